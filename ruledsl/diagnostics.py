@@ -1,0 +1,189 @@
+"""Places in a user's text, and the one way in which a mistake is reported."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from attrs import field, frozen
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WIDEST_EXCERPT = 160
+
+
+def printable(text: str) -> str:
+    """Spell out escape codes and other control characters, so that one line of a user's text stays text."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+@frozen(eq=False, slots=False)
+class Source:
+    """The text of one file, or of one formula typed on a command line."""
+
+    name: str
+    text: str = field(repr=False)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+
+class Span(NamedTuple):
+    """A stretch of a source, in characters from its start."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return bisect_right(self.source.line_starts, self.start)
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.line_starts[self.line - 1] + 1
+
+    def through(self, last: "Span") -> "Span":
+        return Span(self.source, self.start, last.end)
+
+    def part(self, start: int, end: int) -> "Span":
+        """The stretch between two offsets that count from the start of this one."""
+        return Span(self.source, self.start + start, self.start + end)
+
+    def place(self, seen_from: "Span | None") -> str:
+        """Where this is, for a message about another place: the file is named only if it differs."""
+        if seen_from is not None and seen_from.source is self.source:
+            return f"line {self.line}"
+        return f"{self.source.name}, line {self.line}"
+
+
+@frozen
+class Diagnostic:
+    """One mistake or warning. `hint` is the way out, and `notes` give background."""
+
+    code: str
+    message: str
+    span: Span | None = None
+    hint: str = ""
+    notes: tuple[str, ...] = ()
+    severity: str = "error"
+
+    @property
+    def file(self) -> str | None:
+        return self.span.source.name if self.span else None
+
+    @property
+    def line(self) -> int | None:
+        return self.span.line if self.span else None
+
+    @property
+    def column(self) -> int | None:
+        return self.span.column if self.span else None
+
+    def to_json(self) -> dict[str, Any]:
+        end = self.span and self.span._replace(start=self.span.end)
+        return {
+            "severity": self.severity,
+            "code": self.code,
+            "message": self.message,
+            "file": self.file,
+            "line": self.line,
+            "column": self.column,
+            "end_line": end and end.line,
+            "end_column": end and end.column,
+            "hint": self.hint,
+            "notes": list(self.notes),
+        }
+
+    def __str__(self) -> str:
+        lines = [f"{self.severity}[{self.code}]: {self.message}"]
+        margin = " " * len(str(self.line or ""))
+        notes = [*self.notes]
+        if self.span:
+            excerpt, carets = _excerpt(self.span)
+            lines += [
+                f"{margin}--> {self.file}:{self.line}:{self.column}",
+                f"{margin} |",
+                f"{self.line} | {excerpt}",
+                f"{margin} | {carets} {self.hint}".rstrip(),
+            ]
+        elif self.hint:
+            notes.insert(0, self.hint)
+        lines += [f"{margin} = {note}" for note in notes]
+        return "\n".join(map(printable, lines))
+
+
+def _excerpt(span: Span) -> tuple[str, str]:
+    """The span's first line, cut down if it is very long, and the carets that go under it."""
+    from rich.cells import cell_len  # Slow to import, and a run that goes well never gets here.
+
+    start = span.column - 1
+    line = span.source.text[span.start - start : span.start + _WIDEST_EXCERPT].partition("\n")[0]
+    before, rest = line[:start], line[start:]
+    if len(before) > _WIDEST_EXCERPT:
+        before = "..." + before[-_WIDEST_EXCERPT // 2 :]
+    before, marked, rest = (printable(part.replace("\t", "  ")) for part in (before, rest[: len(span.text)], rest))
+    return (before + rest).rstrip(), " " * cell_len(before) + "^" * max(1, cell_len(marked))
+
+
+class RuleError(Exception):
+    """Something is wrong with a ruleset or a request. `str()` gives the message as the command line prints it."""
+
+    def __init__(
+        self, code: str, message: str, span: Span | None = None, hint: str = "", notes: Iterable[str] = ()
+    ) -> None:
+        self.code = code
+        self.message = message
+        self.span = span
+        self.hint = hint
+        self.notes = tuple(notes)
+
+    def at(self, span: Span | None) -> Self:
+        """Give the error a place, unless it has a closer one already."""
+        self.span = self.span or span
+        return self
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return Diagnostic(self.code, self.message, self.span, self.hint, self.notes)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.diagnostic.to_json()
+
+    def __str__(self) -> str:
+        return str(self.diagnostic)
+
+
+class Refused(RuleError):
+    """The rules themselves forbid what was asked, through a `refuse`."""
+
+    def __str__(self) -> str:
+        return printable(f"refused: {self.message}")
+
+
+class NotGiven(RuleError):
+    """An omitted input, an empty cell or a missing row was needed. `given` and `otherwise` catch this."""
+
+
+class LimitError(RuleError):
+    """The work would pass one of the `Limits`."""
+
+
+class RulesetError(RuleError):
+    """A ruleset has mistakes. `diagnostics` lists them all; the other attributes describe the first."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        first = self.diagnostics[0]
+        super().__init__(first.code, first.message, first.span, first.hint, first.notes)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"diagnostics": [each.to_json() for each in self.diagnostics]}
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))

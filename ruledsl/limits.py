@@ -1,0 +1,55 @@
+"""How much work a file or a request may cause. Only the caller can raise a limit, never a ruleset."""
+
+from attrs import frozen
+
+from ruledsl.diagnostics import LimitError, Span
+
+_COUNTED = {
+    "file_bytes": "bytes in one file",
+    "total_bytes": "bytes in all the files of a ruleset",
+    "extends_depth": "files that extend one another",
+    "table_rows": "rows in a table",
+    "table_columns": "columns in a table",
+    "depth": "levels of brackets, blocks and names that lead to other names",
+    "literal_digits": "digits in a written number",
+    "value_digits": "digits in a value",
+    "dice": "dice in a roll",
+    "sides": "sides on a die",
+    "passes": "passes of `each` or items in a list",
+    "roll_steps": "steps of work in a roll",
+    "odds_steps": "steps of work for exact odds",
+    "states": "possibilities to keep track of at once",
+    "sweep_points": "points in a sweep",
+    "diagnostics": "mistakes to list",
+}
+
+
+@frozen(kw_only=True)
+class Limits:
+    file_bytes: int = 2_000_000
+    total_bytes: int = 8_000_000
+    extends_depth: int = 16
+    table_rows: int = 20_000
+    table_columns: int = 100
+    depth: int = 120
+    literal_digits: int = 30
+    value_digits: int = 300
+    dice: int = 1_000
+    sides: int = 10_000
+    passes: int = 10_000
+    roll_steps: int = 1_000_000
+    odds_steps: int = 10_000_000
+    states: int = 500_000
+    sweep_points: int = 1_000
+    diagnostics: int = 100
+
+    def exceeded(self, name: str, span: Span | None = None) -> LimitError:
+        message = f"this takes more than {getattr(self, name):,} {_COUNTED[name]}"
+        return LimitError("limit", message, span, f"make it smaller, or raise the limit named {name}")
+
+    def require(self, name: str, amount: int, span: Span | None = None) -> None:
+        if amount > getattr(self, name):
+            raise self.exceeded(name, span)
+
+
+DEFAULT_LIMITS = Limits()

@@ -1,0 +1,84 @@
+"""Exact numbers: whole ones are `int`, the rest `Fraction`. There are no floats."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.limits import Limits
+from ruledsl.values.text import quoted
+
+Number = int | Fraction
+
+_NUMBER = re.compile(
+    r"""(?P<sign>[-+]?)\s*
+    (?: (?P<decimal>[0-9]*\.[0-9]+|[0-9]+)
+      | (?P<whole>[0-9]*)\s*(?P<glyph>[¼½¾⅐-⅞])
+      | (?:(?P<mixed>[0-9]+)\s+)?(?P<over>[0-9]+)\s*[/⁄]\s*(?P<under>0*[1-9][0-9]*) )""",
+    re.VERBOSE,
+)
+_COMMA_IN_NUMBER = re.compile(r"[-+]?[0-9]+(,[0-9]+)+")
+
+
+def simplest(number: Number) -> Number:
+    return number.numerator if number.denominator == 1 else number
+
+
+def divide(top: Number, bottom: Number) -> Number:
+    if not bottom:
+        raise RuleError("division-by-zero", "this divides by zero", hint="use `if` to say what happens at 0")
+    whole, rest = divmod(top, bottom)
+    return Fraction(top, bottom) if rest else whole
+
+
+def whole(number: Number, what: str) -> int:
+    if number.denominator != 1:
+        message = f"{what} must be a whole number, but it is {show_number(number)}"
+        raise RuleError("not-whole", message, hint="use round, round_up or round_down")
+    return number.numerator
+
+
+def read_number(text: str, limits: Limits) -> Number:
+    """Read `3`, `+3`, `2.5`, `7/3`, `1 1/2` or `1½`."""
+    if len(text) > limits.literal_digits:
+        limits.require("literal_digits", sum(map(str.isdigit, text)))
+    if text.isascii() and text.isdigit():
+        return int(text)
+    found = _NUMBER.fullmatch(" ".join(text.split()))
+    if not found:
+        raise comma_in_number(text) if _COMMA_IN_NUMBER.fullmatch(text) else bad_value(text, "a number")
+    if found["decimal"]:
+        size = Fraction(found["decimal"])
+    elif found["glyph"]:
+        size = int(found["whole"] or 0) + Fraction(unicodedata.numeric(found["glyph"])).limit_denominator(10)
+    else:
+        size = int(found["mixed"] or 0) + Fraction(int(found["over"]), int(found["under"]))
+    return simplest(-size if found["sign"] == "-" else size)
+
+
+def comma_in_number(text: str) -> RuleError:
+    hint = f"write {text.replace(',', '')} or {text.replace(',', '.', 1)}, whichever you mean"
+    return RuleError("ambiguous-number", f"the comma in {quoted(text)} could mean two things", hint=hint)
+
+
+def bad_value(value: object, wanted: str, hint: str = "") -> RuleError:
+    return RuleError("bad-value", f"{quoted(str(value))} is not {wanted}", hint=hint)
+
+
+def show_number(number: Number) -> str:
+    """Write a number so that it reads back exactly: as a short decimal if it has one, else as a fraction."""
+    if number.denominator == 1 or 10_000 % number.denominator:
+        return str(number)
+    units, rest = divmod(abs(number.numerator) * 10_000 // number.denominator, 10_000)
+    return f"{'-' if number < 0 else ''}{units}.{rest:04}".rstrip("0")
+
+
+def show_signed(number: Number) -> str:
+    return ("+" if number >= 0 else "") + show_number(number)
+
+
+def show_fraction(number: Number) -> str:
+    """`str(number)`, but also past Python's 4,300-digit limit on printing, which exact chances can pass."""
+    top = f"{Decimal(number.numerator):f}"
+    return top if number.denominator == 1 else f"{top}/{Decimal(number.denominator):f}"

@@ -1,0 +1,50 @@
+"""Units of distance.
+
+Inside the engine a distance is a plain number of tenths of a millimetre. That makes every usual distance, metric or
+not, an `int`, which is far quicker than a `Fraction`. The unit that it is shown in belongs to its type.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.values.numbers import Number, show_number
+from ruledsl.values.text import listing, quoted, suggestion
+
+# Each is so many of another unit, or of the engine's own, so redefining `m` moves `km` with it.
+BUILT_IN_UNITS: dict[str, tuple[Number, str | None]] = {
+    "m": (10_000, None),
+    "km": (1000, "m"),
+    "ft": (3048, None),
+    "yd": (3, "ft"),
+    "inch": (Fraction(1, 12), "ft"),
+}
+_SPELLINGS = {
+    **dict.fromkeys(["meter", "metre"], "m"),
+    **dict.fromkeys(["kilometer", "kilometre"], "km"),
+    **dict.fromkeys(["'", "foot", "feet"], "ft"),
+    **dict.fromkeys(['"', "''", "in"], "inch"),
+    "yard": "yd",
+}
+
+
+class Distance(NamedTuple):
+    """A distance as the Python API gives it out."""
+
+    amount: Number
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{show_number(self.amount)} {self.unit}"
+
+
+def find_unit(word: str, units: Mapping[str, object]) -> str:
+    """The name of the unit that a word such as `M`, `yards` or `'` means."""
+    lower = word.lower().removesuffix(".")
+    for stem in (word, lower, lower.removesuffix("s"), lower.removesuffix("es")):
+        for name in (stem, _SPELLINGS.get(stem, stem)):
+            if name in units:
+                return name
+    notes = [f"the units are {listing(units)}; a ruleset adds one with a line like `unit hex = 2 m`"]
+    raise RuleError("unknown-unit", f"{quoted(word)} is not a unit", hint=suggestion(word, units), notes=notes)
