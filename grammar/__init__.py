@@ -1,0 +1,1 @@
+"""The Lark grammar, shipped as the data package `ruledsl.grammar`."""

@@ -1,0 +1,1 @@
+"""Text to syntax tree. Only this package knows Lark."""

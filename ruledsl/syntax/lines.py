@@ -1,0 +1,114 @@
+"""Cuts a file into lines, and tells from a line's shape what kind it is."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ruledsl.diagnostics import Source, Span
+from ruledsl.syntax import nodes as n
+
+FILE_KEYWORDS = (
+    "title",
+    "credit",
+    "extends",
+    "unit",
+    "scale",
+    "table",
+    "action",
+    "example",
+    "add",
+    "remove",
+    "replace",
+)
+ACTION_KEYWORDS = ("each", "show", "note", "refuse", "next", "stop")
+SHARED_KEYWORDS = ("input", "option", "state", "assume", "ladder", "modifiers", "cases")
+KEYWORDS = FILE_KEYWORDS + ACTION_KEYWORDS + SHARED_KEYWORDS
+
+_CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|[^"#])*+')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_WORD = re.compile(r"\w*")
+_CELL = re.compile(r"\s*+((?:\\\||[^|])*+)(\||$)")
+_TABBED_CELL = re.compile(r" *+([^\t]*+)(\t|$)")
+_UNFINISHED = re.compile(r"(?:[-+*/^,=<>×÷→≤≥≠]|(?<![\w.])(?:and|or|not|if|then|else|otherwise|in|to))$", re.I)
+_CARRIES_ON = re.compile(r'(?:and|or|if|then|else|as)\b(?!\s*=)|""$', re.I)
+
+# In order: the first that fits wins. They see the line with its quoted text emptied and its comment cut off.
+_SHAPES = {
+    "row": r"\|",
+    "end": r"end(?:\s+\w+)?$",
+    "step": r"(?:up\s+to|each\s+times|each\s+further|repeat\s+times)\s(?!\s*in\b)",
+    "case": r".*(?:->|=>|[→\uf0e0])",
+    "definition": r"[^\s=(),:\"]+\s*(?:\([^()]*\)\s*)?=",
+    "statement": rf"(?:{'|'.join(KEYWORDS)})\s+[\w\"]",
+    "sheet": r'from\s*"',
+    "expectation": r"expect\b",
+    "raw": r"(?:run|dice)(?:\s|$)",
+    "modifier": r'flag\s|.*[\w)\]]\s*""\s*(?:$|if\b)',
+}
+_SHAPE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _SHAPES.items()), re.I)
+
+
+class Line(NamedTuple):
+    """A line that is not blank or only a comment.
+
+    `span` leaves out the indent and `code` the comment too. `bare` is the code with its quoted text emptied.
+    """
+
+    span: Span
+    code: Span
+    bare: str
+    indent: int
+    shape: str
+
+    @property
+    def word(self) -> str:
+        """The first word, in lower case."""
+        found = _WORD.match(self.bare)
+        return found[0].lower() if found else ""
+
+
+def split_lines(source: Source) -> Iterator[Line]:
+    for start, whole in zip(source.line_starts, source.text.split("\n"), strict=True):
+        text = whole.strip()
+        if not text or text[0] == "#":
+            continue
+        margin = whole[: whole.index(text[0])]
+        span = Span(source, start + len(margin), start + len(margin) + len(text))
+        found = None if text[0] == "|" else _CODE.match(text)
+        code = found[0].rstrip() if found and text.startswith("#", found.end()) else text
+        bare = _STRING.sub('""', code) if found else code
+        shape = _SHAPE.match(bare)
+        yield Line(span, span.part(0, len(code)), bare, len(margin.expandtabs(4)), (shape and shape.lastgroup) or "")
+
+
+def last_of_formula(lines: list[Line], first: int) -> int:
+    """The position of the last line of whatever starts at `first`.
+
+    A formula goes on inside brackets, after an operator, and before words such as `then`. A line that is no deeper
+    and looks like the start of something else is never swallowed, so an unclosed bracket costs only its own line.
+    """
+    last = first
+    brackets = 0
+    while last + 1 < len(lines):
+        bare, following = lines[last].bare, lines[last + 1]
+        brackets += bare.count("(") + bare.count("[") - bare.count(")") - bare.count("]")
+        fresh = following.shape in ("end", "row") or (following.shape and following.indent <= lines[first].indent)
+        if not (_CARRIES_ON.match(following.bare) or ((brackets > 0 or _UNFINISHED.search(bare[-12:])) and not fresh)):
+            break
+        last += 1
+    return last
+
+
+def split_row(span: Span) -> n.Row:
+    """Cut a table row into cells at its bars or, if it was pasted from a spreadsheet and has none, at its tabs."""
+    text = span.text
+    pattern = _CELL if "|" in text else _TABBED_CELL
+    cells: list[str] = []
+    starts: list[int] = []
+    for found in pattern.finditer(text, int(text[0] == "|")):
+        cell = found[1].rstrip()
+        is_comment = not found[2] and cell.startswith("#") and (text[0] == "|" or cell[1:2] == " ")
+        if found[2] or (cell and not is_comment):
+            cells.append(cell.replace("\\|", "|"))
+            starts.append(found.start(1))
+    return n.Row(span, tuple(cells), tuple(starts))

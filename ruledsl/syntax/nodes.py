@@ -1,0 +1,291 @@
+"""The syntax tree. It records what was written and where; the checker decides what it means."""
+
+from attrs import frozen
+
+from ruledsl.diagnostics import Span
+from ruledsl.values.numbers import Number
+
+
+@frozen(eq=False)
+class Node:
+    """For a block, `span` is its opening line."""
+
+    span: Span
+
+
+@frozen(eq=False)
+class Broken(Node):
+    """Stands in for lines whose mistake has been reported, so that it causes no second message."""
+
+
+# ---- Formulas ----
+
+
+@frozen(eq=False)
+class Name(Node):
+    name: str
+
+
+@frozen(eq=False)
+class Quantity(Node):
+    """A number or, with a unit, a distance."""
+
+    amount: Number
+    unit: Name | None
+
+
+@frozen(eq=False)
+class DiceLiteral(Node):
+    text: str
+
+
+@frozen(eq=False)
+class Text(Node):
+    """Quoted text. `parts` are its plain pieces and the formulas between braces; `text` has the braces as written."""
+
+    text: str
+    parts: tuple[str | Node, ...]
+
+
+@frozen(eq=False)
+class ListLiteral(Node):
+    items: tuple[Node, ...]
+
+
+@frozen(eq=False)
+class Field(Node):
+    target: Node
+    field: Name
+
+
+@frozen(eq=False)
+class Index(Node):
+    target: Node
+    keys: tuple[Node, ...]
+
+
+@frozen(eq=False)
+class Call(Node):
+    function: Name
+    arguments: tuple[Node, ...]
+
+
+@frozen(eq=False)
+class Prefix(Node):
+    operator: str
+    operand: Node
+
+
+@frozen(eq=False)
+class Chain(Node):
+    """Operators of one strength, from left to right. It is flat so that a long sum is not a deep tree."""
+
+    operands: tuple[Node, ...]
+    operators: tuple[str, ...]
+
+
+@frozen(eq=False)
+class Conditional(Node):
+    condition: Node
+    then: Node
+    otherwise: Node
+
+
+@frozen(eq=False)
+class Refusal(Node):
+    """`refuse "..."` as the result of a ladder step or a case."""
+
+    text: Text
+
+
+# ---- Parts of lines ----
+
+
+@frozen(eq=False)
+class Bounds:
+    least: Node | None = None
+    most: Node | None = None
+
+
+@frozen(eq=False)
+class TypeName(Node):
+    """`name` is None for `one of`, which has `choices` instead."""
+
+    name: Name | None
+    choices: tuple[Text, ...]
+    unit: Name | None
+    is_list: bool
+    bounds: Bounds
+
+
+# ---- Lines that declare a name ----
+
+
+@frozen(eq=False)
+class Named(Node):
+    name: Name
+
+
+@frozen(eq=False)
+class Unit(Named):
+    size: Quantity
+
+
+@frozen(eq=False)
+class Scale(Named):
+    first: Node | None
+    levels: tuple[Name, ...]
+
+
+@frozen(eq=False)
+class Input(Named):
+    """`kind` is "input", "option" or "state", and `value` is the default."""
+
+    kind: str
+    type: TypeName
+    value: Node | None
+    description: str
+
+
+@frozen(eq=False)
+class Definition(Named):
+    parameters: tuple[Name, ...]
+    value: Node
+    description: str
+    assumed: bool = False
+
+
+@frozen(eq=False)
+class Show(Named):
+    """Without a `value` it shows a name that is defined elsewhere."""
+
+    value: Node | None
+    wording: tuple[Text, ...]
+    condition: Node | None
+
+
+@frozen(eq=False)
+class Block(Named):
+    """A named block. `kind` is its keyword: table, ladder, modifiers, cases, action, each or example.
+
+    `subject` is what a ladder is `on`, what an `each` goes through, or the action that an action is `like`. An
+    example's name is its quoted title.
+    """
+
+    kind: str
+    description: str = ""
+    parameters: tuple[Name, ...] = ()
+    subject: Node | None = None
+    bounds: Bounds = Bounds()
+    body: tuple[Node, ...] = ()
+
+
+# ---- Other lines ----
+
+
+@frozen(eq=False)
+class Heading(Node):
+    """`kind` is "title", "credit" or "extends"."""
+
+    kind: str
+    text: Text
+
+
+@frozen(eq=False)
+class Message(Node):
+    """`kind` is "note" or "refuse"."""
+
+    kind: str
+    text: Text
+    condition: Node | None
+
+
+@frozen(eq=False)
+class Next(Node):
+    state: Name
+    value: Node
+    condition: Node | None
+
+
+@frozen(eq=False)
+class Stop(Node):
+    condition: Node
+
+
+@frozen(eq=False)
+class Arm(Node):
+    """A case, or a ladder step whose `test` is its limit. `otherwise` has no test."""
+
+    test: Node | None
+    value: Node
+
+
+@frozen(eq=False)
+class Repeating(Node):
+    """The ending of a ladder that goes on for ever. `kind` is "each times", "each further" or "repeat times"."""
+
+    kind: str
+    stride: Node
+    value: Node
+
+
+@frozen(eq=False)
+class Modifier(Node):
+    flag: Name | None
+    value: Node
+    text: Text
+    condition: Node | None
+
+
+@frozen(eq=False)
+class Row(Node):
+    """`starts` holds each cell's offset from the start of the span."""
+
+    cells: tuple[str, ...]
+    starts: tuple[int, ...]
+
+    def cell_span(self, position: int) -> Span:
+        return self.span.part(self.starts[position], self.starts[position] + len(self.cells[position]))
+
+
+@frozen(eq=False)
+class Sheet(Node):
+    """`from "guns.csv"` in a table. The loader fills in the rows."""
+
+    path: Text
+    rows: tuple[Row, ...] = ()
+    decimal_commas: bool = False
+
+
+@frozen(eq=False)
+class Raw(Node):
+    """A `run` or `dice` line of an example. `text` is what follows the keyword."""
+
+    kind: str
+    text: str
+
+
+@frozen(eq=False)
+class Expect(Node):
+    """Without a `formula` it expects a refusal, whose message contains `refusal`."""
+
+    formula: Node | None
+    refusal: str = ""
+
+
+@frozen(eq=False)
+class Change(Node):
+    """A house rule. `kind` is "add", "remove" or "replace".
+
+    `keys` pick one line or row of the target, and `column` one cell of the row. `body` holds the added lines.
+    `value` is the new formula, or a whole new declaration.
+    """
+
+    kind: str
+    path: tuple[Name, ...]
+    keys: tuple[Text, ...] = ()
+    column: Name | None = None
+    parameters: tuple[Name, ...] = ()
+    value: Node | None = None
+    description: str = ""
+    body: tuple[Node, ...] = ()
