@@ -1,0 +1,1 @@
+"""Syntax trees to a checked model: merging house rules, then resolving every name and type."""

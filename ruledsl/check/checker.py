@@ -1,0 +1,75 @@
+"""The checker's two ways in: a whole ruleset, and one more formula about a ruleset that has passed."""
+
+from typing import TypeVar
+
+from ruledsl.check.domains import declare_scale, declare_units
+from ruledsl.check.merge import Layer, merge
+from ruledsl.check.model import Binding, Model, Scope, Term
+from ruledsl.check.report import Report, duplicate
+from ruledsl.check.scopes import Scopes
+from ruledsl.check.tables import Tables
+from ruledsl.diagnostics import RuleError, RulesetError
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.syntax.parser import Parser
+from ruledsl.values.text import listing
+
+NamedNode = TypeVar("NamedNode", bound=n.Named)
+
+
+def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: Limits) -> Model:
+    """The model is fit to run only if nothing was reported."""
+    merged = merge(layers, report)
+    model = Model(merged, Scope("file", "", None, 0, merged.body))
+    blocks = [node for node in merged.body if isinstance(node, n.Block)]
+    _unique([node for node in merged.body if isinstance(node, n.Unit)], "unit", report)
+    declare_units(model, report, limits)
+    types = [node for node in merged.body if isinstance(node, n.Scale)] + [b for b in blocks if b.kind == "table"]
+    types = _unique(types, "name", report)
+    for node in types:
+        if isinstance(node, n.Scale):
+            declare_scale(model, node, report)
+    Tables(model, parser, report, limits).build([node for node in types if isinstance(node, n.Block)])
+    Scopes(model, report, limits).check(_unique([b for b in blocks if b.kind == "action"], "action", report))
+    return model
+
+
+def _unique(nodes: list[NamedNode], noun: str, report: Report) -> list[NamedNode]:
+    first: dict[str, NamedNode] = {}
+    for node in nodes:
+        other = first.setdefault(node.name.name, node)
+        if other is not node:
+            report.add(duplicate(f"the {noun} {node.name.name}", node.name.span, other.name.span))
+    return list(first.values())
+
+
+def query_scope(action: Scope) -> Scope:
+    """Where a formula about an action's results stands. In it, a state has the value that the action leaves."""
+    return Scope("query", action.name, action, 0)
+
+
+def check_query(model: Model, scope: Scope, node: n.Node, limits: Limits) -> Term:
+    """Check a formula against a finished model, which it leaves unchanged."""
+    report = Report([])
+    with report.about(node.span):
+        return Scopes(model, report, limits).formulas.term(node, scope)
+    raise RulesetError(report.diagnostics)
+
+
+def check_totals_query(model: Model, action: Scope, node: n.Node, limits: Limits) -> Binding:
+    """Check a formula about several rounds of an action. Its parameters are the totals and the final states."""
+    scope = Scope("call", action.name, model.file, 1)
+    kinds = {name: term.type for name, term in action.outputs.items() if term.type.kind in ("number", "yes/no")}
+    states = {
+        name: state.domain.type for name, state in model.file.names.items() if state.domain and state.kind == "state"
+    }
+    for name, kind in (states | kinds).items():
+        scope.names[name] = Binding(name, "parameter", scope, node, term=Term("item", kind, node.span))
+    try:
+        term = check_query(model, scope, node, limits)
+        if term.random:
+            raise RuleError("wrong-type", "over several rounds, this formula cannot roll dice of its own", node.span)
+    except RuleError as error:
+        notes = [*error.notes, f"over several rounds, a formula can read {listing(scope.names)}"]
+        raise RuleError(error.code, error.message, error.span, error.hint, notes) from None
+    return Binding("", "value", model.file, node, term=term, inner=scope)

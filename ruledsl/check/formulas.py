@@ -1,0 +1,339 @@
+"""Checks formulas: finds what each name means, and turns nodes into typed terms."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from attrs import evolve
+
+from ruledsl.check import operators
+from ruledsl.check.functions import FUNCTIONS
+from ruledsl.check.model import Binding, Model, Scope, Term
+from ruledsl.check.names import find_level, unknown_name
+from ruledsl.check.report import Report, Reported, duplicate
+from ruledsl.check.terms import apply, constant, fit, make, reference, unify, wrong_type
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.values.dice import read_dice
+from ruledsl.values.numbers import simplest
+from ruledsl.values.tables import Table
+from ruledsl.values.text import quoted, suggestion
+from ruledsl.values.types import ANYTHING, DICE, NUMBER, TEXT, YES_NO, DistanceType, ListType, TextType, Type, item_type
+from ruledsl.values.units import find_unit
+
+_YES_NO = {"yes": True, "no": False, "true": True, "false": False}
+
+
+class Formulas:
+    """A formula with a mistake raises `Reported` after the mistake has been recorded, and so do all that read it.
+
+    `define` works out the term of a binding that has none yet.
+    """
+
+    def __init__(self, model: Model, report: Report, limits: Limits, define: Callable[[Binding], Term | None]) -> None:
+        self.model = model
+        self.report = report
+        self.limits = limits
+        self.define = define
+        self.pending: set[Binding] = set()
+        self.failed: set[Binding] = set()
+        self.called: set[Binding] = set()
+        self.carried: list[tuple[Binding, Term]] = []
+        self._chain: list[Binding] = []
+        self._instances: dict[object, Binding] = {}
+        self._depth = 0
+        self._instance_terms = 0
+
+    def term(self, node: n.Node, scope: Scope, wanted: Type = ANYTHING) -> Term:
+        self._depth += 1
+        scope.size += 1
+        try:
+            self.limits.require("depth", self._depth)
+            term: Term = _CHECKS[type(node)](self, node, scope)
+            self.limits.require("depth", term.depth)
+            return term if wanted is ANYTHING else fit(term, wanted)
+        except RuleError as error:
+            self.report.add(error.at(node.span))
+            raise Reported from None
+        finally:
+            self._depth -= 1
+
+    def terms(self, nodes: Iterable[n.Node], scope: Scope, wanted: Iterable[Type] = ()) -> list[Term]:
+        """Check them all, even after one has failed."""
+        terms: list[Term] = []
+        kinds = iter(wanted)
+        failed = False
+        for node in nodes:
+            try:
+                terms.append(self.term(node, scope, next(kinds, ANYTHING)))
+            except Reported:
+                failed = True
+        if failed:
+            raise Reported
+        return terms
+
+    def resolve(self, binding: Binding, span: Span) -> None:
+        """Make sure that a binding has its term."""
+        self._refuse_cycle(binding, span)
+        if binding in self.pending:
+            self._chain.append(binding)
+            self.failed.add(binding)
+            with self.report.about(binding.node.span):
+                binding.term = self.define(binding)
+                self.failed.remove(binding)
+            self.pending.remove(self._chain.pop())
+        if binding in self.failed:
+            raise Reported
+
+    def _refuse_cycle(self, binding: Binding, span: Span) -> None:
+        if binding in self._chain:
+            names = [link.name for link in self._chain[self._chain.index(binding) :] if link.name]
+            circle = " needs ".join([*dict.fromkeys(names), binding.name])
+            hint = "give the new value a name of its own, or use previous(...) to read the pass before"
+            raise RuleError("cycle", f"{binding.name} depends on itself: {circle}", span, hint)
+
+    # ---- One method for each kind of node ----
+
+    def _quantity(self, node: n.Quantity, scope: Scope) -> Term:
+        if not node.unit:
+            return constant(node.amount, NUMBER, node.span)
+        try:
+            unit = find_unit(node.unit.name, self.model.units)
+        except RuleError as error:
+            if scope.find(node.unit.name):
+                error.hint = f"to multiply, write {node.amount} * {node.unit.name}"
+            error.hint = error.hint or f"if this is a name, put it in quotes: {quoted(node.span.text)}"
+            raise self.report.unknown(node.unit.name, error) from None
+        return constant(simplest(node.amount * self.model.units[unit]), DistanceType(self.model.units, unit), node.span)
+
+    def _dice(self, node: n.DiceLiteral, scope: Scope) -> Term:
+        return constant(read_dice(node.text, self.limits), DICE, node.span)
+
+    def _text(self, node: n.Text, scope: Scope) -> Term:
+        pieces = tuple(part for part in node.parts if isinstance(part, str))
+        if len(pieces) == 1:
+            return constant(pieces[0], TextType(pieces), node.span)
+        holes = self.terms((part for part in node.parts if not isinstance(part, str)), scope)
+        return make("text", TEXT, node.span, holes, pieces)
+
+    def _list(self, node: n.ListLiteral, scope: Scope) -> Term:
+        items, kind = unify(self.terms(node.items, scope), "the other items are")
+        if kind.kind == "list":
+            raise RuleError("wrong-type", "a list cannot hold lists", hint="use join(...) to make one list of several")
+        return make("list", ListType(kind), node.span, items)
+
+    def _prefix(self, node: n.Prefix, scope: Scope) -> Term:
+        return operators.prefix(node.operator, self.term(node.operand, scope), node.span)
+
+    def _operators(self, node: n.Chain, scope: Scope) -> Term:
+        return operators.chain(node.operators, self.terms(node.operands, scope), node.span)
+
+    def _conditional(self, node: n.Conditional, scope: Scope) -> Term:
+        condition, *results = self.terms((node.condition, node.then, node.otherwise), scope, [YES_NO])
+        results, kind = unify(results, "the other branch is")
+        return make("cases", kind, node.span, [condition, *results])
+
+    def _refusal(self, node: n.Refusal, scope: Scope) -> Term:
+        return make("refuse", ANYTHING, node.span, [self.term(node.text, scope)])
+
+    def _name(self, node: n.Name, scope: Scope) -> Term:
+        binding = scope.find(node.name)
+        if binding is None:
+            if node.name in self.model.levels:
+                return find_level(self.model, node)
+            if node.name.lower() in _YES_NO:
+                return constant(_YES_NO[node.name.lower()], YES_NO, node.span)
+            raise self.report.unknown(node.name, unknown_name(self.model, node, scope))
+        if binding.kind == "formula":
+            raise RuleError("wrong-call", f"{node.name} needs values in brackets", hint=f"write {_usage(binding)}")
+        if binding.kind == "loop":
+            hint = f"pick a name from its passes, like sum({node.name}.damage)"
+            raise RuleError("wrong-type", f"outside its `each`, {node.name} stands for all the passes", hint=hint)
+        self.resolve(binding, node.span)
+        if scope.kind == "query" and scope.parent and binding in scope.parent.after:
+            return scope.parent.after[binding]
+        return reference(binding, node.span)
+
+    def _field(self, node: n.Field, scope: Scope) -> Term:
+        name = node.field
+        owner = scope.find(node.target.name) if isinstance(node.target, n.Name) else None
+        if owner and owner.kind == "loop":
+            return self._passes(owner, node, scope)
+        if not owner and isinstance(node.target, n.Name) and node.target.name in self.model.scales:
+            return fit(constant(name.name, TEXT, node.span), self.model.scales[node.target.name])
+        if owner and owner.kind == "item" and name.name in owner.scope.names and name.name != owner.name:
+            self.resolve(owner, node.span)
+            if not (owner.term and owner.term.type.kind == "row"):
+                message = f"inside its own `each`, {owner.name} is only the current item"
+                raise RuleError("wrong-type", message, hint=f"write just {name.name}, or previous({name.name}, ...)")
+        target = self.term(node.target, scope)
+        table = item_type(target.type)
+        if not isinstance(table, Table):
+            raise RuleError(
+                "wrong-type", f"{target.span.text} is {table.noun}, which has no columns", hint="remove this part"
+            )
+        try:
+            column = table.column(name.name)
+        except RuleError as error:
+            raise (Reported() if table in self.report.damaged else error.at(name.span)) from None
+        kind = column.domain.type
+        if kind is ANYTHING:
+            raise Reported
+        if target.type.kind == kind.kind == "list":
+            raise wrong_type(target, table)
+        return make("field", ListType(kind) if target.type.kind == "list" else kind, node.span, [target], column)
+
+    def _passes(self, loop: Binding, node: n.Field, scope: Scope) -> Term:
+        assert loop.inner
+        binding = loop.inner.names.get(node.field.name)
+        if binding is None or binding.kind in ("formula", "loop"):
+            known = [name for name, other in loop.inner.names.items() if other.kind == "value"]
+            hint = suggestion(node.field.name, known) or "give the value a name inside the `each`, and use that"
+            message = f"a pass of {loop.name} has no value called {node.field.name}"
+            raise self.report.unknown(node.field.name, RuleError("unknown-name", message, node.field.span, hint))
+        self.resolve(loop, node.span)
+        self.resolve(binding, node.span)
+        if scope.kind != "query":
+            loop.inner.kept.add(binding)
+        value = reference(binding, node.span)
+        if value.type.kind == "list":
+            hint = "make one value of it inside the `each`, with sum or count"
+            raise RuleError(
+                "wrong-type", f"{binding.name} is a list in each pass, and a list cannot hold lists", hint=hint
+            )
+        passes = Term("loop", ANYTHING, node.span, (), loop, True, loop.scope.level, loop_depth(loop))
+        return make("passes", ListType(value.type), node.span, [passes], binding)
+
+    def _index(self, node: n.Index, scope: Scope) -> Term:
+        table = self.model.tables.get(node.target.name) if isinstance(node.target, n.Name) else None
+        if table is None:
+            items, *positions = self.terms((node.target, *node.keys), scope, [ANYTHING, NUMBER])
+            if not isinstance(items.type, ListType) or len(positions) > 1:
+                raise wrong_type(items, "a table's name, or a list and one position", "[...] needs")
+            return make("rearrange", items.type.item, node.span, [items, *positions], "item")
+        keys = self.terms(node.keys, scope)
+        if table in self.report.damaged:
+            raise Reported
+        if len(keys) != len(table.keys):
+            usage = ", ".join(column.name for column in table.columns[: len(table.keys)])
+            raise RuleError(
+                "wrong-call", f"{table.name} has {len(table.keys)} key(s)", hint=f"write {table.name}[{usage}]"
+            )
+        for position, kind in enumerate(table.lookup_types):
+            if kind.kind == "text" and keys[position].type.kind == "row":
+                keys[position] = apply("name", TEXT, keys[position].span, keys[position])
+            if kind.kind != "text" or keys[position].type.kind != "text":
+                keys[position] = fit(keys[position], kind, f"{table.name} is looked up by")
+        if all(key.op == "const" for key in keys):
+            if table.keys == (TEXT,):
+                return evolve(fit(keys[0], table), span=node.span)
+            return constant(table.find(*(key.data for key in keys)), table, node.span)
+        return make("lookup", table, node.span, keys, table)
+
+    def _call(self, node: n.Call, scope: Scope) -> Term:
+        name, count = node.function.name, len(node.arguments)
+        binding = scope.find(name)
+        if binding and binding.kind == "formula":
+            if count != len(_parameters(binding)):
+                raise _wrong_count(name, _usage(binding))
+            return self._call_formula(binding, self.terms(node.arguments, scope), node.span)
+        function = FUNCTIONS.get(name.lower())
+        if function is None:
+            raise self.report.unknown(name, unknown_name(self.model, node.function, scope, called=True))
+        if not function.fewest <= count <= function.most:
+            raise _wrong_count(name, function.usage)
+        name = name.lower()
+        if name == "previous":
+            return self._previous(node, scope)
+        if name in ("chance", "mean") and scope.kind != "query":
+            raise RuleError(
+                "misplaced", f"{name} works only in `expect` lines and with --of", hint="move it to an example"
+            )
+        return function.check(name, self.terms(node.arguments, scope), node.span)
+
+    def _previous(self, node: n.Call, scope: Scope) -> Term:
+        name = node.arguments[0]
+        binding = scope.find(name.name) if isinstance(name, n.Name) else None
+        if binding is None and isinstance(name, n.Name):
+            raise self.report.unknown(name.name, unknown_name(self.model, name, scope))
+        if binding is None or binding.scope.kind != "each" or binding.kind not in ("value", "item"):
+            message = "previous reads a name from the pass before, so it needs a name that is defined in an `each`"
+            raise RuleError("misplaced", message, name.span, "write previous(name, first_value) inside that `each`")
+        first = self.term(node.arguments[1], scope)
+        if item_type(first.type).kind == "anything":
+            raise wrong_type(first, "a value that shows its type")
+        binding.scope.carried.add(binding)
+        # The name's own type may depend on this very term, so the two are compared once everything is checked.
+        self.carried.append((binding, first))
+        kind = {"text": TEXT}.get(first.type.kind, first.type)
+        term = make("previous", kind, node.span, [first], binding)
+        return evolve(term, random=True, level=max(term.level, binding.scope.level))
+
+    def _call_formula(self, formula: Binding, args: list[Term], span: Span) -> Term:
+        """A formula is checked once for each set of argument types that it is called with."""
+        self._refuse_cycle(formula, span)
+        self.called.add(formula)
+        key = (formula, *((arg.type.noun, arg.type.describe(), arg.random) for arg in args))
+        if key not in self._instances:
+            self.limits.require("roll_steps", self._instance_terms * 10)
+            self._instances[key] = instance = self.instantiate(formula, args)
+            assert instance.inner
+            self._instance_terms += instance.inner.size
+        instance = self._instances[key]
+        self.resolve(instance, span)
+        assert instance.term
+        body = evolve(instance.term, level=min(instance.term.level, formula.scope.level))
+        return make("call", instance.term.type, span, args, instance, like=body)
+
+    def instantiate(self, formula: Binding, args: list[Term]) -> Binding:
+        """Check a formula's body. With no `args`, only the parts that do not read a parameter can be checked."""
+        inner = Scope("call", formula.name, formula.scope, formula.scope.level + 1)
+        for position, name in enumerate(_parameters(formula)):
+            if name.name in inner.names:
+                self.report.add(duplicate(f"the parameter {name.name}", name.span, inner.names[name.name].span))
+            stand_in = Term("item", args[position].type, name.span, random=args[position].random) if args else None
+            inner.names[name.name] = parameter = Binding(name.name, "parameter", inner, name, term=stand_in)
+            if not args:
+                self.failed.add(parameter)
+        instance = Binding(formula.name, "value", formula.scope, formula.node, formula.description, inner=inner)
+        self.pending.add(instance)
+        self._chain.append(formula)
+        with self.report.about(None):
+            self.resolve(instance, formula.span)
+        self._chain.pop()
+        return instance
+
+
+def loop_depth(loop: Binding) -> int:
+    assert loop.inner
+    inside = [*loop.inner.steps, *loop.inner.stops, *(b.term for b in (loop, *loop.inner.names.values()) if b.term)]
+    return 2 + max(term.depth for term in inside)
+
+
+def _parameters(formula: Binding) -> tuple[n.Name, ...]:
+    assert isinstance(formula.node, n.Definition | n.Block)
+    return formula.node.parameters
+
+
+def _usage(formula: Binding) -> str:
+    return f"{formula.name}({', '.join(name.name for name in _parameters(formula))})"
+
+
+def _wrong_count(name: str, usage: str) -> RuleError:
+    return RuleError("wrong-call", f"{name} has the wrong number of values in its brackets", hint=f"write {usage}")
+
+
+_CHECKS: dict[type, Callable[[Formulas, Any, Scope], Term]] = {
+    n.Quantity: Formulas._quantity,
+    n.DiceLiteral: Formulas._dice,
+    n.Text: Formulas._text,
+    n.ListLiteral: Formulas._list,
+    n.Prefix: Formulas._prefix,
+    n.Chain: Formulas._operators,
+    n.Conditional: Formulas._conditional,
+    n.Refusal: Formulas._refusal,
+    n.Name: Formulas._name,
+    n.Field: Formulas._field,
+    n.Index: Formulas._index,
+    n.Call: Formulas._call,
+}

@@ -1,0 +1,234 @@
+"""Merges a ruleset with the ones that it extends, carrying out `add to`, `remove` and `replace`."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from attrs import define, evolve, field
+
+from ruledsl.check.report import Report, Reported
+from ruledsl.diagnostics import RuleError, Source, Span
+from ruledsl.syntax import nodes as n
+from ruledsl.values.text import Names, listing, quoted, suggestion
+
+_LINES_OF = {
+    "table": (n.Row, n.Sheet),
+    "ladder": (n.Arm,),
+    "cases": (n.Arm,),
+    "modifiers": (n.Modifier,),
+    "action": (n.Named, n.Message, n.Next, n.Stop),
+    "each": (n.Named, n.Message, n.Next, n.Stop),
+}
+
+
+class Layer(NamedTuple):
+    """One parsed file."""
+
+    source: Source
+    body: tuple[n.Node, ...]
+    bundled: bool
+
+
+class Merged(NamedTuple):
+    """A table's body keeps the changes to its rows, since only the checker can read keys.
+
+    `changes` lists every change that was made, with the full path of its target. Examples are not inherited.
+    """
+
+    title: str
+    credits: tuple[str, ...]
+    body: tuple[n.Node, ...]
+    examples: tuple[n.Block, ...]
+    layers: tuple[Layer, ...]
+    changes: tuple[tuple[str, n.Change], ...]
+
+
+@define(eq=False)
+class _Entry:
+    node: n.Node
+    parent: "_Entry | None"
+    children: list["_Entry"] = field(factory=list)
+    removed: bool = False
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (*self.parent.path, _name(self.node)) if self.parent else ()
+
+    @property
+    def kind(self) -> str:
+        return self.node.kind if isinstance(self.node, n.Block) else ""
+
+    def frozen(self) -> tuple[n.Node, ...]:
+        kept = (child for child in self.children if not child.removed)
+        return tuple(evolve(c.node, body=c.frozen()) if isinstance(c.node, n.Block) else c.node for c in kept)
+
+
+def _name(node: n.Node) -> str:
+    name = node.flag if isinstance(node, n.Modifier) else node.name if isinstance(node, n.Named) else None
+    return name.name if name else ""
+
+
+def merge(layers: list[Layer], report: Report) -> Merged:
+    merger = _Merger(layers[-1].source, report)
+    title = ""
+    credits: list[str] = []
+    examples: list[n.Block] = []
+    for layer in layers:
+        examples = []
+        for node in layer.body:
+            if isinstance(node, n.Heading):
+                title = node.text.text if node.kind == "title" else title
+                credits += [node.text.text] if node.kind == "credit" else []
+            elif isinstance(node, n.Block) and node.kind == "example":
+                examples.append(node)
+            elif isinstance(node, n.Change):
+                with report.about(node.span):
+                    merger.change(node)
+            else:
+                merger.root.children.append(merger.entry(node, merger.root))
+    return Merged(title, tuple(credits), merger.root.frozen(), tuple(examples), tuple(layers), tuple(merger.changes))
+
+
+class _Merger:
+    def __init__(self, source: Source, report: Report) -> None:
+        self.report = report
+        self.root = _Entry(n.Node(Span(source, 0, 0)), None)
+        self.named: defaultdict[str, list[_Entry]] = defaultdict(list)
+        self.changes: list[tuple[str, n.Change]] = []
+
+    def entry(self, node: n.Node, parent: _Entry) -> _Entry:
+        entry = _Entry(node, parent)
+        if isinstance(node, n.Broken):
+            self.report.excuse(node.span)
+        if name := _name(node):
+            self.named[name].append(entry)
+        if isinstance(node, n.Block):
+            entry.children = [self.entry(line, entry) for line in node.body]
+        return entry
+
+    def change(self, change: n.Change) -> None:
+        try:
+            target = self._target(change)
+            if change.kind == "add":
+                self._add(target, change)
+            elif change.keys:
+                self._change_line(target, change)
+            elif change.kind == "remove":
+                self._remove(target)
+            else:
+                self._replace(target, change)
+        except (RuleError, Reported):
+            for line in change.body:
+                self.report.excuse(line.span)
+            raise
+        self.changes.append((".".join(target.path), change))
+
+    def _target(self, change: n.Change) -> _Entry:
+        """The one thing that a whole path, or the end of a path, names."""
+        path = tuple(part.name for part in change.path)
+        span = change.path[0].span.through(change.path[-1].span)
+        found = [entry for entry in self.named[path[-1]] if not entry.removed and entry.path[-len(path) :] == path]
+        found = [entry for entry in found if _suits(entry, change)] or found
+        found = [entry for entry in found if entry.path == path] or found
+        if len({entry.path for entry in found}) > 1:
+            hint = "write " + " or ".join(".".join(entry.path) for entry in found)
+            raise RuleError("ambiguous-name", f"more than one thing is called {'.'.join(path)}", span, hint)
+        if len(found) > 1 and change.kind == "remove":
+            raise RuleError("ambiguous-name", f"two things are called {path[-1]}", span, "use `replace` instead")
+        if not found:
+            known = {".".join(entry.path[-len(path) :]) for entries in self.named.values() for entry in entries}
+            hint = suggestion(".".join(path), sorted(known - {".".join(path)}))
+            message = f"there is no {'.'.join(path)} to {'add to' if change.kind == 'add' else change.kind}"
+            notes = ["`ruledsl show` on the parent ruleset lists the names that can be changed"]
+            raise self.report.unknown(path[-1], RuleError("unknown-name", message, span, hint, notes))
+        return found[0]
+
+    def _add(self, target: _Entry, change: n.Change) -> None:
+        if not target.kind:
+            raise _bad_change(change, f"{_name(target.node)} is a single line", "use `replace` to change it")
+        for line in change.body:
+            if not isinstance(line, (n.Broken, *_LINES_OF[target.kind])):
+                message = f"this line does not belong in `{target.kind} {_name(target.node)}`"
+                raise RuleError("misplaced", message, line.span, "write it like the lines that are already there")
+        added = [self.entry(line, target) for line in ((change,) if target.kind == "table" else change.body)]
+        # New cases come first, so that they win. New steps go before the ladder's ending.
+        place = {"cases": 0, "ladder": len(target.children) - 1}.get(target.kind, len(target.children))
+        target.children[place:place] = added
+
+    def _change_line(self, target: _Entry, change: n.Change) -> None:
+        if target.kind == "table":
+            target.children.append(self.entry(change, target))
+            return
+        line = self._line(target, change)
+        if change.kind == "remove":
+            self._remove(line)
+        elif isinstance(line.node, n.Modifier | n.Arm | n.Repeating) and change.value and not change.column:
+            line.node = evolve(line.node, span=change.span, value=change.value)
+        else:
+            raise _bad_change(change, "that line has no such value", "remove the line and add a new one")
+
+    def _line(self, target: _Entry, change: n.Change) -> _Entry:
+        """A modifier, note or refusal by its words, or a step or case by its number."""
+        key, *others = change.keys
+        lines = [child for child in target.children if not child.removed]
+        if target.kind in ("ladder", "cases"):
+            labelled = [(str(number), line) for number, line in enumerate(lines, 1)]
+        else:
+            labelled = [(line.node.text.text, line) for line in lines if isinstance(line.node, n.Modifier | n.Message)]
+        line = Names(labelled).find(key.text)
+        labels = [text for text, _ in labelled]
+        if line is None or others:
+            message = f"{_name(target.node)} has no line {quoted(key.text)}"
+            notes = [f"its lines are {listing(map(quoted, labels))}"] if labels else []
+            raise RuleError("unknown-line", message, key.span, suggestion(key.text, labels), notes)
+        if labels.count(key.text) > 1:
+            message = f"{_name(target.node)} has more than one line {quoted(key.text)}"
+            raise RuleError("ambiguous-name", message, key.span, "replace the whole block instead")
+        return line
+
+    def _remove(self, target: _Entry) -> None:
+        target.removed = True
+        for child in target.children:
+            self._remove(child)
+
+    def _replace(self, target: _Entry, change: n.Change) -> None:
+        old, value = target.node, change.value
+        assert value and target.parent
+        if not _suits(target, change):
+            name = _name(old)
+            hint = f'write `replace {name}["row"].column = ...` or `replace {target.kind} {name}` and a new block'
+            message = f"{name} is another kind of thing, so this cannot replace it"
+            raise _bad_change(change, message, hint if target.kind else "start the line as the inherited one starts")
+        if isinstance(value, n.Named):
+            new: n.Node = value
+        elif isinstance(old, n.Input | n.Show | n.Modifier) and not change.parameters:
+            new = evolve(old, span=change.span, value=value)
+        elif isinstance(old, n.Definition | n.Block):
+            # A figure that a house rule sets is no longer an assumption, and the reason for it no longer holds.
+            about = change.description or ("" if isinstance(old, n.Definition) and old.assumed else old.description)
+            new = n.Definition(change.span, change.path[-1], change.parameters or old.parameters, value, about)
+        else:
+            raise _bad_change(change, f"{_name(old)} takes no parameters", "leave out the brackets")
+        if isinstance(old, n.Show) and old.value and isinstance(new, n.Definition | n.Block):
+            target.node = evolve(old, value=None)
+        else:
+            self._remove(target)
+        target.parent.children.insert(target.parent.children.index(target), self.entry(new, target.parent))
+
+
+def _bad_change(change: n.Change, message: str, hint: str) -> RuleError:
+    return RuleError("bad-change", message, change.span, hint)
+
+
+def _family(node: n.Node) -> str:
+    """Things of one family can stand in for each other."""
+    if isinstance(node, n.Block) and node.kind in ("table", "action", "each"):
+        return node.kind
+    if isinstance(node, n.Show) and node.value is None:
+        return "show"
+    return type(node).__name__ if isinstance(node, n.Unit | n.Scale) else "value"
+
+
+def _suits(entry: _Entry, change: n.Change) -> bool:
+    if change.kind == "add" or change.keys:
+        return bool(entry.kind)
+    return _family(entry.node) == _family(change.value or change)

@@ -1,0 +1,129 @@
+"""Checks the blocks that give a value: ladders, modifiers and cases."""
+
+from itertools import pairwise
+
+from ruledsl.check.formulas import Formulas
+from ruledsl.check.model import Scope, Term
+from ruledsl.check.operators import ORDERED
+from ruledsl.check.report import Reported
+from ruledsl.check.terms import apply, constant, fit, make, unify, written, wrong_type
+from ruledsl.diagnostics import RuleError
+from ruledsl.syntax import nodes as n
+from ruledsl.values.types import NUMBER, YES_NO, Type
+
+
+def check_rule(formulas: Formulas, block: n.Block, scope: Scope) -> Term:
+    """Every part of every line is checked before the block fails, so that one run finds all their mistakes."""
+    lines = [line for line in block.body if not isinstance(line, n.Broken)]
+    nodes = [block.subject, block.bounds.least, block.bounds.most, *(part for line in lines for part in _parts(line))]
+    written_nodes = [node for node in nodes if node]
+    terms = dict(zip(written_nodes, formulas.terms(written_nodes, scope), strict=True))
+    if len(lines) < len(block.body):
+        raise Reported
+    return {"modifiers": _modifiers, "cases": _cases, "ladder": _ladder}[block.kind](block, terms)
+
+
+def _parts(line: n.Node) -> tuple[n.Node | None, ...]:
+    if isinstance(line, n.Modifier):
+        return line.flag, line.condition, line.value, line.text
+    if isinstance(line, n.Repeating):
+        return line.stride, line.value
+    assert isinstance(line, n.Arm)
+    return line.test, line.value
+
+
+def _modifiers(block: n.Block, terms: dict[n.Node, Term]) -> Term:
+    lines = []
+    for line in block.body:
+        assert isinstance(line, n.Modifier)
+        tests = [fit(terms[test], YES_NO) for test in (line.flag, line.condition) if test]
+        test = (
+            make("and", YES_NO, line.span, tests)
+            if tests[1:]
+            else tests[0]
+            if tests
+            else constant(True, YES_NO, line.span)
+        )
+        lines.append(make("line", NUMBER, line.span, [test, fit(terms[line.value], NUMBER), terms[line.text]]))
+    total = make("modifiers", NUMBER, block.span, lines)
+    for function, bound in (("max", block.bounds.least), ("min", block.bounds.most)):
+        if bound:
+            total = apply(function, NUMBER, block.span, total, fit(terms[bound], NUMBER))
+    return total
+
+
+def _arms(block: n.Block, terms: dict[n.Node, Term], ending: str) -> tuple[list[Term], list[Term], Type]:
+    """The tests, the results and the results' type. Only the last line may be an ending, and it must be one."""
+    ends = [line for line in block.body if not (isinstance(line, n.Arm) and line.test)]
+    if not ends:
+        message = f"`{block.kind} {block.name.name}` does not say what happens when no line fits"
+        raise RuleError("no-ending", message, block.span, f"add a last line, like {ending}")
+    if ends[0] is not block.body[-1]:
+        message = "this line ends the block, but more lines follow it"
+        raise RuleError("misplaced", message, ends[0].span, "move it to the end, and keep only one ending")
+    arms = [line for line in block.body if isinstance(line, n.Arm)]
+    if not arms or (not arms[0].test and block.kind == "ladder"):
+        raise RuleError("no-ending", "this ladder has no steps", block.span, "add a line like `up to 10 m -> 0`")
+    results, kind = unify([terms[arm.value] for arm in arms], "the other results are")
+    results = [make("arm", kind, arm.span, [result]) for arm, result in zip(arms, results, strict=True)]
+    return [terms[arm.test] for arm in arms if arm.test], results, kind
+
+
+def _refuse_without_dice(tests: list[Term], results: list[Term]) -> None:
+    for position, result in enumerate(results):
+        if result.args[0].op == "refuse":
+            require_no_dice([*tests[: position + 1], result.args[0]])
+
+
+def require_no_dice(terms: list[Term]) -> None:
+    for term in terms:
+        if term.random:
+            message = f"a refusal comes before any roll, but {written(term)} depends on dice or on an `each`"
+            raise RuleError("refusal-on-dice", message, term.span, "use `note`, or `show` a result that says it failed")
+
+
+def _interleaved(tests: list[Term], results: list[Term]) -> list[Term]:
+    return [term for pair in zip(tests, results, strict=False) for term in pair] + results[len(tests) :]
+
+
+def _cases(block: n.Block, terms: dict[n.Node, Term]) -> Term:
+    tests, results, kind = _arms(block, terms, "`otherwise -> ...`")
+    _refuse_without_dice(tests, results)
+    return make("cases", kind, block.span, _interleaved([fit(test, YES_NO) for test in tests], results))
+
+
+def _ladder(block: n.Block, terms: dict[n.Node, Term]) -> Term:
+    assert block.subject
+    subject = terms[block.subject]
+    if subject.type.kind not in ORDERED:
+        raise wrong_type(subject, "a number, a distance or a level", "a ladder goes by")
+    endings = '`otherwise -> ...`, `otherwise -> refuse "..."` or `each times 2 add +1`'
+    limits, results, kind = _arms(block, terms, endings)
+    limits = [fit(limit, subject.type, "the ladder goes by") for limit in limits]
+    _refuse_without_dice([make("list", kind, subject.span, [subject, limit]) for limit in limits], results)
+    for lower, upper in pairwise(limit for limit in limits if limit.op == "const"):
+        if upper.data <= lower.data:
+            message = f"a ladder's limits must rise, but {written(upper)} comes after {written(lower)}"
+            raise RuleError("ladder-order", message, upper.span, "put the steps in order, lowest first")
+    args = [subject, *_interleaved(limits, results)]
+    ending = block.body[-1]
+    if not isinstance(ending, n.Repeating):
+        return make("ladder", kind, block.span, args, "otherwise")
+    return make("ladder", kind, block.span, [*args, *_repeating(ending, terms, subject, limits[-1], kind)], ending.kind)
+
+
+def _repeating(line: n.Repeating, terms: dict[n.Node, Term], subject: Term, last: Term, kind: Type) -> list[Term]:
+    adds = line.kind == "each further"
+    if subject.type.kind == "level" and not adds:
+        raise wrong_type(subject, "a number or a distance", f"`{line.kind}` needs")
+    if kind.kind not in ORDERED:
+        raise RuleError("wrong-type", f"nothing can be added to {kind.noun}", line.span, "end with `otherwise -> ...`")
+    stride = fit(terms[line.stride], subject.type if adds and subject.type.kind == "distance" else NUMBER)
+    if stride.op == "const" and stride.data <= (0 if adds else 1):
+        message = f"`{line.kind} {stride.span.text}` never gets any further"
+        raise RuleError("endless-ladder", message, stride.span, f"make it more than {0 if adds else 1}")
+    if last.op == "const" and last.data <= 0 and not adds:
+        message = f"multiplying {written(last)} never gets any further"
+        raise RuleError("endless-ladder", message, line.span, "add a step above zero, or use `each further`")
+    amount = fit(terms[line.value], kind if kind.kind == "distance" else NUMBER)
+    return [stride, make("arm", amount.type, line.span, [amount])]

@@ -1,0 +1,279 @@
+"""Checks a file, its actions and their loops: declares each name in its scope, then gives each line its term."""
+
+from attrs import evolve
+
+from ruledsl.check.domains import literal, read_domain
+from ruledsl.check.formulas import Formulas, loop_depth
+from ruledsl.check.model import Binding, Model, Scope, Term
+from ruledsl.check.report import Report, Reported, duplicate
+from ruledsl.check.rules import check_rule, require_no_dice
+from ruledsl.check.terms import constant, fit, make, reference, written, wrong_type
+from ruledsl.diagnostics import RuleError
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.values.text import listing, suggestion
+from ruledsl.values.types import ANYTHING, YES_NO, Domain, ListType
+
+_RULES = ("ladder", "modifiers", "cases")
+_RESERVED = {"if", "then", "else", "and", "or", "not", "in", "otherwise", "yes", "no"}
+
+
+class Scopes:
+    def __init__(self, model: Model, report: Report, limits: Limits) -> None:
+        self.model = model
+        self.report = report
+        self.formulas = Formulas(model, report, limits, self._define)
+        self._declared: list[Binding] = []
+
+    def check(self, actions: list[n.Block]) -> None:
+        file = self.model.file
+        self._declare_all(file)
+        for block in actions:
+            with self.report.about(block.span):
+                action = Scope("action", block.name.name, file, 0, self._whole_body(block), block.description)
+                self.model.actions[action.name] = action
+                self._declare_all(action)
+        for scope in (file, *self.model.actions.values()):
+            self._check_all(scope)
+        for binding in self._declared:
+            if binding.kind == "formula" and binding not in self.formulas.called:
+                self.formulas.instantiate(binding, [])
+        for binding, first in self.formulas.carried:
+            if binding.term and not binding.term.type.matches(first.type):
+                self.report.add(wrong_type(first, binding.term.type, f"{binding.name} is"))
+
+    # ---- Declaring ----
+
+    def _whole_body(self, action: n.Block) -> tuple[n.Node, ...]:
+        """An action that is `like` another has that one's lines too. A name that it gives again takes the old place."""
+        like = action.subject
+        if not isinstance(like, n.Name):
+            return action.body
+        if like.name not in self.model.actions:
+            hint = suggestion(like.name, self.model.actions) or "name an action that stands above this one"
+            raise self.report.unknown(
+                like.name, RuleError("unknown-name", f"there is no action {like.name} above", like.span, hint)
+            )
+        own = {node.name.name: node for node in action.body if isinstance(node, n.Named)}
+        lines: list[n.Node] = []
+        for line in self.model.actions[like.name].body:
+            new = own.get(line.name.name) if isinstance(line, n.Named) else None
+            if isinstance(line, n.Show) and new and not isinstance(new, n.Show):
+                lines += [new, evolve(line, value=None)]
+            elif isinstance(new, n.Show) and new.value is None and not isinstance(line, n.Show):
+                lines.append(line)
+            else:
+                lines.append(new or line)
+        return tuple(dict.fromkeys([*lines, *action.body]))
+
+    def _declare_all(self, scope: Scope) -> None:
+        for node in scope.body:
+            with self.report.about(node.span):
+                if isinstance(node, n.Input):
+                    self._declare_input(node, scope)
+                elif isinstance(node, n.Block) and node.kind == "each":
+                    self._declare_loop(node, scope)
+                elif isinstance(node, n.Definition) or (isinstance(node, n.Block) and node.kind in _RULES):
+                    self._declare_flags(node, scope)
+                    self._declare(node.name, "formula" if node.parameters else "value", scope, node, node.description)
+                elif isinstance(node, n.Show) and node.value:
+                    self._declare(node.name, "value", scope, node)
+
+    def _declare(self, name: n.Name, kind: str, scope: Scope, node: n.Node, description: str = "") -> Binding:
+        if name.name.lower() in _RESERVED:
+            self.report.excuse(name.span)
+            raise RuleError("reserved-name", f"`{name.name}` is a word of the language", name.span, "pick another name")
+        binding = Binding(name.name, kind, scope, node, description)
+        other = scope.names.get(name.name)
+        if not other and kind in ("input", "option") and (outer := scope.find(name.name)) and outer.domain:
+            other = outer
+        if other:
+            self.formulas.failed.add(other)
+            self.formulas.pending.discard(other)
+            raise duplicate(f"the name {name.name}", name.span, other.span)
+        scope.names[name.name] = binding
+        self._declared.append(binding)
+        if kind != "formula":
+            self.formulas.pending.add(binding)
+        return binding
+
+    def _declare_input(self, node: n.Input, scope: Scope) -> None:
+        if scope.kind == "each" or (node.kind == "state" and scope.kind != "file"):
+            self.report.excuse(node.name.span)
+            raise RuleError(
+                "misplaced", f"`{node.kind}` cannot stand inside this block", hint="move it above the action"
+            )
+        binding = self._declare(node.name, node.kind, scope, node, node.description)
+        binding.domain = read_domain(self.model, node.type, self.report)
+
+    def _declare_flags(self, node: n.Definition | n.Block, scope: Scope) -> None:
+        owner = next(outer for outer in scope.outwards() if outer.kind != "each")
+        for line in node.body if isinstance(node, n.Block) else ():
+            if isinstance(line, n.Modifier) and line.flag:
+                with self.report.about(line.span):
+                    self._declare(line.flag, "input", owner, line.flag, line.text.text).domain = Domain(YES_NO)
+
+    def _declare_loop(self, node: n.Block, scope: Scope) -> None:
+        loop = self._declare(node.name, "loop", scope, node)
+        loop.inner = Scope("each", loop.name, scope, scope.level + 1, node.body)
+        self._declare(node.name, "item", loop.inner, node)
+        self._declare_all(loop.inner)
+
+    # ---- Giving terms ----
+
+    def _check_all(self, scope: Scope) -> None:
+        for node in scope.body:
+            with self.report.about(node.span):
+                self._statement(node, scope)
+        for binding in scope.names.values():
+            with self.report.about(binding.span):
+                self.formulas.resolve(binding, binding.span)
+
+    def _define(self, binding: Binding) -> Term | None:
+        node, scope = binding.node, binding.scope
+        if binding.kind in ("loop", "item"):
+            return self._loop(binding)
+        if isinstance(node, n.Name):
+            return constant(False, YES_NO, node.span)
+        if isinstance(node, n.Input):
+            if binding.domain is None:
+                raise Reported
+            return self._default(node, binding.domain, scope)
+        if isinstance(node, n.Block):
+            return check_rule(self.formulas, node, binding.inner or scope)
+        assert isinstance(node, n.Definition | n.Show) and node.value
+        term = self.formulas.term(node.value, binding.inner or scope)
+        if isinstance(node, n.Definition) and node.assumed:
+            return make("assume", term.type, node.span, [term], node.description)
+        return term
+
+    def _default(self, node: n.Input, domain: Domain, scope: Scope) -> Term | None:
+        if node.value is None:
+            return None
+        if domain.type.kind == "distance" and isinstance(node.value, n.Quantity):
+            term = constant(literal(self.model, node.value, domain.type), domain.type, node.value.span)
+        else:
+            term = self.formulas.term(node.value, scope)
+        if term.random:
+            raise RuleError(
+                "wrong-type", "a default cannot depend on dice", term.span, "roll inside the action instead"
+            )
+        return self._within(domain, term, node.name.name)
+
+    def _within(self, domain: Domain, term: Term, name: str) -> Term:
+        """A value for an input or a state, held to its type and bounds."""
+        if isinstance(domain.type, ListType) and term.type.kind != "list":
+            term = make("list", ListType(term.type), term.span, [term])
+        term = fit(term, domain.type, f"{name} is")
+        if term.op != "const":
+            return make("within", domain.type, term.span, [term], (domain, name))
+        try:
+            return constant(domain.checked(term.data), domain.type, term.span)
+        except RuleError as error:
+            error.hint = f"{name} must be {domain.describe()}"
+            raise error.at(term.span) from None
+
+    def _loop(self, binding: Binding) -> Term:
+        """A loop's term is its list. Its item has a stand-in term, which carries the type."""
+        if binding.kind == "item":
+            assert binding.scope.parent
+            items = binding.scope.parent.names[binding.name].term
+            if items is None:
+                raise Reported
+            assert isinstance(items.type, ListType)
+            return Term("item", items.type.item, binding.span, random=items.random)
+        assert isinstance(binding.node, n.Block) and binding.node.subject and binding.inner
+        with self.report.about(binding.node.subject.span):
+            items = self.formulas.term(binding.node.subject, binding.scope)
+            if items.type.kind != "list":
+                error = wrong_type(items, "a list", "`each` goes through")
+                error.hint = f"to count, write `1 to {written(items).strip('`')}`"
+                raise error
+            binding.term = items
+        self._check_all(binding.inner)
+        if binding.term is None:
+            raise Reported
+        return binding.term
+
+    def _statement(self, node: n.Node, scope: Scope) -> None:
+        if isinstance(node, n.Show):
+            self._show(node, scope)
+        elif isinstance(node, n.Message):
+            self._message(node, scope)
+        elif isinstance(node, n.Next):
+            self._next(node, scope)
+        elif isinstance(node, n.Stop):
+            _require_scope(scope, "each", "stop", "use `refuse` to forbid an action")
+            scope.stops.append(self.formulas.term(node.condition, scope, YES_NO))
+        elif isinstance(node, n.Block) and node.kind == "each" and scope.names[node.name.name].node is node:
+            loop = scope.names[node.name.name]
+            self.formulas.resolve(loop, node.span)
+            scope.steps.append(Term("loop", ANYTHING, node.span, (), loop, True, scope.level, loop_depth(loop)))
+
+    def _parts(self, scope: Scope, condition: n.Node | None, *nodes: n.Node) -> tuple[Term | None, list[Term]]:
+        """Check a line. Its condition is set aside under no name, so that it is worked out only once."""
+        if condition is None:
+            return None, self.formulas.terms(nodes, scope)
+        test, *terms = self.formulas.terms((condition, *nodes), scope, [YES_NO])
+        return _set_aside(test, scope), terms
+
+    def _show(self, node: n.Show, scope: Scope) -> None:
+        test, (value, *wording) = self._parts(scope, node.condition, node.name, *node.wording)
+        if len(wording) > 1 and value.type.kind != "yes/no":
+            raise wrong_type(value, YES_NO, "`as ... else ...` words")
+        if node.name.name in scope.outputs:
+            raise duplicate(f"`show {node.name.name}`", node.name.span, scope.outputs[node.name.name].span)
+        scope.steps.append(_when(test, make("show", value.type, node.span, [value, *wording], node.name.name)))
+        scope.outputs[node.name.name] = _when(test, value)
+
+    def _message(self, node: n.Message, scope: Scope) -> None:
+        if node.kind == "note":
+            test, texts = self._parts(scope, node.condition, node.text)
+            scope.steps.append(_when(test, make("note", ANYTHING, node.span, texts)))
+            return
+        _require_scope(scope, "action", "refuse", "move it above the `each`, or use `stop if`")
+        text, *tests = self.formulas.terms(filter(None, (node.text, node.condition)), scope, [ANYTHING, YES_NO])
+        require_no_dice([*tests, text])
+        scope.refusals.append(_when(tests[0] if tests else None, make("refuse", ANYTHING, node.span, [text])))
+
+    def _next(self, node: n.Next, scope: Scope) -> None:
+        _require_scope(scope, "action", "next", "move it below the `each`, and add up the passes with sum(...)")
+        test, (value,) = self._parts(scope, node.condition, node.value)
+        state = self._state(node.state)
+        assert state.domain
+        if state in scope.after:
+            raise duplicate(f"`next {state.name}`", node.state.span, scope.after[state].span)
+        value = _set_aside(self._within(state.domain, value, state.name), scope)
+        scope.steps.append(_when(test, make("next", value.type, node.span, [value], state)))
+        old = reference(state, node.state.span)
+        scope.after[state] = (
+            make("cases", old.type, node.span, [test, value, old]) if test else evolve(value, span=node.span)
+        )
+
+    def _state(self, name: n.Name) -> Binding:
+        states = {key: binding for key, binding in self.model.file.names.items() if binding.kind == "state"}
+        if name.name not in states:
+            hint = suggestion(name.name, states) or f"declare it first: `state {name.name}: whole = 0`"
+            notes = [f"the states are {listing(states)}"] if states else []
+            message = (
+                f"nothing here is called {name.name}"
+                if name.name not in self.model.file.names
+                else f"{name.name} is not a state"
+            )
+            raise self.report.unknown(name.name, RuleError("unknown-name", message, name.span, hint, notes))
+        self.formulas.resolve(states[name.name], name.span)
+        return states[name.name]
+
+
+def _require_scope(scope: Scope, kind: str, keyword: str, hint: str) -> None:
+    if scope.kind != kind:
+        where = "inside an `each`" if kind == "each" else "outside an `each`"
+        raise RuleError("misplaced", f"`{keyword}` only works {where}", hint=hint)
+
+
+def _set_aside(term: Term, scope: Scope) -> Term:
+    return reference(Binding("", "value", scope, n.Node(term.span), term=term), term.span)
+
+
+def _when(test: Term | None, term: Term) -> Term:
+    return make("when", term.type, term.span, [test, term]) if test else term

@@ -1,0 +1,122 @@
+"""Makes terms, and fits them to the type that their place needs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ruledsl.check.model import Binding, Term
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.values.text import quoted
+from ruledsl.values.types import ANYTHING, DICE, TEXT, ListType, NamedType, TextType, Type, Value, item_type
+
+
+def make(
+    op: str, kind: Type, span: Span, args: Sequence[Term] = (), data: Any = None, *, like: Term | None = None
+) -> Term:
+    """A term that is as random and as deep as its arguments, and as `like`."""
+    random, level, depth = (like.random, like.level, like.depth) if like else (False, 0, 0)
+    for arg in args:
+        random, level, depth = random or arg.random, max(level, arg.level), max(depth, arg.depth)
+    return Term(op, kind, span, tuple(args), data, random, level, depth + 1)
+
+
+def constant(value: Value, kind: Type, span: Span) -> Term:
+    return Term("const", kind, span, (), value)
+
+
+def apply(function: str, kind: Type, span: Span, *args: Term) -> Term:
+    return make("apply", kind, span, args, function)
+
+
+def reference(binding: Binding, span: Span) -> Term:
+    term = binding.term
+    kind = binding.domain.type if binding.domain else term.type if term else ANYTHING
+    return Term(
+        "name",
+        kind,
+        span,
+        (),
+        binding,
+        bool(term and term.random),
+        binding.scope.level,
+        1 + (term.depth if term else 0),
+    )
+
+
+def is_quoted(term: Term) -> bool:
+    return term.op == "const" and term.type.kind == "text"
+
+
+def written(term: Term) -> str:
+    """How the author wrote a term, for a message."""
+    text = " ".join(term.span.text[:200].split())
+    return f"`{text}`" if len(text) <= 40 else "this"
+
+
+def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
+    noun = wanted if isinstance(wanted, str) else wanted.noun
+    message = f"{written(term)} is {term.type.noun}, but {why or 'this place needs'} {noun}"
+    return RuleError("wrong-type", message, term.span, _cure(term, wanted.kind if isinstance(wanted, Type) else ""))
+
+
+def _cure(term: Term, wanted: str) -> str:
+    have, text = term.type.kind, written(term).strip("`") if written(term) != "this" else "..."
+    if have == "dice":
+        return f"dice give a number only when they are rolled: roll({text})"
+    if have == "list":
+        return "make one value of it with sum, count, any, all, min or max"
+    if have == "row":
+        return f"pick one of its columns: {text}.column"
+    return {
+        ("number", "distance"): f"give it a unit: {text} m" if term.op == "const" else f"write {text} * 1 m",
+        ("distance", "number"): f"divide it by a unit to get a number: {text} / 1 m",
+        ("yes/no", "number"): f"write (if {text} then 1 else 0)",
+        ("number", "yes/no"): f"compare it with something: {text} > 0",
+        ("level", "number"): "one level minus another is a number",
+        ("number", "level"): "a level plus a number is a level",
+        ("text", "yes/no"): f'compare it with one of its choices: {text} = "..."',
+    }.get((have, wanted), "change it, or what it goes with, so that the two agree")
+
+
+def fit(term: Term, wanted: Type, why: str = "") -> Term:
+    """The term as a value of the wanted type. Quoted text can name a choice, a row or a level, and numbers are dice."""
+    if is_quoted(term) and isinstance(wanted, NamedType):
+        try:
+            return constant(wanted.read(term.data, DEFAULT_LIMITS), wanted, term.span)
+        except RuleError as error:
+            error.notes = (f"this must be {wanted.describe()}",)
+            raise error.at(term.span) from None
+    if isinstance(wanted, ListType) and term.op == "list":
+        return make("list", wanted, term.span, [fit(item, wanted.item, why) for item in term.args])
+    if wanted.kind == "dice" and term.type.kind == "number":
+        return apply("flat_dice", DICE, term.span, term)
+    if not term.type.matches(wanted):
+        raise wrong_type(term, wanted, why)
+    have, want = item_type(term.type), item_type(wanted)
+    if want.kind == have.kind == "text" and want.choices():
+        strays = [choice for choice in have.choices() if choice not in want.choices()]
+        if strays or not have.choices():
+            message = (
+                f"{written(term)} can be {quoted(strays[0]) if strays else 'any text'}, which is not a choice here"
+            )
+            raise RuleError("unknown-choice", message, term.span, f"make it {want.describe()}")
+    return term
+
+
+def unify(terms: Sequence[Term], why: str) -> tuple[list[Term], Type]:
+    """Bring values that stand in for each other, such as the results of a ladder, to one type."""
+    kinds = [term.type for term in terms if item_type(term.type).kind != "anything"] or [term.type for term in terms]
+    nouns = [kind.noun for kind in kinds[:50]]
+    firm = [kind for kind in kinds if kind.kind not in ("text", "number")]
+    if all(is_quoted(term) or term.type.kind not in ("text", "number") for term in terms) and firm:
+        kind = firm[0]
+    elif any(kind.kind == "dice" for kind in firm):
+        kind = DICE
+    else:
+        kind = kinds[nouns.index(max(nouns, key=nouns.count))] if kinds else ANYTHING
+    if item_type(kind).kind == "text":
+        texts = [item_type(each) for each in kinds if item_type(each).kind == "text"]
+        choices = tuple(dict.fromkeys(choice for text in texts for choice in text.choices()))
+        merged = TextType(choices) if all(text.choices() for text in texts) else TEXT
+        kind = ListType(merged) if isinstance(kind, ListType) else merged
+    return [fit(term, kind, why) for term in terms], kind

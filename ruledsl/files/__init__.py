@@ -1,0 +1,1 @@
+"""Everything that touches files: finding and reading rulesets, their CSV tables, and the cache."""

@@ -1,0 +1,115 @@
+"""Finds a ruleset, and reads and parses it together with what it extends and the CSV files of its tables."""
+
+import sys
+from functools import cache
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+
+from attrs import evolve
+
+from ruledsl.check.merge import Layer
+from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
+from ruledsl.files.bundled import bundled_path, find_ruleset
+from ruledsl.files.cache import cached
+from ruledsl.files.reading import decode, read_bytes
+from ruledsl.files.sheets import read_sheet
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.syntax.blocks import parse_file
+from ruledsl.syntax.parser import Parser
+from ruledsl.values.text import plain, quoted
+
+
+@cache
+def shared_parser() -> Parser:
+    grammar = (Path(import_module("ruledsl.grammar").__path__[0]) / "ruledsl.lark").read_text("utf-8")
+    return cached(f"parser-{sys.implementation.cache_tag}", Parser.VERSION + grammar, lambda: Parser.build(grammar))
+
+
+class Loader:
+    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.layers: list[Layer] = []
+        self.diagnostics: list[Diagnostic] = []
+        self._chain: list[Path] = []
+        self._bytes = 0
+
+    def load(self, ruleset: str | PathLike[str]) -> None:
+        self._load_file(find_ruleset(ruleset))
+
+    def load_text(self, text: str, name: str, path: Path | None) -> None:
+        """`path` is the file that the text stands for. Without one, the text can name no files."""
+        self._count(len(text.encode(errors="replace")))
+        if path:
+            self._chain.append(path.resolve())
+        self._load_source(Source(name, plain(text)), path, bundled=False)
+
+    def _count(self, size: int) -> None:
+        self._bytes += size
+        self.limits.require("file_bytes", size)
+        self.limits.require("total_bytes", self._bytes)
+
+    def _read(self, path: Path, bundled: bool = False) -> str:
+        content = read_bytes(path, self.limits)
+        self._count(len(content))
+        return content.decode() if bundled else decode(content, str(path))
+
+    def _load_file(self, path: Path) -> None:
+        bundled = bundled_path(path.stem) == path
+        text = self._read(path, bundled)
+        if path.resolve() in self._chain:
+            circle = " extends ".join(link.name for link in [*self._chain[self._chain.index(path.resolve()) :], path])
+            raise RuleError("extends-cycle", f"these files go round in a circle: {circle}", hint="remove this line")
+        self._chain.append(path.resolve())
+        self.limits.require("extends_depth", len(self._chain) - 1)
+        self._load_source(Source(path.name if bundled else str(path), plain(text)), path, bundled)
+
+    def _load_source(self, source: Source, path: Path | None, bundled: bool) -> None:
+        parsed = parse_file(source, shared_parser(), self.limits)
+        self.diagnostics += parsed.diagnostics
+        parents = [node.text for node in parsed.body if isinstance(node, n.Heading) and node.kind == "extends"]
+        for extra in parents[1:]:
+            hint = "to combine two house rules, let one of them extend the other"
+            self.diagnostics.append(Diagnostic("duplicate", "a file can extend only one other", extra.span, hint))
+        if parents:
+            try:
+                self._load_file(find_ruleset(parents[0].text, lambda name: _beside(path, name)))
+            except RulesetError:
+                raise
+            except RuleError as error:
+                # With no parent, nearly every name in the file would be reported as unknown.
+                raise RulesetError([*self.diagnostics, error.at(parents[0].span).diagnostic]) from None
+        body = tuple(self._with_sheets(node, path) for node in parsed.body)
+        self.layers.append(Layer(source, body, bundled))
+
+    def _with_sheets(self, node: n.Node, path: Path | None) -> n.Node:
+        if isinstance(node, n.Change) and isinstance(node.value, n.Block):
+            return evolve(node, value=self._with_sheets(node.value, path))
+        if isinstance(node, n.Block | n.Change) and node.kind in ("table", "add"):
+            return evolve(node, body=tuple(self._with_sheets(line, path) for line in node.body))
+        if not isinstance(node, n.Sheet):
+            return node
+        try:
+            file = _beside(path, node.path.text)
+            return read_sheet(node, str(file), self._read(file))
+        except RuleError as error:
+            self.diagnostics.append(error.at(node.path.span).diagnostic)
+            return n.Broken(node.span)
+
+
+def _beside(ruleset: Path | None, name: str) -> Path:
+    """The file that a ruleset names. It must be in the ruleset's own folder or below it, links included."""
+    if ruleset is None:
+        hint = "save the ruleset beside that file, and load it from there"
+        raise RuleError("outside-folder", f"a ruleset that is not in a file cannot read {quoted(name)}", hint=hint)
+    path = ruleset.parent / name.replace("\\", "/")
+    try:
+        if not name.startswith(("//", "\\\\")) and path.resolve().is_relative_to(ruleset.parent.resolve()):
+            return path
+    except (OSError, ValueError, RuntimeError):
+        raise RuleError("unreadable-file", f"{quoted(name)} cannot be read", hint="check the file's name") from None
+    hint = "move the file beside this ruleset, or into a folder under it"
+    raise RuleError("outside-folder", f"{quoted(name)} is outside this ruleset's folder", hint=hint)

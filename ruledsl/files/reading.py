@@ -1,0 +1,56 @@
+"""Reads a user's text file, or says why it cannot be read."""
+
+from pathlib import Path
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.limits import Limits
+from ruledsl.values.text import quoted, suggestion
+
+_NOT_TEXT = {
+    b"PK\x03\x04": "a Word document or a workbook",
+    b"\xd0\xcf\x11\xe0": "a Word document or a workbook",
+    b"{\\rtf": "a Rich Text (RTF) document",
+    b"%PDF": "a PDF document",
+}
+_SAVE_AS_TEXT = 'use "Save as" and pick plain text, or CSV for a table'
+
+
+def read_bytes(path: Path, limits: Limits) -> bytes:
+    try:
+        if not path.is_file():
+            raise _not_a_file(path)
+        with path.open("rb") as file:
+            content = file.read(limits.file_bytes + 1)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise RuleError("unreadable-file", f"{quoted(str(path))} cannot be read: {reason}") from None
+    limits.require("file_bytes", len(content))
+    return content
+
+
+def decode(content: bytes, name: str) -> str:
+    import ftfy  # Slow to import, and the bundled rulesets do not need it.
+
+    for signature, kind in _NOT_TEXT.items():
+        if content.startswith(signature):
+            raise RuleError("not-text", f"{quoted(name)} is {kind}, not plain text", hint=_SAVE_AS_TEXT)
+    try:
+        text, _ = ftfy.guess_bytes(content)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise RuleError("not-text", f"{quoted(name)} is not plain text", hint=_SAVE_AS_TEXT)
+    return text
+
+
+def _not_a_file(path: Path) -> RuleError:
+    name = quoted(str(path))
+    if path.exists():
+        kind = "a folder" if path.is_dir() else "a pipe or a device"
+        return RuleError("not-a-file", f"{name} is {kind}, not a file", hint="give the path of a saved file")
+    for ending in (".txt", ".rules.txt"):
+        if Path(f"{path}{ending}").is_file():
+            hint = f'{quoted(path.name + ending)} is there: the editor added ".txt", so rename the file without it'
+            return RuleError("missing-file", f"there is no file {name}", hint=hint)
+    beside = (other.name for other in path.parent.glob(f"*{path.suffix or '.rules'}"))
+    return RuleError("missing-file", f"there is no file {name}", hint=suggestion(path.name, beside))
