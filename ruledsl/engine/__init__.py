@@ -1,0 +1,1 @@
+"""Runs a checked ruleset: terms become closures, and the closures run on a source of dice."""

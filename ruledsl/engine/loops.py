@@ -1,0 +1,153 @@
+"""Closures for `each`: its passes, the lists that they give, and `previous`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from ruledsl.check.model import Binding, Scope, Term
+from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.engine.compiler import Compiler, Operation
+from ruledsl.engine.frames import PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value
+from ruledsl.engine.operations import located
+from ruledsl.odds.graph import Unknown, apply, certain, pick, whole
+from ruledsl.odds.lists import make_list, spread
+
+# The frames of the passes. For exact odds, a guard for each says whether that pass happens.
+Passes = tuple[list[Frame], list[Value] | None]
+
+
+def _in_written_order(bindings: set[Binding], scope: Scope) -> list[Binding]:
+    return [binding for binding in scope.names.values() if binding in bindings]
+
+
+def make_steady(frame: Frame, layout: Layout) -> None:
+    """Work out all that dice do not change. A value that fails is left for the roll that needs it, if any does."""
+    for closure in (*layout.steady, *layout.loops):
+        with suppress(RuleError):
+            closure(frame)
+
+
+def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
+    scope: Scope = term.data.inner
+    layout = compiler.layout(scope)
+    ((_, read_items),) = compiler.operands(term, outer)
+    item_slot, ready_slot = compiler.name(scope.names[scope.name], layout)[0], outer.new_slot()
+    blank, size = layout.blank, scope.size
+    steps = [compiler.closure(step, layout) for step in scope.steps]
+    stops = [compiler.closure(stop, layout) for stop in scope.stops]
+    carried = [compiler.name(binding, layout)[1] for binding in _in_written_order(scope.carried, scope)]
+    kept = [compiler.name(binding, layout) for binding in _in_written_order(scope.kept | scope.carried, scope)]
+
+    def new_frames(parent: Frame, items: Iterable[Value]) -> Iterator[Frame]:
+        for number, item in enumerate(items):
+            frame = blank.copy()
+            frame[PLACE], frame[item_slot] = (*parent[PLACE], number), item
+            yield frame
+
+    def get_ready(parent: Frame) -> None:
+        frames = list(new_frames(parent, read_items(parent)))
+        for frame in frames:
+            parent[SOURCE].spend(size, 1)
+            frame[SOURCE], frame[PARENT] = parent[SOURCE], parent
+            make_steady(frame, layout)
+        parent[ready_slot] = frames
+
+    def finish(frame: Frame) -> bool:
+        """Run a pass to its end, so that its dice come before those of the next, and say whether to stop."""
+        for step in steps:
+            step(frame)
+        for slot, read in kept:
+            if frame[slot] is None:
+                with suppress(NotGiven):  # Whoever reads it meets the error, if anyone does.
+                    read(frame)
+        return any(stop(frame) for stop in stops) if stops else False
+
+    one_pass = compiler.watch(scope, layout, finish)
+
+    def run(parent: Frame) -> Passes:
+        source, ready = parent[SOURCE], parent[ready_slot]
+        if source.work:
+            return unroll(parent)
+        frames: list[Frame] = []
+        previous = None
+        for frame in map(list.copy, ready) if ready else new_frames(parent, read_items(parent)):
+            source.spend(size, 1)
+            frame[SOURCE], frame[PARENT], frame[PREVIOUS] = source, parent, previous
+            frames.append(previous := frame)
+            if one_pass(frame):
+                break
+        return frames, None
+
+    def unroll(parent: Frame) -> Passes:
+        """For exact odds: lay out every pass that could happen, and leave its names until they are read."""
+        source = parent[SOURCE]
+        work, items = source.work, read_items(parent)
+        present: Sequence[Value] | None = None
+        if type(items) is not tuple:
+            listed = spread(items, work)
+            listed = spread(whole(listed), work) if carried and listed.has_gaps else listed
+            items, present = listed.items, listed.guards
+        frames: list[Frame] = []
+        guards = []
+        going: Value = True
+        for frame in new_frames(parent, items):
+            source.spend(size, 1)
+            frame[SOURCE], frame[PARENT], frame[PREVIOUS] = source, parent, frames[-1] if frames else None
+            guard = going if present is None else pick(going, present[len(frames)], False)
+            frames.append(frame)
+            guards.append(guard)
+            for read in carried:
+                work.attempt(read, frame)
+            for stop in stops:
+                halts = work.attempt(stop, frame) if guard is not True else stop(frame)
+                going = certain(pick(pick(guard, halts, False), False, going))
+            if going is False:
+                break
+        return frames, None if present is None and all(guard is True for guard in guards) else guards
+
+    if not term.args[0].random:
+        outer.loops.append(get_ready)
+    return run
+
+
+def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    ((_, loop),) = compiler.operands(term, layout)
+    slot, read = compiler.name(term.data, compiler.layout(term.data.scope))
+
+    def run(frame: Frame) -> Value:
+        frames, guards = loop(frame)
+        work = frame[SOURCE].work
+        if not work:
+            return tuple([read(each) if (value := each[slot]) is None else value for each in frames])
+        if guards is None:
+            return make_list(work, [read(each) for each in frames])
+        return make_list(work, [work.attempt(read, each) for each in frames], guards)
+
+    return run
+
+
+def _previous(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    (first,) = compiler.closures(term, layout)
+    binding: Binding = term.data
+    hops = range(layout.level - binding.scope.level)
+    bounded = located(compiler.functions.bounded, term.span)
+
+    def run(frame: Frame) -> Value:
+        home = frame
+        for _ in hops:
+            home = home[PARENT]
+        if home[PREVIOUS] is None:
+            return first(frame)
+        # Looked up now, because the name's own formula may be the one that was being compiled.
+        value = owner.operands[binding][1](home[PREVIOUS])
+        return apply(bounded, value) if isinstance(value, Unknown) and term.type.kind == "number" else value
+
+    owner = compiler.layout(binding.scope)
+    return run
+
+
+LOOPS: dict[str, Operation] = {
+    "each": _each,
+    "loop": lambda compiler, term, layout: compiler.name(term.data, layout)[1],
+    "passes": _passes,
+    "previous": _previous,
+}

@@ -1,0 +1,354 @@
+"""Closures for the terms that always run all their parts: arithmetic, tables, lists, rolls, calls and text.
+
+Each takes a frame and gives a value. For exact odds the value may be an `Unknown`, which adds and compares like a
+number; any other function of one goes through `apply`.
+"""
+
+from collections.abc import Callable
+from itertools import repeat
+
+from ruledsl.check.model import Binding, Term
+from ruledsl.check.terms import make
+from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
+from ruledsl.engine.compiler import Compiler, Operation
+from ruledsl.engine.frames import NOWHERE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Operand, Value
+from ruledsl.engine.functions import COMPARISONS, same_length
+from ruledsl.odds import lists
+from ruledsl.odds.graph import Function, Unknown, apply
+from ruledsl.odds.solve import distribution
+from ruledsl.values.numbers import divide
+from ruledsl.values.text import quoted
+
+_NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_up", "round_down", "between", "key"}
+_LONGEST_TEXT = 10_000
+
+
+def located(function: Function, span: Span) -> Function:
+    """Give a function's errors a place in the ruleset."""
+
+    def run(*args: Value) -> Value:
+        try:
+            return function(*args)
+        except RuleError as error:
+            raise error.at(span) from None
+
+    return run
+
+
+def lifted(function: Function, operands: list[Operand], span: Span | None, otherwise: Function = apply) -> Closure:
+    """A closure for a function of known values. `otherwise(function, *args)` takes over if one of them is unknown."""
+    careful = located(function, span) if span else function
+    if len(operands) == 1:
+        ((slot, first),) = operands
+
+        def one(frame: Frame) -> Value:
+            if (a := frame[slot]) is None:
+                a = first(frame)
+            return otherwise(careful, a) if isinstance(a, Unknown) else careful(a)
+
+        return one
+    if len(operands) == 2:
+        (slot, first), (other_slot, second) = operands
+
+        def two(frame: Frame) -> Value:
+            if (a := frame[slot]) is None:
+                a = first(frame)
+            if (b := frame[other_slot]) is None:
+                b = second(frame)
+            if isinstance(a, Unknown) or isinstance(b, Unknown):
+                return otherwise(careful, a, b)
+            try:
+                return function(a, b)
+            except RuleError as error:
+                raise error.at(span) from None
+
+        return two
+
+    def many(frame: Frame) -> Value:
+        args = [closure(frame) for _, closure in operands]
+        return otherwise(careful, *args) if frame[SOURCE].work and _work_of(args) else careful(*args)
+
+    return many
+
+
+def _work_of(args: list[Value] | tuple[Value, ...]) -> Value:
+    return next((arg.work for arg in args if isinstance(arg, Unknown)), None)
+
+
+def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    function, operands = compiler.functions.values[term.data], compiler.operands(term, layout)
+    if term.data == "to":
+        counting = lifted(
+            function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, _work_of((a, b)))
+        )
+        return _charged(counting)
+    return lifted(function, operands, None if term.data in _NEVER_FAIL else term.span)
+
+
+def _charged(make_list: Closure) -> Closure:
+    """Count a step for each item of a long list that a closure makes."""
+
+    def run(frame: Frame) -> Value:
+        items = make_list(frame)
+        if type(items) is tuple and len(items) > 8:
+            frame[SOURCE].spend(len(items))
+        return items
+
+    return run
+
+
+def _compare(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    (slot, first), (other_slot, second) = compiler.operands(term, layout)
+    compare = COMPARISONS[term.data]
+
+    def run(frame: Frame) -> Value:
+        if (a := frame[slot]) is None:
+            a = first(frame)
+        if (b := frame[other_slot]) is None:
+            b = second(frame)
+        return compare(a, b)
+
+    return run
+
+
+def regrouped(term: Term, layout: Layout, parts: list[tuple[Term, int]]) -> list[tuple[Term, int]]:
+    """Gather the parts of a sum that change less often than the sum does, so that they are added just once."""
+    level = layout.level if term.random else layout.level - 1
+    steady = [(part, sign) for part, sign in parts if not part.random and part.level <= level]
+    if not 1 < len(steady) < len(parts):
+        return parts
+    gathered = make(term.op, term.type, term.span, [part for part, _ in steady], tuple(sign for _, sign in steady))
+    return [(gathered, 1), *((part, sign) for part, sign in parts if part.random or part.level > level)]
+
+
+def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    parts = list(zip(term.args, term.data, strict=True))
+    parts = regrouped(term, layout, parts) if compiler.takes_shortcuts else parts
+    operands = [(*compiler.operand(part, term, layout), sign > 0) for part, sign in parts]
+    (first_slot, first, first_adds), *rest = operands
+    bounded, too_big = located(compiler.functions.bounded, term.span), compiler.functions.too_big
+    too_small = -too_big
+
+    def run(frame: Frame) -> Value:
+        if (total := frame[first_slot]) is None:
+            total = first(frame)
+        if not first_adds:
+            total = -total
+        for slot, closure, adds in rest:
+            if (value := frame[slot]) is None:
+                value = closure(frame)
+            total = total + value if adds else total - value
+            if not (too_small < total < too_big if type(total) is int else isinstance(total, Unknown)):
+                total = bounded(total)
+        return total
+
+    return run
+
+
+def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    column, (target,) = term.data, term.args
+    position = column.position
+
+    def cell(row: Value) -> Value:
+        value = row.cells[position]
+        if value is None:
+            is_input = target.op == "name" and target.data.domain
+            hint = f"add {target.data.name}.{column.name}=..." if is_input else "fill in that cell, or use `otherwise`"
+            notes = [f"{column.name} is {column.domain.describe()}", f"the row is at {row.span.place(None)}"]
+            message = f"this needs the {column.name} of {quoted(row.name)}, which the table leaves empty"
+            raise NotGiven("empty-cell", message, None if is_input else term.span, hint, notes)
+        return value
+
+    if target.type.kind == "list":
+        return _each_item(cell, compiler, term, layout)
+    slot, read = compiler.operand(target, term, layout)
+
+    def run(frame: Frame) -> Value:
+        if (row := frame[slot]) is None:
+            row = read(frame)
+        if isinstance(row, Unknown):
+            return apply(cell, row)
+        value = row.cells[position]
+        return cell(row) if value is None else value
+
+    return run
+
+
+def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    is_list = [arg.type.kind == "list" for arg in term.args]
+    careful = function if function in COMPARISONS.values() else located(function, term.span)
+
+    def known(*args: Value) -> Value:
+        if is_list == [True, True]:
+            same_length(*args)
+        return tuple(
+            map(function, *[arg if listed else repeat(arg) for arg, listed in zip(args, is_list, strict=True)])
+        )
+
+    def unknown(known: Function, *args: Value) -> Value:
+        return lists.map_items(known, careful, args, is_list, _work_of(args))
+
+    return _charged(lifted(known, compiler.operands(term, layout), term.span, unknown))
+
+
+def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    if compiler.takes_shortcuts and all(arg.op == "const" for arg in term.args):
+        items = tuple(arg.data for arg in term.args)
+        return lambda _: items
+    closures = compiler.closures(term, layout)
+    return lambda frame: frame[SOURCE].make_list([closure(frame) for closure in closures])
+
+
+def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    name, functions = term.data, compiler.functions
+    known, pair = functions.reductions[name], functions.values.get(name)
+    ((slot, read),) = compiler.operands(term, layout)
+
+    def run(frame: Frame) -> Value:
+        if (items := frame[slot]) is None:
+            items = read(frame)
+        if type(items) is not tuple:
+            return lists.reduce_list(name, located(known, term.span), items, pair)
+        try:
+            if len(items) > 8:
+                frame[SOURCE].spend(len(items))
+            return known(items)
+        except RuleError as error:
+            raise error.at(term.span) from None
+
+    return run
+
+
+def _rearrange(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    unknown = lists.REARRANGE[term.data]
+    known = compiler.functions.rearrangements[term.data]
+    operands = [(NOWHERE, _charged(closure)) for closure in compiler.closures(term, layout)]
+    return lifted(known, operands, term.span, lambda known, *args: unknown(known, _work_of(args), *args))
+
+
+def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    ((slot, read),) = compiler.operands(term, layout)
+
+    def run(frame: Frame) -> Value:
+        if (dice := frame[slot]) is None:
+            dice = read(frame)
+        try:
+            return frame[SOURCE].roll(dice, frame[PLACE])
+        except RuleError as error:
+            raise error.at(term.span) from None
+
+    return run
+
+
+def _rolls(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    count, dice = compiler.closures(term, layout)
+    count_to = located(compiler.functions.count_rolls, term.span)
+    return located(lambda frame: frame[SOURCE].rolls(count_to, count(frame), dice(frame), frame[PLACE]), term.span)
+
+
+def formula_runner(compiler: Compiler, instance: Binding) -> Callable[[Frame, Frame, list[Value]], Value]:
+    """Runs a formula, given the caller's frame, the frame that the formula was defined in, and its arguments."""
+    scope = instance.inner
+    assert scope and instance.term
+    layout = compiler.layout(scope)
+    slots = [compiler.name(parameter, layout)[0] for parameter in scope.names.values()]
+    if instance not in layout.operands:
+        layout.operands[instance] = (NOWHERE, compiler.closure(instance.term, layout))
+    body, blank, size = layout.operands[instance][1], layout.blank, scope.size
+
+    def run(caller: Frame, home: Frame, args: list[Value]) -> Value:
+        frame = blank.copy()
+        frame[SOURCE], frame[PARENT], frame[PLACE] = caller[SOURCE], home, caller[PLACE]
+        frame[SOURCE].spend(size)
+        for slot, arg in zip(slots, args, strict=False):
+            frame[slot] = arg
+        return body(frame)
+
+    return run
+
+
+def _call(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    formula, closures = formula_runner(compiler, term.data), compiler.closures(term, layout)
+    hops = range(layout.level - term.data.scope.level)
+
+    def run(frame: Frame) -> Value:
+        home = frame
+        for _ in hops:
+            home = home[PARENT]
+        return formula(frame, home, [closure(frame) for closure in closures])
+
+    return run
+
+
+def _text(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    kinds = [hole.type for hole in term.args]
+
+    def fill(*values: Value) -> str:
+        text: str = term.data[0]
+        for kind, value, piece in zip(kinds, values, term.data[1:], strict=True):
+            if kind.kind == "number":
+                piece = piece.replace("(s)", "" if value == 1 else "s", 1)
+            text += kind.show(value) + piece
+            if len(text) > _LONGEST_TEXT:
+                raise RuleError("limit", f"this text would be longer than {_LONGEST_TEXT:,} letters", hint="shorten it")
+        return text
+
+    return lifted(fill, compiler.operands(term, layout), term.span)
+
+
+def _refuse(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    def refuse(message: str) -> None:
+        raise Refused("refused", message, term.span)
+
+    return lifted(refuse, compiler.operands(term, layout), None)
+
+
+def _within(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    domain, name = term.data
+
+    def check(value: Value) -> Value:
+        try:
+            return domain.checked(value)
+        except RuleError as error:
+            raise RuleError(
+                error.code, f"{name}: {error.message}", term.span, f"{name} must be {domain.describe()}"
+            ) from None
+
+    return lifted(check, compiler.operands(term, layout), None)
+
+
+def _mean(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    (read,) = compiler.closures(term, layout)
+
+    def run(frame: Frame) -> Value:
+        weights = distribution(read(frame))
+        return divide(sum(lists.raised(value) * weight for value, weight in weights.items()), sum(weights.values()))
+
+    return run
+
+
+def _inner(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    return compiler.closures(term, layout)[0]
+
+
+OPERATIONS: dict[str, Operation] = {
+    "apply": _apply,
+    "compare": _compare,
+    "sum": _sum,
+    "field": _field,
+    "lookup": lambda compiler, term, layout: lifted(term.data.find, compiler.operands(term, layout), term.span),
+    "list": _list,
+    "map": lambda compiler, term, layout: _each_item(compiler.functions.values[term.data], compiler, term, layout),
+    "reduce": _reduce,
+    "rearrange": _rearrange,
+    "roll": _roll,
+    "rolls": _rolls,
+    "call": _call,
+    "text": _text,
+    "refuse": _refuse,
+    "within": _within,
+    "mean": _mean,
+    "arm": _inner,
+    "assume": _inner,
+    "next": _inner,
+}

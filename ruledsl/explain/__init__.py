@@ -1,0 +1,1 @@
+"""Turns the record of a roll into an explanation, and draws it as text."""

@@ -1,0 +1,79 @@
+"""The source of dice for exact odds: a roll gives an unknown."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, lru_cache
+
+from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.odds.graph import Column, Die, Draw, Place, Unknown, UnknownList, Value, Weights, Work, apply
+from ruledsl.odds.lists import counting, make_list
+from ruledsl.odds.solve import distribution
+from ruledsl.odds.weights import add_independent, reduced, tally
+from ruledsl.values.dice import Dice, Group
+
+# An exploding die is followed until the chance of going on is below this. With at most 1,000 of them in a result,
+# less than 1e-12 is cut off in all. That remainder is counted as the lowest total that it could still reach.
+CUT_OFF = Fraction(1, 10**15 + 1)
+
+
+def die_weights(group: Group) -> Weights:
+    faces = range(group.lowest, group.highest + 1)
+    if not group.explodes:
+        return {face * group.sign: 1 for face in faces}
+    depth = next(depth for depth in range(1, 64) if group.sides**depth >= CUT_OFF.denominator)
+    totals = [turn * group.highest + face for turn in range(depth) for face in faces[:-1]]
+    shares = [group.sides ** (depth - 1 - turn) for turn in range(depth) for _ in faces[:-1]]
+    return tally([total * group.sign for total in (*totals, depth * group.highest + group.lowest)], [*shares, 1])
+
+
+def _dice_weights(dice: Dice, work: Work) -> Weights:
+    work.spend(sum(group.sides for group in dice.groups))
+    parts = [weights for group in dice.groups for weights in [die_weights(group)] * group.number]
+    weights = add_independent(parts, work) if len(parts) > 1 else parts[0] if parts else {0: 1}
+    return {value + dice.bonus: weight for value, weight in weights.items()} if dice.bonus else weights
+
+
+@lru_cache(256)
+def _everyday_weights(dice: Dice) -> Weights | None:
+    if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 100:
+        return None
+    return _dice_weights(dice, Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps))
+
+
+def roll(work: Work, dice: Value, place: Place) -> Value:
+    if isinstance(dice, Unknown):
+        return draw(work, lambda known: roll(work, known, place), dice, place)
+    value = work.column(_everyday_weights(dice) or _dice_weights(dice, work), place)
+    for group in dice.groups:
+        if group.explodes and group.number:
+            work.exploding[value.mask] = work.exploding.get(value.mask, 0) + group.number
+    return value
+
+
+def rolls(work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place) -> Value:
+    """`count_to(count, dice)` checks the count, and gives that many numbers."""
+    if isinstance(count, Unknown) or isinstance(dice, Unknown):
+        count = apply(lambda *known: len(count_to(*known)), count, dice)
+        numbers = counting(lambda first, last: tuple(range(first, last + 1)), 1, count, work)
+        return UnknownList(
+            work, [roll(work, dice, (*place, number)) for number in numbers.items], numbers.guards, False
+        )
+    return make_list(work, [roll(work, dice, (*place, number)) for number in count_to(count, dice)])
+
+
+def draw(work: Work, outcome: Callable[[Value], Value], cause: Value, place: Place) -> Value:
+    """An unknown whose own dice depend on another unknown. `outcome` rolls them for a known cause."""
+    bit = work.new_bit(place)
+
+    @cache
+    def weights_for(known: Value) -> Weights:
+        value = outcome(known)
+        weights = reduced(distribution(value))
+        if count := work.exploding_in(value):
+            work.exploding[bit] = max(work.exploding.get(bit, 0), count)
+        return weights
+
+    if isinstance(cause, Unknown):
+        return Draw(weights_for, cause, bit)
+    weights = weights_for(cause)
+    return Column(Die(work, bit, [*weights.values()]), [*weights])

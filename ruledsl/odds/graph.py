@@ -1,0 +1,284 @@
+"""Unknown values, and what happens when a formula is applied to them."""
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from typing import Any
+
+from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.limits import Limits
+
+Value = Any
+Function = Callable[..., Value]
+Weights = dict[Value, int]
+Place = tuple[int, ...]
+
+
+class Failed:
+    """An error in place of a value. Both sides of an `if` on dice are followed, so an error there may never happen."""
+
+    __slots__ = ("error",)
+
+    def __init__(self, error: RuleError) -> None:
+        self.error = error.with_traceback(None)
+
+
+class Work:
+    """The dice and the budget of one request for odds. A step is about a microsecond of work."""
+
+    __slots__ = ("exploding", "has_failures", "limits", "places", "steps")
+
+    def __init__(self, limits: Limits, steps: int) -> None:
+        self.limits = limits
+        self.steps = steps
+        self.places: list[Place] = []
+        self.exploding: dict[int, int] = {}
+        self.has_failures = False
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise self.limits.exceeded("odds_steps")
+
+    def new_bit(self, place: Place) -> int:
+        self.spend(4 + (len(self.places) >> 8))
+        self.places.append(place)
+        return 1 << len(self.places) - 1
+
+    def column(self, weights: Weights, place: Place) -> Value:
+        """A new unknown with this distribution, independent of all the others."""
+        if len(weights) == 1:
+            return next(iter(weights))
+        return Column(Die(self, self.new_bit(place), list(weights.values())), list(weights))
+
+    def exploding_in(self, value: Value) -> int:
+        """How many exploding dice a value depends on."""
+        mask = value.mask if isinstance(value, Column | Node) else 0
+        return sum(count for bit, count in self.exploding.items() if bit & mask)
+
+    def fail(self, error: RuleError) -> Failed:
+        self.has_failures = True
+        return Failed(error)
+
+    def attempt(self, function: Function, *args: Value) -> Value:
+        try:
+            return function(*args)
+        except RuleError as error:
+            if self.steps < 0:
+                raise
+            return self.fail(error)
+
+    def apply(self, function: Function, *args: Value) -> Value:
+        """`apply`, where an argument may have failed, and a failure is returned and not raised."""
+        if any(isinstance(arg, Unknown) for arg in args):
+            return apply(function, *args)
+        return self.carefully(function, args)
+
+    def over(self, function: Function, columns: Sequence[Iterable[Value]], size: int) -> list[Value]:
+        """Apply a function to every row of some columns."""
+        self.steps -= 2 + (size >> 1)
+        if self.steps < 0:
+            raise self.limits.exceeded("odds_steps")
+        if not self.has_failures:
+            if function is select:
+                return [a if test else b for test, a, b in zip(*columns, strict=False)]
+            try:
+                return [*map(function, *columns)]
+            except RuleError:
+                pass
+        self.spend(size)
+        return [self.carefully(function, row) for row in zip(*columns, strict=False)]
+
+    def carefully(self, function: Function, args: Sequence[Value]) -> Value:
+        """Apply a function, or pass on the first failure among the arguments that it needs."""
+        for arg in args[:1] if function is select else () if function is is_given else args:
+            if type(arg) is Failed:
+                return arg
+        return self.attempt(function, *args)
+
+
+class Die:
+    __slots__ = ("bit", "weights", "work")
+
+    def __init__(self, work: Work, bit: int, weights: list[int]) -> None:
+        self.work = work
+        self.bit = bit
+        self.weights = weights
+
+
+def _method(function: Function) -> Callable[["Unknown", Value], Any]:
+    return lambda self, other: apply(function, self, other)
+
+
+class Unknown:
+    """Adding and comparing work as they do on numbers, so the engine's closures need no second version for odds.
+
+    That takes over `==`, so unknowns are told apart with `is`, or as the keys of a dict.
+    """
+
+    __slots__ = ("mask", "work")
+    mask: int
+    work: Work
+
+    __hash__ = object.__hash__
+    __add__ = __radd__ = _method(operator.add)
+    __eq__ = _method(operator.eq)
+    __ne__ = _method(operator.ne)
+    __lt__ = _method(operator.lt)
+    __le__ = _method(operator.le)
+    __gt__ = _method(operator.gt)
+    __ge__ = _method(operator.ge)
+
+    def __neg__(self) -> Value:
+        return apply(operator.neg, self)
+
+    def __sub__(self, other: Value) -> Value:
+        return self + -other
+
+    def __rsub__(self, other: Value) -> Value:
+        return apply(operator.sub, other, self) if type(self) is Column else -self + other
+
+
+class Column(Unknown):
+    __slots__ = ("die", "values")
+
+    def __init__(self, die: Die, values: list[Value]) -> None:
+        self.work = die.work
+        self.mask = die.bit
+        self.die = die
+        self.values = values
+
+
+class Node(Unknown):
+    """`solved` remembers a stand-in with the node's distribution."""
+
+    __slots__ = ("args", "function", "solved")
+
+    def __init__(self, function: Function, args: Iterable[Value]) -> None:
+        self.function = function
+        self.args = tuple(args)
+        self.solved: Value = None
+        self.mask = 0
+        for arg in self.args:
+            if isinstance(arg, Unknown):
+                self.mask |= arg.mask
+                self.work = arg.work
+        self.work.spend(3 + len(self.args) + (len(self.work.places) >> 8))
+
+    def rebuilt(self, args: Sequence[Value]) -> Value:
+        """The same function of other arguments, some of which may be known now."""
+        return pick(certain(args[0]), *args[1:]) if self.function is select else self.work.apply(self.function, *args)
+
+
+class Draw(Node):
+    """A die whose weights depend on an unknown: `function` gives them for each of its values."""
+
+    __slots__ = ("bit",)
+
+    def __init__(self, weights_for: Callable[[Value], Weights], cause: Unknown, bit: int) -> None:
+        super().__init__(weights_for, [cause])
+        self.bit = bit
+        self.mask |= bit
+
+    def weights_for(self, cause: Value) -> Weights:
+        weights = self.work.carefully(self.function, [cause])
+        return {weights: 1} if type(weights) is Failed else weights
+
+    def rebuilt(self, args: Sequence[Value]) -> Value:
+        if isinstance(args[0], Unknown):
+            return Draw(self.function, args[0], self.bit)
+        return self.work.column(self.weights_for(args[0]), place_of(self))
+
+
+class UnknownList(Unknown):
+    """A list whose items are unknown. With `guards`, an item is there only if its guard holds.
+
+    It `has_gaps` unless its guards are sure to hold up to some item and no further. `total` is the sum of the items,
+    where there is a quicker way to it than adding them.
+    """
+
+    __slots__ = ("guards", "has_gaps", "items", "total")
+
+    def __init__(
+        self, work: Work, items: Sequence[Value], guards: Sequence[Value] | None = None, has_gaps: bool = True
+    ) -> None:
+        self.work = work
+        self.items = items
+        self.guards = guards
+        self.has_gaps = has_gaps and guards is not None
+        self.total: Node | None = None
+
+    def guarded(self) -> Iterable[tuple[Value, Value]]:
+        return zip(self.guards or repeat(True), self.items, strict=False)
+
+    def fold(self, extend: Callable[[tuple[Value, ...], Value], tuple[Value, ...]]) -> Value:
+        items: Value = ()
+        for guard, item in self.guarded():
+            items = pick(guard, self.work.apply(extend, items, item), items)
+        return items
+
+
+def whole(value: Value) -> Value:
+    """A list as one unknown, whose values are whole lists. It has many more possibilities than its items have apart."""
+    return value.fold(lambda items, item: (*items, item)) if type(value) is UnknownList else value
+
+
+def place_of(value: Unknown) -> Place:
+    return value.work.places[value.mask.bit_length() - 1]
+
+
+def select(test: bool, a: Value, b: Value) -> Value:
+    return a if test else b
+
+
+def is_given(value: Value) -> Value:
+    if type(value) is not Failed:
+        return True
+    return False if isinstance(value.error, NotGiven) else value
+
+
+def apply(function: Function, *args: Value) -> Value:
+    """`function(*args)`, where some of the arguments may be unknown."""
+    die = None
+    columns: list[Iterable[Value]] = []
+    for arg in args:
+        if type(arg) is Column and (die is None or die is arg.die):
+            die = arg.die
+            columns.append(arg.values)
+        elif isinstance(arg, Unknown):
+            if UnknownList in map(type, args):
+                return apply(function, *map(whole, args))
+            return Node(function, args)
+        else:
+            columns.append(repeat(arg))
+    if die is None:
+        return function(*args)
+    return Column(die, die.work.over(function, columns, len(die.weights)))
+
+
+def certain(test: Value) -> Value:
+    """True or False for a test that comes out the same on every face of its die, and otherwise the test itself."""
+    if type(test) is Column and type(first := test.values[0]) is bool and test.values.count(first) == len(test.values):
+        return first
+    return test
+
+
+def pick(test: Value, a: Value, b: Value) -> Value:
+    """`a if test else b`."""
+    if not isinstance(test, Unknown):
+        return test if type(test) is Failed else a if test else b
+    if a is b and not test.work.has_failures:
+        return a
+    kinds = {type(a), type(b)}
+    if UnknownList not in kinds or not kinds <= {UnknownList, tuple, Failed}:
+        return apply(select, test, a, b)
+    guarded = [
+        (pick(test, guard, False) if side is a else pick(test, False, guard), item)
+        for side in (a, b)
+        for guard, item in ([(side, side)] if type(side) is Failed else as_list(side, test.work).guarded())
+    ]
+    return UnknownList(test.work, [item for _, item in guarded], [guard for guard, _ in guarded])
+
+
+def as_list(items: UnknownList | tuple[Value, ...], work: Work) -> UnknownList:
+    return items if isinstance(items, UnknownList) else UnknownList(work, items)

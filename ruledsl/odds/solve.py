@@ -1,0 +1,177 @@
+"""Finds the distribution of an unknown.
+
+A part of the graph is *closed* if its dice reach the result only through it. Closed parts are solved first, from the
+inside out, and each is replaced by a single die. What is left of each goes to the quickest rule that fits it.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import cache
+
+from ruledsl.odds.best import Best
+from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, place_of, select, whole
+from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value, unknown_args
+from ruledsl.odds.weights import add_independent, mixture, reduced, tally
+
+# A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.
+_MOST_LINKS = 4
+
+
+def distribution(value: Value) -> Weights:
+    """The weights may hold a `Failed`, for the cases in which the value cannot be worked out."""
+    value = whole(value)
+    if type(value) is Column:
+        return tally(value.values, value.die.weights)
+    if not isinstance(value, Node):
+        return {value: 1}
+    if value.solved is None:
+        terms = _terms(value, lambda _: True) if value.function is operator.add else []
+        if terms and _independent(terms):
+            return add_independent([*map(distribution, terms)], value.work)
+        _close_parts(value)
+    return distribution(value.solved)
+
+
+def _terms(total: Node, opens: Callable[[Node], bool]) -> list[Value]:
+    """The terms of a sum, in order, with the sums inside it opened up."""
+    terms = []
+    opened: set[Node] = set()
+    waiting = [*total.args[::-1]]
+    while waiting:
+        term = waiting.pop()
+        if type(term) is Node and term.function is operator.add and term not in opened and opens(term):
+            opened.add(term)
+            waiting += term.args[::-1]
+        else:
+            terms.append(term)
+    return terms
+
+
+def _independent(values: list[Value]) -> bool:
+    return not _shared(values)
+
+
+def _shared(values: list[Value]) -> int:
+    """The mask of the dice that more than one of the values depends on."""
+    seen = shared = 0
+    for value in values:
+        if isinstance(value, Unknown):
+            shared |= seen & value.mask
+            seen |= value.mask
+    return shared
+
+
+def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
+    """The nodes from the inside out, and those to solve by themselves.
+
+    This is Dutuit and Rauzy's search for modules: a node is closed if a depth-first walk is with its descendants only
+    between entering and leaving it.
+    """
+    first: dict[Unknown | Die, int] = {}
+    last: dict[Unknown | Die, int] = {}
+    left: dict[Node, int] = {}
+    waiting: list[tuple[Unknown | Die, bool]] = [(root, False)]
+    clock = 0
+    while waiting:
+        part, leaving = waiting.pop()
+        clock += 1
+        if leaving and isinstance(part, Node):
+            left[part] = clock
+            continue
+        last[part] = clock
+        if first.setdefault(part, clock) == clock and isinstance(part, Node):
+            waiting += [(part, True), *[(below, False) for below in _below(part)]]
+    root.work.spend(clock)
+    closed: set[Node] = set()
+    for node, end in left.items():
+        below = _below(node)
+        low, high = min([first[part] for part in below]), max([last[part] for part in below])
+        if first[node] < low and high < end:
+            closed.add(node)
+            # A partial sum that only this sum reads is better added up along with it.
+            if node.function is operator.add:
+                closed -= {p for p in below if type(p) is Node and p.function is operator.add and first[p] == last[p]}
+        else:
+            first[node], last[node] = min(first[node], low), max(last[node], high)
+    return [*left], closed
+
+
+def _below(node: Node) -> list[Unknown | Die]:
+    return [arg.die if isinstance(arg, Column) else arg for arg in node.args if isinstance(arg, Unknown)]
+
+
+def _close_parts(root: Node) -> None:
+    order, closed = _find_closed(root)
+    work = root.work
+    stand_ins: dict[Unknown, Value] = {}
+    for node in order:
+        if node in closed and node.solved is not None:
+            stand_ins[node] = node.solved
+            continue
+        value = _with_stand_ins(node, stand_ins)
+        if isinstance(value, Node) and isinstance(value.function, Best):
+            weights = value.function.of_identical(value.args, work) if node in closed else None
+            value = work.column(weights, place_of(node)) if weights else value.function.one_by_one(value.args, work)
+        if node in closed:
+            value = node.solved = (
+                work.column(reduced(_solve(value)), place_of(node)) if isinstance(value, Node) else value
+            )
+        if value is not node:
+            stand_ins[node] = value
+
+
+def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
+    if not any(arg in stand_ins for arg in unknown_args(node)):
+        return node
+    return node.rebuilt([stand_ins.get(arg, arg) if isinstance(arg, Unknown) else arg for arg in node.args])
+
+
+def _solve(node: Node) -> Weights:
+    """The distribution of a node that has no closed parts left."""
+    if node.function is select and not _shared([node.args[0], node.args[1]]) | _shared([node.args[0], node.args[2]]):
+        tests = distribution(node.args[0])
+        sides = [distribution(node.args[2 - test]) if type(test) is bool else {test: 1} for test in tests]
+        return mixture(sides, [*tests.values()])
+    if node.function is operator.add:
+        try:
+            return _solve_sum(node)
+        except NotPackable:
+            pass
+    return sweep_value(node)
+
+
+def _solve_sum(total: Node) -> Weights:
+    terms = _terms(total, lambda _: True)
+    if _independent(terms):
+        return add_independent([*map(distribution, terms)], total.work)
+    order = in_order([total])
+    readers: dict[Unknown, int] = {}
+    for arg in (arg for node in order if isinstance(node, Node) for arg in unknown_args(node)):
+        readers[arg] = readers.get(arg, 0) + 1
+    terms = _terms(total, lambda part: readers[part] == 1)
+    shared = _shared(terms)
+    return sweep_sum([_addend(term, shared) for term in terms], order, total.work)
+
+
+def _addend(term: Value, shared: int) -> Addend:
+    """Split a term into its links, which depend only on dice that other terms read too, and the rest."""
+    if not isinstance(term, Unknown) or not term.mask & shared:
+        return Addend((), cache(lambda _: distribution(term)))
+
+    def is_link(value: Unknown) -> bool:
+        return not value.mask & ~shared
+
+    order = in_order([term], stop=is_link)
+    links = tuple(value for value in order if is_link(value))
+    if is_link(term) or len(links) > _MOST_LINKS:
+        return Addend((term,), None)
+
+    @cache
+    def weights_for(known: tuple[Value, ...]) -> Weights:
+        stand_ins = dict(zip(links, known, strict=True))
+        for value in order:
+            if isinstance(value, Node) and not is_link(value):
+                stand_ins[value] = _with_stand_ins(value, stand_ins)
+        return distribution(stand_ins[term])
+
+    return Addend(links, weights_for)

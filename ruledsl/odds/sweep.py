@@ -1,0 +1,214 @@
+"""The general way to a distribution: take the dice one at a time, and merge the possibilities that have come to agree.
+
+A state is one row of values for the unknowns that later steps still need, with a weight. When the result is a sum of
+whole numbers, the total is not part of the state: each weight is then itself a packed distribution of the total so far.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, repeat
+from math import prod
+from typing import NamedTuple
+
+from ruledsl.odds.graph import Column, Die, Draw, Node, Unknown, Value, Weights, Work, place_of
+from ruledsl.odds.weights import pack, packable, product_steps, tally, to_common_total, unpack, width_for
+
+
+class Addend(NamedTuple):
+    """One term of a sum. `weights_for` gives its distribution once `args` are known; without it, it is `args[0]`."""
+
+    args: tuple[Unknown, ...]
+    weights_for: Callable[[tuple[Value, ...]], Weights] | None
+
+
+class NotPackable(Exception):
+    """A term of the sum is not a small whole number."""
+
+
+class _TooNarrow(Exception):
+    """The weights outgrew their packing. Only a `Draw` can do that, since its weights are not known beforehand."""
+
+
+def unknown_args(value: Node | Addend) -> list[Unknown]:
+    return [arg for arg in value.args if isinstance(arg, Unknown)]
+
+
+def in_order(roots: Iterable[Unknown], stop: Callable[[Unknown], bool] = lambda _: False) -> list[Unknown]:
+    """Each unknown once, after its arguments. The argument with the most dice comes first, which keeps fewest alive."""
+    order: list[Unknown] = []
+    seen: set[Unknown] = set()
+    waiting = [(root, False) for root in roots][::-1]
+    while waiting:
+        value, ready = waiting.pop()
+        if ready:
+            order.append(value)
+        elif value not in seen:
+            seen.add(value)
+            waiting.append((value, True))
+            if isinstance(value, Node) and not stop(value):
+                waiting += [(arg, False) for arg in sorted(unknown_args(value), key=lambda arg: arg.mask.bit_count())]
+    return order
+
+
+def sweep_value(target: Node) -> Weights:
+    states = _States(target.work, _schedule(in_order([target]), []), 0)
+    states.uses[target] += 1
+    states.run()
+    return tally(states.columns[target], states.weights)
+
+
+def sweep_sum(addends: list[Addend], dice: Iterable[Unknown], work: Work) -> Weights:
+    """`dice` are all the unknowns under the sum, from which the size of its weights is known."""
+    steps = _schedule(in_order(arg for addend in addends for arg in addend.args), addends)
+    width = width_for(prod(sum(die.weights) for die in {value.die for value in dice if isinstance(value, Column)}))
+    while True:
+        states = _States(work, steps, width)
+        try:
+            states.run()
+        except _TooNarrow:
+            width *= 2
+        else:
+            return unpack(sum(states.weights), states.low, width)
+
+
+def _schedule(order: list[Unknown], addends: list[Addend]) -> list[Node | Addend]:
+    """Finish with the dice of one pass before starting on the next.
+
+    Addends that wait on the same dice go last first. For the passes of `1 to hits` that is Horner's rule: each addend
+    then multiplies a single state.
+    """
+    places = sorted({place_of(value) for value in order if isinstance(value, Column | Draw)})
+    bits = {place: 1 << rank for rank, place in enumerate(places)}
+    waits: dict[Unknown, int] = {}
+
+    def wait(step: Node | Addend) -> int:
+        total = 0
+        for arg in unknown_args(step):
+            total |= waits[arg]
+        return total
+
+    for value in order:
+        own = bits[place_of(value)] if isinstance(value, Column | Draw) else 0
+        waits[value] = own | wait(value) if isinstance(value, Node) else own
+    steps: list[Node | Addend] = [*(value for value in order if isinstance(value, Node)), *addends[::-1]]
+    return sorted(steps, key=lambda step: waits[step] if isinstance(step, Node) else wait(step))
+
+
+class _States:
+    def __init__(self, work: Work, steps: list[Node | Addend], width: int) -> None:
+        self.work = work
+        self.steps = steps
+        self.width = width
+        self.low = 0
+        self.total = 1
+        self.weights = [1]
+        self.columns: dict[Unknown, list[Value]] = {}
+        self.can_merge = False
+        self.uses = Counter(arg for step in steps for arg in unknown_args(step))
+        self.wanted: dict[Die, list[Column]] = {}
+        for value in self.uses:
+            if isinstance(value, Column):
+                self.wanted.setdefault(value.die, []).append(value)
+
+    def run(self) -> None:
+        for step in self.steps:
+            needed = unknown_args(step)
+            for arg in needed:
+                if isinstance(arg, Column) and arg not in self.columns:
+                    self._join(arg.die)
+            if isinstance(step, Addend):
+                self._add(step)
+            elif isinstance(step, Draw):
+                self._draw(step)
+            else:
+                args = [self.columns[arg] if isinstance(arg, Unknown) else repeat(arg) for arg in step.args]
+                self.columns[step] = self.work.over(step.function, args, len(self.weights))
+            for arg in needed:
+                self.uses[arg] -= 1
+                if not self.uses[arg]:
+                    del self.columns[arg]
+                    self.can_merge = True
+
+    def _pay(self, rows: int, more_bits: int = 0) -> None:
+        """Rows outnumber states for a moment, between the coming of a die and the next merge."""
+        bits = max(map(int.bit_length, self.weights[:: len(self.weights) // 8 + 1])) + more_bits
+        self.work.limits.require("states", rows * (8 + len(self.columns) + (bits >> 6)) // 64)
+        self.work.spend(4 + rows * (8 + len(self.columns) + (bits >> 9)) // 16)
+
+    def _scale(self, total: int) -> None:
+        self.total *= total
+        if self.width and self.total.bit_length() > self.width:
+            raise _TooNarrow
+
+    def _merge(self) -> None:
+        if not self.can_merge:
+            return
+        self.can_merge = False
+        self._pay(len(self.weights))
+        if not self.columns:
+            self.weights = [sum(self.weights)]
+            return
+        merged = tally(zip(*self.columns.values(), strict=True), self.weights)
+        self.work.limits.require("states", len(merged))
+        self.columns = dict(zip(self.columns, map(list, zip(*merged, strict=True)), strict=True))
+        self.weights = list(merged.values())
+
+    def _join(self, die: Die) -> None:
+        """Bring in a die, with the faces that no later step tells apart taken together."""
+        self._merge()
+        columns = self.wanted[die]
+        faces = tally(zip(*[column.values for column in columns], strict=True), die.weights)
+        rows = len(self.weights)
+        self._scale(sum(die.weights))
+        self._pay(rows * len(faces), die.weights[0].bit_length() + 64 * len(columns))
+        self.columns = {value: column * len(faces) for value, column in self.columns.items()}
+        for column, values in zip(columns, zip(*faces, strict=True), strict=True):
+            self.columns[column] = [*chain.from_iterable(map(repeat, values, repeat(rows)))] if rows > 1 else [*values]
+        self.weights = [weight * share for share in faces.values() for weight in self.weights]
+
+    def _outcomes(self, keys: Sequence[Value], weights_for: Callable[[Value], Weights]) -> dict[Value, Weights]:
+        """The distribution for each distinct key, all with one total."""
+        distinct = dict.fromkeys(keys)
+        parts, total = to_common_total([weights_for(key) for key in distinct])
+        self._scale(total)
+        return dict(zip(distinct, parts, strict=True))
+
+    def _draw(self, draw: Draw) -> None:
+        self._merge()
+        causes = self.columns[draw.args[0]]
+        outcomes = self._outcomes(causes, draw.weights_for)
+        parts = [outcomes[cause] for cause in causes]
+        sizes = [*map(len, parts)]
+        self._pay(sum(sizes))
+        self.columns = {key: [*chain.from_iterable(map(repeat, column, sizes))] for key, column in self.columns.items()}
+        self.columns[draw] = [*chain.from_iterable(parts)]
+        self.weights = [
+            weight * share for weight, part in zip(self.weights, parts, strict=True) for share in part.values()
+        ]
+
+    def _add(self, addend: Addend) -> None:
+        width = self.width
+        if addend.weights_for is None:
+            values = self.columns[addend.args[0]]
+            low = self._make_room(values)
+            self.weights = [weight << (value - low) * width for weight, value in zip(self.weights, values, strict=True)]
+            return
+        self._merge()
+        keys = [*zip(*[self.columns[arg] for arg in addend.args], strict=True)] or [()] * len(self.weights)
+        outcomes = self._outcomes(keys, addend.weights_for)
+        low = self._make_room([*chain.from_iterable(outcomes.values())])
+        # Each factor is packed from its own lowest value, and shifted afterwards, so that no zeros are multiplied.
+        factors = {key: (pack(part, min(part), width), (min(part) - low) * width) for key, part in outcomes.items()}
+        rows = [(weight, *factors[key]) for weight, key in zip(self.weights, keys, strict=True)]
+        self.work.spend(sum(product_steps(*sorted((a.bit_length(), b.bit_length()), reverse=True)) for a, b, _ in rows))
+        self.weights = [weight * factor << shift for weight, factor, shift in rows]
+
+    def _make_room(self, values: list[Value]) -> int:
+        """Get ready to add one of these values to each total, and give the lowest of them."""
+        if not packable(values):
+            raise NotPackable
+        low: int = min(values)
+        high = max(values)
+        self._pay(len(self.weights), (high - low) * self.width)
+        self.low += low
+        return low

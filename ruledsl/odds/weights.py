@@ -1,0 +1,135 @@
+"""Arithmetic on distributions: tallies, mixtures and sums.
+
+A distribution over whole numbers is a polynomial, and adding independent values multiplies their polynomials. Packed
+into one big `int`, with `width` bits for each weight, that product is a single multiplication that runs in C.
+"""
+
+import operator
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import gcd, lcm, prod
+from sys import byteorder
+
+from ruledsl.odds.graph import Value, Weights, Work
+
+# Past this many copies of one distribution, the recurrence for powers beats multiplying them out.
+_MANY = 30
+
+
+def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
+    merged: Weights = {}
+    for value, weight in zip(values, weights, strict=False):
+        if value in merged:
+            merged[value] += weight
+        else:
+            merged[value] = weight
+    return merged
+
+
+def reduced(weights: Weights) -> Weights:
+    common = gcd(*weights.values())
+    return weights if common == 1 else {value: weight // common for value, weight in weights.items()}
+
+
+def to_common_total(parts: Sequence[Weights]) -> tuple[list[Weights], int]:
+    totals = [sum(part.values()) for part in parts]
+    common = lcm(*totals)
+    scaled = [
+        part if total == common else {value: weight * (common // total) for value, weight in part.items()}
+        for part, total in zip(parts, totals, strict=True)
+    ]
+    return scaled, common
+
+
+def mixture(parts: Sequence[Weights], shares: Sequence[int]) -> Weights:
+    scaled, _ = to_common_total(parts)
+    weights = (weight * share for part, share in zip(scaled, shares, strict=True) for weight in part.values())
+    return tally((value for part in scaled for value in part), weights)
+
+
+def packable(values: Iterable[Value]) -> bool:
+    """Whether these are whole numbers that lie close enough together to be worth packing."""
+    distinct = set(values)
+    return set(map(type, distinct)) <= {int, bool} and max(distinct) - min(distinct) <= 64 + 16 * len(distinct)
+
+
+def width_for(total: int) -> int:
+    return max(64, -(-total.bit_length() // 8) * 8)
+
+
+def pack(weights: Weights, low: int, width: int) -> int:
+    if len(weights) < 32:
+        return sum([weight << (value - low) * width for value, weight in weights.items()])
+    size = width // 8
+    return int.from_bytes(
+        b"".join([weights.get(v, 0).to_bytes(size, "little") for v in range(low, max(weights) + 1)]), "little"
+    )
+
+
+def unpack(packed: int, low: int, width: int) -> Weights:
+    size = width // 8
+    data = packed.to_bytes(-(-packed.bit_length() // width) * size, "little")
+    if size == 8 and byteorder == "little":
+        weights: Iterable[int] = memoryview(data).cast("Q")
+    else:
+        weights = [int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)]
+    return {value: weight for value, weight in enumerate(weights, low) if weight}
+
+
+def product_steps(larger_bits: int, smaller_bits: int) -> int:
+    """About how many microseconds Python takes to multiply two big ints."""
+    return int((larger_bits // 30) * (smaller_bits // 30 + 1) ** 0.585) // 120
+
+
+def add_independent(parts: Sequence[Weights], work: Work) -> Weights:
+    """The distribution of the sum of independent values."""
+    if not all(map(packable, parts)):
+        return _add_sparse(parts, work)
+    if len(parts) > _MANY:
+        parts = _with_repeats_added(parts, work)
+    if len(parts) == 1:
+        return {value + 0: weight for value, weight in parts[0].items()}
+    lows = [min(part) for part in parts]
+    width = width_for(prod([sum(part.values()) for part in parts]))
+    size = sum(map(max, parts)) - sum(lows) + 1
+    work.limits.require("states", size)
+    work.spend(size + product_steps(size * width, size * width // 2))
+    packed = [pack(part, low, width) for part, low in zip(parts, lows, strict=True)]
+    while len(packed) > 8:  # Neighbours first, so that the big multiplications are between equals.
+        packed = [prod(packed[start : start + 2]) for start in range(0, len(packed), 2)]
+    return unpack(prod(packed), sum(lows), width)
+
+
+def _with_repeats_added(parts: Sequence[Weights], work: Work) -> list[Weights]:
+    fewer: list[Weights] = []
+    for items, count in Counter(tuple(part.items()) for part in parts).items():
+        fewer += [_repeated(dict(items), count, work)] if count > _MANY else [dict(items)] * count
+    return fewer
+
+
+def _repeated(part: Weights, times: int, work: Work) -> Weights:
+    """The sum of many copies of one distribution, by J. C. P. Miller's recurrence for the powers of a polynomial."""
+    low = min(part)
+    span = max(part) - low
+    first = part[low]
+    terms = sorted((value - low, weight) for value, weight in part.items() if value != low)
+    bits = sum(part.values()).bit_length() * times
+    work.limits.require("states", span * times)
+    work.spend(span * times * (len(terms) + 2) * (1000 + bits) // 5000)
+    powers = [first**times] + [0] * (span * times + span)  # The zeros past the end stand for negative places too.
+    for place in range(1, span * times + 1):
+        total = sum([(step * (times + 1) - place) * weight * powers[place - step] for step, weight in terms])
+        powers[place] = total // (place * first)
+    return {value: weight for value, weight in enumerate(powers, low * times) if weight}
+
+
+def _add_sparse(parts: Sequence[Weights], work: Work) -> Weights:
+    total: Weights = {0: 1}
+    for part in parts:
+        work.spend(len(total) * len(part) * (4 + next(iter(total.values())).bit_length() // 2000))
+        values = work.over(
+            operator.add, [[a for a in total for _ in part], [*part] * len(total)], len(total) * len(part)
+        )
+        total = tally(values, (a * b for a in total.values() for b in part.values()))
+        work.limits.require("states", len(total))
+    return total
