@@ -1,0 +1,1 @@
+"""The public objects: rulesets, results and odds. The package `ruledsl` exports them."""

@@ -1,0 +1,85 @@
+"""What a ruleset offers, as plain data for help texts and forms."""
+
+from typing import NamedTuple
+
+from ruledsl.check.model import Binding, Scope, reachable
+from ruledsl.syntax import nodes as n
+from ruledsl.values.tables import Table
+from ruledsl.values.types import DistanceType
+
+
+class InputInfo(NamedTuple):
+    """`kind` is "input", "option" or "state", and `type` is as `Distribution.kind`. `takes` says what to type.
+
+    `default` is a value as a request would give it, and `default_formula` a default that has to be worked out. With
+    neither, the input is not given unless the request gives it.
+    """
+
+    name: str
+    kind: str
+    type: str
+    takes: str
+    description: str
+    choices: tuple[str, ...]
+    unit: str | None
+    least: str | None
+    most: str | None
+    default: str | None
+    default_formula: str | None
+
+
+class ActionInfo(NamedTuple):
+    """`inputs` has only those that the action can use. `outputs` maps each name to its type."""
+
+    name: str
+    description: str
+    inputs: tuple[InputInfo, ...]
+    outputs: dict[str, str]
+
+
+class TableInfo(NamedTuple):
+    """Every cell as text. An empty cell is ""."""
+
+    name: str
+    description: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+def input_info(binding: Binding) -> InputInfo:
+    assert binding.domain
+    kind, least, most = binding.domain
+    item, term = getattr(kind, "item", kind), binding.term
+    written = binding.node.value if isinstance(binding.node, n.Input) else None
+    return InputInfo(
+        name=binding.name,
+        kind=binding.kind,
+        type=kind.kind,
+        takes=binding.domain.describe(),
+        description=binding.description,
+        choices=kind.choices(),
+        unit=kind.unit if isinstance(kind, DistanceType) else None,
+        least=None if least is None else item.show(least),
+        most=None if most is None else item.show(most),
+        default=kind.show(term.data) if term and term.op == "const" else None,
+        default_formula=" ".join(written.span.text.split()) if written and term and term.op != "const" else None,
+    )
+
+
+def action_info(action: Scope) -> ActionInfo:
+    used = {term.data for term in reachable([*action.refusals, *action.steps]) if term.op in ("name", "next")}
+    inputs = tuple(input_info(binding) for binding in action.inputs() if binding in used)
+    return ActionInfo(
+        action.name, action.description, inputs, {k: term.type.kind for k, term in action.outputs.items()}
+    )
+
+
+def table_info(table: Table) -> TableInfo:
+    aliases: dict[str, list[list[str]]] = {}
+    for row in table.names.exact.values():
+        cells = zip(table.columns, row.cells, strict=True)
+        aliases.setdefault(row.key, []).append(["" if cell is None else c.domain.type.show(cell) for c, cell in cells])
+    rows = tuple(
+        tuple(", ".join(dict.fromkeys(texts)) for texts in zip(*same, strict=True)) for same in aliases.values()
+    )
+    return TableInfo(table.name, table.description, tuple(column.name for column in table.columns), rows)

@@ -1,0 +1,65 @@
+"""Loading and checking rulesets."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from ruledsl.api.ruleset import Ruleset
+from ruledsl.check.checker import check_ruleset
+from ruledsl.check.report import Report
+from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
+from ruledsl.files.bundled import bundled_paths
+from ruledsl.files.loader import Loader, shared_parser
+from ruledsl.limits import DEFAULT_LIMITS, Limits
+
+Location = str | PathLike[str]
+
+
+def bundled() -> list[str]:
+    """The names of the bundled rulesets. A `-base` file, which only exists to be extended, is left out."""
+    return [name for name in bundled_paths() if not name.endswith("-base")]
+
+
+def load(ruleset: Location, *, limits: Limits = DEFAULT_LIMITS) -> Ruleset:
+    """Load a bundled ruleset by name, or a file by path. Raises `RulesetError`, with every mistake, if it has any."""
+    return _load(lambda loader: loader.load(ruleset), limits)
+
+
+def loads(
+    text: str, *, name: str = "ruleset", path: Location | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Ruleset:
+    """Load a ruleset from text. It can extend a bundled ruleset, but it reads no files of yours.
+
+    An editor passes the `path` of the file that the text stands for, and the text may then name files beside it.
+    """
+    return _load(lambda loader: loader.load_text(text, str(path or name), Path(path) if path else None), limits)
+
+
+def _load(read: Callable[[Loader], None], limits: Limits) -> Ruleset:
+    loader = Loader(limits)
+    try:
+        read(loader)
+        model = check_ruleset(loader.layers, shared_parser(), Report(loader.diagnostics), limits)
+    except RulesetError:
+        raise
+    except RuleError as error:
+        loader.diagnostics.append(error.diagnostic)
+    except RecursionError:  # Only if the caller raised the limit on depth past what Python allows.
+        loader.diagnostics.append(limits.exceeded("depth").diagnostic)
+    if loader.diagnostics:
+        raise RulesetError(in_order(loader.diagnostics, limits))
+    return Ruleset(Path(loader.layers[-1].source.name).stem, model, limits)
+
+
+def in_order(diagnostics: list[Diagnostic], limits: Limits) -> list[Diagnostic]:
+    """By file and line, and no more than the limit."""
+    files = {file: place for place, file in enumerate(dict.fromkeys(each.file for each in diagnostics))}
+    ordered = sorted(diagnostics, key=lambda each: (files[each.file], each.span.start if each.span else 0))
+    if len(ordered) <= limits.diagnostics:
+        return ordered
+    message = f"only the first {limits.diagnostics} messages are listed (the limit named diagnostics)"
+    severity = "error" if any(each.severity == "error" for each in ordered) else "warning"
+    return [
+        *ordered[: limits.diagnostics],
+        Diagnostic("limit", message, None, "mend these, and check again", (), severity),
+    ]

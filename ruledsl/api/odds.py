@@ -1,0 +1,160 @@
+"""The exact odds of one request."""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import partial
+from threading import Lock
+from typing import Any
+
+from ruledsl.api.action import Action
+from ruledsl.api.distribution import Distribution
+from ruledsl.check.model import Binding, reachable
+from ruledsl.diagnostics import Refused, RuleError, printable
+from ruledsl.engine.frames import SOURCE, Frame
+from ruledsl.engine.program import Program
+from ruledsl.engine.rounds import or_none, totals
+from ruledsl.engine.sources import Exact
+from ruledsl.odds.dice import CUT_OFF
+from ruledsl.odds.graph import Failed, Work, whole
+from ruledsl.odds.solve import distribution
+from ruledsl.values.types import Type, Value
+
+
+def solved(name: str, kind: Type, value: Value, work: Work) -> Distribution:
+    value = whole(value)
+    weights = distribution(value)
+    if work.has_failures:
+        for outcome in weights:
+            if type(outcome) is Failed:
+                raise outcome.error
+    exploding = work.exploding_in(value) if work.exploding else 0
+    work.limits.require("dice", exploding)
+    work.spend(len(weights))
+    return Distribution(name, kind, weights, exploding and exploding * CUT_OFF)
+
+
+def traced(program: Program, start: Frame, work: Work) -> Frame:
+    """A frame whose rolls give unknowns. It raises what any roll of the request would raise before its dice."""
+    frame = start.copy()
+    frame[SOURCE] = Exact(work)
+    for step in program.steady_steps:
+        step(frame)
+    return frame
+
+
+class Odds(Mapping[str, Distribution]):
+    """Maps each output, or each formula that was asked for, to its `Distribution`.
+
+    Each is worked out when it is first read, so reading one can raise a `RuleError`: for the limit on work, or for a
+    mistake that only some rolls would meet. Over several rounds, `refusal` says why not even the first round happens.
+    """
+
+    def __init__(self, action: Action, start: Frame, formulas: tuple[str, ...], repeat: int, steps: int) -> None:
+        self.action = action.scope.name
+        self.repeat = repeat
+        self.refusal: str | None = None
+        self._action = action
+        self._start = start
+        self._work = Work(action.limits, steps)
+        self._lock = Lock()
+        self._solved: dict[str, Distribution] = {}
+        self._unknowns: dict[str, tuple[Type, Callable[[], Value]]]
+        self._unknowns = self._one_round(formulas) if repeat == 1 else self._rounds(formulas)
+
+    def _one_round(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Callable[[], Value]]]:
+        program, terms = (
+            self._action.queried(formulas) if formulas else (self._action.program, self._action.scope.outputs)
+        )
+        frame = traced(program, program.start_like(self._start) if formulas else self._start, self._work)
+        reads = program.queries or program.outputs
+        return {
+            name: (term.type, partial(_itself, reads[name](frame)))
+            for name, term in terms.items()
+            if formulas or term.type.kind != "list"
+        }
+
+    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Callable[[], Value]]]:
+        scope = self._action.scope
+        summed = [
+            name for name, term in scope.outputs.items() if term.random and term.type.kind in ("number", "yes/no")
+        ]
+        program, checked = self._action.totalled(formulas or (*summed, *(state.name for state in scope.after)))
+        start = program.start_like(self._start)
+        frame = start.copy()
+        try:
+            frame = traced(program, start, self._work)
+            for read in program.outputs.values():
+                read(frame)
+        except Refused as refusal:
+            self.refusal = refusal.message
+            frame[SOURCE] = Exact(self._work)
+
+        def unknown(text: str, formula: Binding) -> Value:
+            assert formula.term and formula.inner
+            read = {term.data for term in reachable([formula.term]) if term.op == "name"}
+            names = [name for name, parameter in formula.inner.names.items() if parameter in read]
+            values = dict(zip(names, totals(program, start, self._work, self.repeat, names), strict=True))
+            return program.formulas[text](frame, frame, [values.get(name) for name in formula.inner.names])
+
+        untracked = {state.name for state, read in program.before.items() if or_none(read, frame) is None}
+        return {
+            text: (formula.term.type, partial(unknown, text, formula))
+            for text, formula in checked.items()
+            if formula.term and (formulas or text not in untracked)
+        }
+
+    def __getitem__(self, name: str) -> Distribution:
+        with self._lock:
+            if name not in self._solved:
+                if name not in self._unknowns:
+                    raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
+                kind, unknown = self._unknowns[name]
+                self._solved[name] = solved(name, kind, unknown(), self._work)
+            return self._solved[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._unknowns)
+
+    def __len__(self) -> int:
+        return len(self._unknowns)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._unknowns
+
+    def of(self, formula: str) -> Distribution:
+        """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
+        return Odds(self._action, self._start, (formula,), self.repeat, self._action.limits.odds_steps)[formula]
+
+    @property
+    def steps_left(self) -> int:
+        return self._work.steps
+
+    @property
+    def cut_off(self) -> Fraction | int:
+        return max((each.cut_off for each in self.values()), default=0)
+
+    def to_json(self) -> dict[str, Any]:
+        outputs = {name: each.to_json() for name, each in self.items()}
+        extra = {"repeat": self.repeat, "refusal": self.refusal} if self.repeat > 1 else {}
+        return {"action": self.action, "outputs": outputs, "cut_off": float(self.cut_off), **extra}
+
+    def __str__(self) -> str:
+        """The one-line results first, then the histograms."""
+        drawn = [str(each) for each in self.values()]
+        parts = ["\n".join(text for text in drawn if "\n" not in text), *(text for text in drawn if "\n" in text)]
+        if self.repeat > 1:
+            refused = f" Every round is refused: {printable(self.refusal)}" if self.refusal else ""
+            parts.insert(0, f"Totals over {self.repeat} rounds.{refused}")
+        if self.cut_off:
+            parts.append(f"Exploding dice are cut off with a chance of at most {float(self.cut_off):.0e}.")
+        return "\n\n".join(filter(None, parts)) or f"{self.action} shows no results."
+
+    def __repr__(self) -> str:
+        try:
+            return "\n".join(f"{printable(name)}: {printable(each.summary())}" for name, each in self.items())
+        except RuleError as error:
+            return f"<Odds of {self.action}: {error.message}>"
+
+
+def _itself(value: Value) -> Value:
+    return value

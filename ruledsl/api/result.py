@@ -1,0 +1,158 @@
+"""A request that is ready to roll, and the result of one roll."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from random import getrandbits
+from typing import Any
+
+from ruledsl.api.action import Action
+from ruledsl.api.odds import Odds
+from ruledsl.diagnostics import RuleError
+from ruledsl.engine.frames import ABSENT, SOURCE, Frame
+from ruledsl.engine.program import Program
+from ruledsl.engine.recording import Record
+from ruledsl.engine.rounds import or_none
+from ruledsl.engine.sources import Given, Seeded, Source, read_faces
+from ruledsl.explain.explainer import explain
+from ruledsl.explain.tree import Explanation
+from ruledsl.values.types import Value, to_json
+
+Faces = str | Iterable[object]
+_LARGEST_SEED = 2**64 - 1
+
+
+def deal(program: Program, start: Frame, seed: int | None, faces: tuple[str, ...] | None) -> Frame:
+    """A frame to `play`, whose source keeps the faces of its dice and, if the program is a recorder, a record."""
+    frame = program.start_like(start)
+    frame[SOURCE] = source = Given(program.limits, faces) if faces is not None else Seeded(program.limits, seed or 0)
+    source.thrown, source.record = [], Record(program.action, frame)
+    return frame
+
+
+def play(program: Program, frame: Frame) -> Source:
+    for step in program.steps:
+        step(frame)
+    source: Source = frame[SOURCE]
+    source.finish()
+    return source
+
+
+class Prepared:
+    """A request that has been read and validated. From its second roll on, only the dice are worked out again."""
+
+    __slots__ = ("_action", "_program", "_rolled", "_start", "_steady")
+
+    def __init__(self, action: Action, request: Mapping[str, object]) -> None:
+        self._action = action
+        self._program = action.program
+        self._start = self._program.start(request)
+        self._rolled = False
+        self._steady: Frame | None = None
+
+    def roll(self, seed: int | None = None, dice: Faces | None = None) -> "Result":
+        """Roll with a new seed, with this `seed`, or with `dice` that were thrown at the table."""
+        program = self._program
+        if dice is not None:
+            return self._roll_given(seed, read_faces(dice))
+        if seed is None:
+            seed = getrandbits(32)
+        elif type(seed) is not int or not 0 <= seed <= _LARGEST_SEED:
+            raise RuleError("bad-value", f"a seed is a whole number from 0 to {_LARGEST_SEED}")
+        if self._steady:
+            frame, steps = self._steady.copy(), program.random_steps
+        else:
+            frame, steps = self._start.copy(), program.steps
+            if self._rolled:
+                self._steady = program.steadied(self._start)
+            self._rolled = True
+        frame[SOURCE] = Seeded(program.limits, seed)
+        for step in steps:
+            step(frame)
+        return Result(self, frame, seed, None)
+
+    def _roll_given(self, seed: int | None, faces: tuple[str, ...]) -> "Result":
+        if seed is not None:
+            raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
+        frame = deal(self._program, self._start, None, faces)
+        play(self._program, frame)
+        return Result(self, frame, None, faces)
+
+    def odds(self, of: str | Iterable[str] = (), repeat: int = 1, *, steps: int | None = None) -> Odds:
+        """See `Ruleset.odds`. `steps` is the budget for the work, where several requests share the limit."""
+        limits = self._program.limits
+        if repeat != 1:
+            if type(repeat) is not int or repeat < 1:
+                raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
+            limits.require("passes", repeat)
+        formulas = (of,) if isinstance(of, str) else tuple(of)
+        return Odds(self._action, self._start, formulas, repeat, limits.odds_steps if steps is None else steps)
+
+
+class Result(Mapping[str, Value]):
+    """Maps each output of the action to its value. `seed` replays it, and is None if the dice were given."""
+
+    __slots__ = ("_faces", "_frame", "_prepared", "seed")
+
+    def __init__(self, prepared: Prepared, frame: Frame, seed: int | None, faces: tuple[str, ...] | None) -> None:
+        self._prepared = prepared
+        self._frame = frame
+        self._faces = faces
+        self.seed = seed
+
+    def __getitem__(self, name: str) -> Value:
+        program = self._prepared._program
+        value = program.outputs[name](self._frame)
+        if value is ABSENT:
+            raise KeyError(name)
+        return program.action.outputs[name].type.export(value)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, read in self._prepared._program.outputs.items() if read(self._frame) is not ABSENT)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    @property
+    def action(self) -> str:
+        return self._prepared._program.action.name
+
+    @property
+    def state(self) -> dict[str, Value]:
+        """Each state that has a value after the action. Put these in the next request to carry them on."""
+        values = ((state, or_none(read, self._frame)) for state, read in self._prepared._program.after.items())
+        return {s.name: s.domain.type.export(value) for s, value in values if s.domain and value is not None}
+
+    def _replay(self, program: Program) -> Source:
+        return play(program, deal(program, self._prepared._start, self.seed, self._faces))
+
+    def explanation(self) -> Explanation:
+        """The reasons for the result, as a tree."""
+        program, frame = self._prepared._program, self._frame
+        changes = []
+        for state in program.action.after:
+            old, new = (or_none(reads[state], frame) for reads in (program.before, program.after))
+            if state.domain and new is not None and old != new:
+                before = "" if old is None else f"{state.domain.type.show(old)} "
+                changes.append(f"{state.name.replace('_', ' ')} {before}-> {state.domain.type.show(new)}")
+        return explain(self._replay(self._prepared._action.recorder).record.root, self.seed, changes)
+
+    def explain(self) -> str:
+        """The explanation as text: the answer, then the reasons."""
+        return str(self.explanation())
+
+    @property
+    def dice(self) -> list[str]:
+        """The face of every die, in order. Giving these as `dice` gives the same result."""
+        thrown = self._replay(self._prepared._program).thrown or []
+        return [group.show_face(face) for group, faces in thrown for face in faces]
+
+    def to_json(self, explain: bool = True) -> dict[str, Any]:
+        document = {
+            "action": self.action,
+            "outputs": {name: to_json(value) for name, value in self.items()},
+            "state": {name: to_json(value) for name, value in self.state.items()},
+            "seed": self.seed,
+        }
+        return document | {"dice": self.dice, "explanation": self.explanation().to_json()} if explain else document
+
+    def __repr__(self) -> str:
+        return self.explain()

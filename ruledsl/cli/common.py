@@ -1,0 +1,72 @@
+"""What the commands share: their options, and how they print results and errors."""
+
+import sys
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import click
+from attrs import fields_dict
+
+from ruledsl import Diagnostic, Limits, Refused, RuleError, RulesetError
+
+Command = Callable[..., None]
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def _read_limits(context: click.Context, parameter: click.Parameter, settings: tuple[str, ...]) -> Limits:
+    limits = {}
+    for setting in settings:
+        name, _, value = setting.partition("=")
+        if name not in fields_dict(Limits) or not (value.isascii() and value.isdigit() and len(value) < 13):
+            raise click.BadParameter(f"write NAME=NUMBER, where NAME is one of {', '.join(fields_dict(Limits))}")
+        limits[name] = int(value)
+    return Limits(**limits)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+limits_option = click.option(
+    "--limit", "limits", metavar="NAME=N", multiple=True, callback=_read_limits, help="Raise or lower a limit."
+)
+
+
+def reports_errors(command: Command) -> Command:
+    """Print a `RuleError` as a message, or as JSON if the command was given --json, and exit with status 1."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            command(**options)
+            return
+        except RuleError as raised:
+            error = raised
+        except (RecursionError, MemoryError):
+            error = RuleError(
+                "limit", "this is more than Python can hold", hint="use the default limits, or make it smaller"
+            )
+        if options.get("as_json"):
+            print_json({"error": error.to_json()})
+        elif isinstance(error, Refused):
+            click.echo(str(error), err=True)
+        else:
+            print_diagnostics(error.diagnostics if isinstance(error, RulesetError) else [error.diagnostic], err=True)
+        sys.exit(1)
+
+    return run
+
+
+def print_json(document: object) -> None:
+    import json
+
+    click.echo(json.dumps(document, indent=2))
+
+
+def print_diagnostics(diagnostics: Iterable[Diagnostic], err: bool = False) -> None:
+    for number, diagnostic in enumerate(diagnostics):
+        kind, _, rest = str(diagnostic).partition(":")
+        heading = click.style(kind, fg=_COLOURS[diagnostic.severity], bold=True)
+        click.echo(("\n" if number else "") + f"{heading}:{rest}", err=err)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""What is made for people to look at or print: charts and handouts."""

@@ -1,0 +1,1 @@
+"""The bundled rulesets, shipped as the data package `ruledsl.rulesets`."""
