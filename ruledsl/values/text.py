@@ -10,12 +10,13 @@ from ruledsl.diagnostics import RuleError
 
 T = TypeVar("T")
 
+INVISIBLE = "\u200b\u2060\ufeff\u00ad\u200e\u200f"
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟″", '"')
     | dict.fromkeys("‘’‚′", "'")
     | dict.fromkeys("−–‐‑‒", "-")
     | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " ")
-    | dict.fromkeys("\u200b\u2060\ufeff\u00ad\u200e\u200f", "")
+    | dict.fromkeys(INVISIBLE, "")
     | {"\r": "\n"}
 )
 _PUNCTUATION_AWAY_FROM_DIGITS = re.compile(r"(?<!\d)[-_.,'\"&/()](?!\d)")
