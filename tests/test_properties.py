@@ -86,7 +86,7 @@ def test_a_roll_is_the_same_by_every_route_and_its_explanation_has_every_die(sta
         text = generated_ruleset(seed)
         rules = ruledsl.loads(text)
         prepared = rules.prepare("attack")
-        first, _, steadied = (prepared.roll(seed=seed) for _ in range(3))
+        first, *_, steadied = (prepared.roll(seed=seed) for _ in range(8))
         given = rules.attack(dice=first.dice)
         assert (dict(first), first.state) == (dict(steadied), steadied.state) == (dict(given), given.state), text
         assert first.explanation().lines == given.explanation().lines, text

@@ -4,12 +4,10 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from ruledsl.api.ruleset import Ruleset
-from ruledsl.check.checker import check_ruleset
-from ruledsl.check.report import Report
+from ruledsl.api.ruleset import Ruleset, from_layers
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
 from ruledsl.files.bundled import bundled_paths
-from ruledsl.files.loader import Loader, shared_parser
+from ruledsl.files.loader import Loader
 from ruledsl.limits import DEFAULT_LIMITS, Limits
 
 Location = str | PathLike[str]
@@ -39,16 +37,14 @@ def _load(read: Callable[[Loader], None], limits: Limits) -> Ruleset:
     loader = Loader(limits)
     try:
         read(loader)
-        model = check_ruleset(loader.layers, shared_parser(), Report(loader.diagnostics), limits)
-    except RulesetError:
-        raise
+        return from_layers(loader.layers, loader.diagnostics, limits)
+    except RulesetError as error:
+        diagnostics = [*error.diagnostics]
     except RuleError as error:
-        loader.diagnostics.append(error.diagnostic)
+        diagnostics = [*loader.diagnostics, error.diagnostic]
     except RecursionError:  # Only if the caller raised the limit on depth past what Python allows.
-        loader.diagnostics.append(limits.exceeded("depth").diagnostic)
-    if loader.diagnostics:
-        raise RulesetError(in_order(loader.diagnostics, limits))
-    return Ruleset(Path(loader.layers[-1].source.name).stem, model, limits)
+        diagnostics = [*loader.diagnostics, limits.exceeded("depth").diagnostic]
+    raise RulesetError(in_order(diagnostics, limits))
 
 
 def in_order(diagnostics: list[Diagnostic], limits: Limits) -> list[Diagnostic]:

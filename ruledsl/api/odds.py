@@ -12,6 +12,7 @@ from ruledsl.check.model import Binding, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
 from ruledsl.engine.frames import SOURCE, Frame
 from ruledsl.engine.program import Program
+from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none, totals
 from ruledsl.engine.sources import Exact
 from ruledsl.odds.dice import CUT_OFF
@@ -49,12 +50,12 @@ class Odds(Mapping[str, Distribution]):
     mistake that only some rolls would meet. Over several rounds, `refusal` says why not even the first round happens.
     """
 
-    def __init__(self, action: Action, start: Frame, formulas: tuple[str, ...], repeat: int, steps: int) -> None:
+    def __init__(self, action: Action, values: Values, formulas: tuple[str, ...], repeat: int, steps: int) -> None:
         self.action = action.scope.name
         self.repeat = repeat
         self.refusal: str | None = None
         self._action = action
-        self._start = start
+        self._values = values
         self._work = Work(action.limits, steps)
         self._lock = Lock()
         self._solved: dict[str, Distribution] = {}
@@ -65,7 +66,10 @@ class Odds(Mapping[str, Distribution]):
         program, terms = (
             self._action.queried(formulas) if formulas else (self._action.program, self._action.scope.outputs)
         )
-        frame = traced(program, program.start_like(self._start) if formulas else self._start, self._work)
+        head = program.head_start(self._values)
+        frame = head.open(Exact(self._work), self._values)
+        for step in head.steady_steps:
+            step(frame)
         reads = program.queries or program.outputs
         return {
             name: (term.type, partial(_itself, reads[name](frame)))
@@ -79,7 +83,7 @@ class Odds(Mapping[str, Distribution]):
             name for name, term in scope.outputs.items() if term.random and term.type.kind in ("number", "yes/no")
         ]
         program, checked = self._action.totalled(formulas or (*summed, *(state.name for state in scope.after)))
-        start = program.start_like(self._start)
+        start = program.cold.open(None, self._values)
         frame = start.copy()
         try:
             frame = traced(program, start, self._work)
@@ -123,7 +127,7 @@ class Odds(Mapping[str, Distribution]):
 
     def of(self, formula: str) -> Distribution:
         """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
-        return Odds(self._action, self._start, (formula,), self.repeat, self._action.limits.odds_steps)[formula]
+        return Odds(self._action, self._values, (formula,), self.repeat, self._action.limits.odds_steps)[formula]
 
     @property
     def steps_left(self) -> int:

@@ -8,7 +8,8 @@ from ruledsl.api.action import Action
 from ruledsl.api.odds import Odds
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import ABSENT, SOURCE, Frame
-from ruledsl.engine.program import Program
+from ruledsl.engine.outcomes import Outcomes
+from ruledsl.engine.program import WORTH_WORKING_AHEAD, Program
 from ruledsl.engine.recording import Record
 from ruledsl.engine.rounds import or_none
 from ruledsl.engine.sources import Given, Seeded, Source, read_faces
@@ -37,36 +38,36 @@ def play(program: Program, frame: Frame) -> Source:
 
 
 class Prepared:
-    """A request that has been read and validated. From its second roll on, only the dice are worked out again."""
+    """A request that has been read and validated. Once it has been rolled a few times, only the dice cost anything."""
 
-    __slots__ = ("_action", "_program", "_rolled", "_start", "_steady")
+    __slots__ = ("_action", "_outcomes", "_program", "_rolls", "_values")
 
     def __init__(self, action: Action, request: Mapping[str, object]) -> None:
         self._action = action
         self._program = action.program
-        self._start = self._program.start(request)
-        self._rolled = False
-        self._steady: Frame | None = None
+        self._values = self._program.reader.read(request)
+        self._rolls = 0
+        self._outcomes: Outcomes | None = None
+
+    @property
+    def _start(self) -> Frame:
+        return self._program.cold.open(None, self._values)
 
     def roll(self, seed: int | None = None, dice: Faces | None = None) -> "Result":
         """Roll with a new seed, with this `seed`, or with `dice` that were thrown at the table."""
-        program = self._program
         if dice is not None:
             return self._roll_given(seed, read_faces(dice))
         if seed is None:
             seed = getrandbits(32)
         elif type(seed) is not int or not 0 <= seed <= _LARGEST_SEED:
             raise RuleError("bad-value", f"a seed is a whole number from 0 to {_LARGEST_SEED}")
-        if self._steady:
-            frame, steps = self._steady.copy(), program.random_steps
-        else:
-            frame, steps = self._start.copy(), program.steps
-            if self._rolled:
-                self._steady = program.steadied(self._start)
-            self._rolled = True
-        frame[SOURCE] = Seeded(program.limits, seed)
-        for step in steps:
-            step(frame)
+        if self._outcomes:
+            return Result(self, self._outcomes.roll(seed), seed, None)
+        program, values = self._program, self._values
+        frame = program.head_start(values).run(Seeded(program.limits, seed), values)
+        self._rolls += 1
+        if self._rolls >= WORTH_WORKING_AHEAD:
+            self._outcomes = Outcomes(program.work_ahead(values), program.limits)
         return Result(self, frame, seed, None)
 
     def _roll_given(self, seed: int | None, faces: tuple[str, ...]) -> "Result":
@@ -84,7 +85,7 @@ class Prepared:
                 raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
             limits.require("passes", repeat)
         formulas = (of,) if isinstance(of, str) else tuple(of)
-        return Odds(self._action, self._start, formulas, repeat, limits.odds_steps if steps is None else steps)
+        return Odds(self._action, self._values, formulas, repeat, limits.odds_steps if steps is None else steps)
 
 
 class Result(Mapping[str, Value]):

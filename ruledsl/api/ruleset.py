@@ -1,6 +1,7 @@
 """A loaded ruleset."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import PurePath
 
 from attrs import field, frozen
 
@@ -9,8 +10,12 @@ from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
 from ruledsl.api.odds import Odds
 from ruledsl.api.outline import Part, outline
 from ruledsl.api.result import Faces, Prepared, Result
+from ruledsl.check.checker import check_ruleset
+from ruledsl.check.merge import Layer
 from ruledsl.check.model import Model
-from ruledsl.diagnostics import RuleError, printable
+from ruledsl.check.report import Report
+from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
+from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
@@ -27,7 +32,7 @@ class Ruleset:
     limits: Limits
     _actions: Names[Action] = field(init=False)
     # The last request, kept ready in case it comes again. It is replaced whole, and changes no result.
-    _recent: list[tuple[object, Prepared | None]] = field(init=False, factory=lambda: [(None, None)])
+    _recent: list[tuple[str, Request, Prepared | None]] = field(init=False, factory=lambda: [("", {}, None)])
 
     @_actions.default
     def _make_actions(self) -> Names[Action]:
@@ -40,6 +45,17 @@ class Ruleset:
     @property
     def credits(self) -> tuple[str, ...]:
         return self.model.merged.credits
+
+    @property
+    def text(self) -> str:
+        """The ruleset's own file, without what it inherits."""
+        return self.model.merged.layers[-1].source.text
+
+    @property
+    def parent(self) -> "Ruleset | None":
+        """The ruleset that this one extends, as it is without this one's changes. Each read checks it afresh."""
+        layers = list(self.model.merged.layers[:-1])
+        return from_layers(layers, [], self.limits) if layers else None
 
     @property
     def actions(self) -> dict[str, ActionInfo]:
@@ -76,18 +92,22 @@ class Ruleset:
         self, action: str, request: Request | None = None, *, seed: int | None = None, dice: Faces | None = None
     ) -> Result:
         """Roll an action. Raises `Refused` if the rules forbid it, and `RuleError` if the request is wrong."""
-        request = request or {}
-        types = [*map(type, request.values())]
-        key, prepared = self._recent[0]
-        if prepared is None or key != (action, request, types):
-            prepared = self.prepare(action, request)
-            if list not in types:  # The caller could change a list, and the copy with it.
-                self._recent[0] = (action, {**request}, types), prepared
-        return prepared.roll(seed, dice)
+        return self._ready(action, {**request} if request else {}).roll(seed, dice)
+
+    def _ready(self, action: str, request: dict[str, object]) -> Prepared:
+        """The last prepared request if this is the same again. The types are compared too, since `True == 1`."""
+        last_action, last, prepared = self._recent[0]
+        if prepared and request == last and action == last_action:
+            types = [*map(type, request.values())]
+            if types == [*map(type, last.values())] and list not in types:  # The caller could have changed a list.
+                return prepared
+        prepared = Prepared(self._actions.exact.get(action) or self.find_action(action), request)
+        self._recent[0] = action, request, prepared
+        return prepared
 
     def attack(self, /, *, seed: int | None = None, dice: Faces | None = None, **request: object) -> Result:
         """`run("attack", request)`, with the request as keywords."""
-        return self.run("attack", request, seed=seed, dice=dice)
+        return self._ready("attack", request).roll(seed, dice)
 
     def odds(
         self,
@@ -107,3 +127,11 @@ class Ruleset:
 
     def __repr__(self) -> str:
         return printable(f"<Ruleset {quoted(self.title)}: {listing(self.model.actions) or 'no actions'}>")
+
+
+def from_layers(layers: list[Layer], diagnostics: list[Diagnostic], limits: Limits) -> Ruleset:
+    """Check parsed files. `diagnostics` holds the mistakes found so far; with any at the end, it raises them all."""
+    model = check_ruleset(layers, shared_parser(), Report(diagnostics), limits)
+    if diagnostics:
+        raise RulesetError(diagnostics)
+    return Ruleset(PurePath(layers[-1].source.name).stem, model, limits)

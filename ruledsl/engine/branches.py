@@ -48,6 +48,20 @@ def _first_match(compiler: Compiler, term: Term, layout: Layout, default: Closur
     arms = [(test, result) for (_, test), (_, result) in zip(operands[::2], operands[1::2], strict=False)]
     tests = [(slot, *arm, number) for number, ((slot, _), arm) in enumerate(zip(operands[::2], arms, strict=False), 1)]
 
+    if len(arms) == 1:
+        (slot, test), (result_slot, result) = operands[:2]
+
+        def either(frame: Frame) -> Value:
+            if (holds := frame[slot]) is None:
+                holds = test(frame)
+            if holds is False:
+                return last(frame)
+            if holds is not True:
+                return undecided(frame, holds, result, (), last)
+            return result(frame) if (value := frame[result_slot]) is None else value
+
+        return either
+
     def run(frame: Frame) -> Value:
         for slot, test, result, number in tests:
             if (holds := frame[slot]) is None:
@@ -176,7 +190,7 @@ def _ladder(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _optional(compiler: Compiler, term: Term, parent: Term, layout: Layout) -> Closure:
-    """The value, or None if it is not given. The two usual cases need no exception."""
+    """The value, or None if it is not given. An exception is slow, so the usual cases go without one."""
     if (
         compiler.takes_shortcuts
         and term.op == "name"
@@ -189,9 +203,16 @@ def _optional(compiler: Compiler, term: Term, parent: Term, layout: Layout) -> C
     if compiler.takes_shortcuts and term.op == "field" and term.args[0].type.kind == "row" and not term.random:
         row, position = _optional(compiler, term.args[0], term, layout), term.data.position
         return lambda frame: (found := row(frame)) and found.cells[position]
-    read = compiler.operand(term, parent, layout)[1]
+    slot, read = compiler.operand(term, parent, layout)
+    first = term
+    while first.op in ("apply", "sum", "compare"):
+        first = first.args[0]
+    is_usual = first is not term and first.op in ("field", "name") and not first.random and compiler.takes_shortcuts
+    probe = _optional(compiler, first, term, layout) if is_usual else None
 
     def run(frame: Frame) -> Value:
+        if (value := frame[slot]) is not None or (probe and probe(frame) is None):
+            return value
         try:
             return read(frame)
         except NotGiven:

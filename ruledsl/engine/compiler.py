@@ -27,6 +27,8 @@ class Compiler:
         self.root = Layout(None)
         self.input_slots = {binding: self.root.new_slot() for binding in action.inputs()}
         self._layouts: dict[Scope, Layout] = {}
+        self._calls: set[Layout] = set()
+        self._reads: dict[Term | Binding, int] = {}
 
     def layout(self, scope: Scope) -> Layout:
         if not scope.level:
@@ -34,6 +36,8 @@ class Compiler:
         if scope not in self._layouts:
             assert scope.parent
             self._layouts[scope] = Layout(self.layout(scope.parent))
+            if scope.kind == "call":
+                self._calls.add(self._layouts[scope])
         return self._layouts[scope]
 
     def watch(self, what: Term | Binding | Scope, layout: Layout, closure: Closure) -> Closure:
@@ -59,9 +63,14 @@ class Compiler:
             return layout.constant(term.data)
         if term.op == "name":
             return self.name(term.data, layout)
-        if term.random or term.op == "refuse" or not (parent.random or term.level < layout.level):
+        if term.random or term.op == "refuse":
             return NOWHERE, self.closure(term, layout)
-        return self._set_aside(term, layout)
+        if term.level < layout.level:
+            return self._set_aside(term, layout)
+        closure = self.closure(term, layout)
+        if layout in self._calls or not (parent.random or self.reads(term) != self.reads(parent)):
+            return NOWHERE, closure
+        return self._steady((layout.new_slot(), closure), term, layout)
 
     def operands(self, term: Term, layout: Layout) -> list[Operand]:
         return [self.operand(arg, term, layout) for arg in term.args]
@@ -75,26 +84,46 @@ class Compiler:
                 compute = in_parent(self._set_aside(term, layout.parent))
             else:
                 compute = self.closure(term, layout)
-            layout.operands[term] = layout.keep(compute, steady=True)
+            layout.operands[term] = self._steady(layout.keep(compute), term, layout)
         return layout.operands[term]
+
+    def _steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
+        layout.steady.append((self.reads(what), *operand))
+        return operand
+
+    def reads(self, what: Term | Binding) -> int:
+        """The inputs that a dice-free term or name may read, as a bit for each one's slot."""
+        if what not in self._reads:
+            if isinstance(what, Term):
+                bits, parts = 0, [*what.args, what.data] if what.op in ("name", "call") else [*what.args]
+            else:
+                owner = what.scope.parent.names[what.name] if what.kind == "item" and what.scope.parent else what
+                bits, parts = 1 << self.input_slots.get(what, 0) & ~1, [owner.term] if owner.term else []
+            for part in parts:
+                bits |= self.reads(part)
+            self._reads[what] = bits
+        return self._reads[what]
 
     def name(self, binding: Binding, layout: Layout) -> Operand:
         if binding not in layout.operands:
             steady = not (binding.kind == "loop" or (binding.term and binding.term.random))
             if layout.parent and layout.level > binding.scope.level:
                 outer = in_parent(self.name(binding, layout.parent))
-                layout.operands[binding] = layout.keep(outer, steady) if steady else (NOWHERE, outer)
+                operand = layout.keep(outer) if steady and layout not in self._calls else (NOWHERE, outer)
             else:
-                layout.operands[binding] = self._define(binding, layout, steady)
+                operand = self._define(binding, layout)
+            layout.operands[binding] = operand
+            if steady and binding.term and operand[0] != NOWHERE and layout.blank[operand[0]] is None:
+                self._steady(operand, binding, layout)
         return layout.operands[binding]
 
-    def _define(self, binding: Binding, layout: Layout, steady: bool) -> Operand:
+    def _define(self, binding: Binding, layout: Layout) -> Operand:
         term = binding.term
         slot = self.input_slots[binding] if binding.kind in INPUT_KINDS else layout.new_slot()
         if binding.kind in ("item", "parameter"):
             return slot, lambda frame: frame[slot]
         if term is None:
-            return layout.keep(_missing(binding), False, slot)
+            return layout.keep(_missing(binding), slot)
         if binding.kind == "loop":
             compute = self.operations["each"](self, Term("each", term.type, term.span, (term,), binding, True), layout)
         elif self.takes_shortcuts and term.op == "const":
@@ -102,7 +131,7 @@ class Compiler:
             return slot, lambda frame: frame[slot]
         else:
             compute = self.closure(term, layout)
-        return layout.keep(self.watch(binding, layout, compute), steady, slot)
+        return layout.keep(self.watch(binding, layout, compute), slot)
 
 
 def _missing(binding: Binding) -> Closure:

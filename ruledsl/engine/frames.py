@@ -5,9 +5,11 @@ few slots are the same in every frame.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ruledsl.check.model import Binding, Term
+from ruledsl.diagnostics import RuleError
 
 Value = Any
 Frame = list[Any]
@@ -33,8 +35,8 @@ ABSENT = Absent()
 class Layout:
     """The slots of one scope's frames.
 
-    `blank` is a new frame, with the constants filled in. `steady` reads the slots that are the same in every roll of a
-    request, and `loops` makes ready the passes whose items are, so that both can be worked out just once.
+    `blank` is a new frame, with the constants filled in. `steady` lists the slots that dice do not change, each with the
+    inputs that it reads (a bit for each one's slot) and its closure. `loops` does the same for the passes of an `each`.
     """
 
     def __init__(self, parent: "Layout | None") -> None:
@@ -42,8 +44,8 @@ class Layout:
         self.level: int = parent.level + 1 if parent else 0
         self.blank: Frame = [None, None, None, (), None]
         self.operands: dict[Binding | Term, Operand] = {}
-        self.steady: list[Closure] = []
-        self.loops: list[Closure] = []
+        self.steady: list[tuple[int, int, Closure]] = []
+        self.loops: list[tuple[int, int, Callable[[Frame, int], Value]]] = []
         self._constants: dict[tuple[type, Value], Operand] = {}
 
     def new_slot(self, value: Value = None) -> int:
@@ -56,7 +58,7 @@ class Layout:
             self._constants[key] = (self.new_slot(value), lambda _: value)
         return self._constants[key]
 
-    def keep(self, compute: Closure, steady: bool, slot: int | None = None) -> Operand:
+    def keep(self, compute: Closure, slot: int | None = None) -> Operand:
         """Give a closure a slot, so that it runs at most once in each frame."""
         place = self.new_slot() if slot is None else slot
 
@@ -66,9 +68,18 @@ class Layout:
                 value = frame[place] = compute(frame)
             return value
 
-        if steady:
-            self.steady.append(read)
         return place, read
+
+    def work_ahead(self, frame: Frame, unknown: int) -> None:
+        """Fill the slots that need none of the `unknown` inputs. One that fails is left to the roll that needs it."""
+        for reads, slot, closure in self.steady:
+            if not reads & unknown and frame[slot] is None:
+                with suppress(RuleError):
+                    frame[slot] = closure(frame)
+        for reads, slot, passes in self.loops:
+            if not reads & unknown:
+                with suppress(RuleError):
+                    frame[slot] = passes(frame, unknown)
 
 
 def in_parent(operand: Operand) -> Closure:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, compress
-from math import ceil, floor
+from math import ceil, floor, inf
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value
 from ruledsl.limits import Limits
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, divide, show_number, simplest, whole
+from ruledsl.values.types import Domain
 
 Items = tuple[Value, ...]
 
@@ -70,18 +71,26 @@ def _not_empty(extreme: Callable[[Items], Value]) -> Callable[[Items], Value]:
     return run
 
 
+def held_to(domain: Domain) -> Callable[[Value], Value]:
+    """`domain.checked`, with a short way through for a whole number that is within bounds."""
+    least, most = (-inf if domain.least is None else domain.least), (inf if domain.most is None else domain.most)
+    return lambda value: value if type(value) is int and least <= value <= most else domain.checked(value)
+
+
 class Functions:
     """`values` holds the functions of single values by name, `reductions` and `rearrangements` those of lists."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.too_big = 10**limits.value_digits
+        self.too_small = -self.too_big
+        bounded = self.bounded
         self.values: dict[str, Callable[..., Value]] = {
             **COMPARISONS,
-            "+": lambda a, b: self.bounded(a + b),
-            "-": lambda a, b: self.bounded(a - b),
-            "*": lambda a, b: self.bounded(a * b),
-            "/": lambda a, b: self.bounded(divide(a, b)),
+            "+": lambda a, b: bounded(a + b),
+            "-": lambda a, b: bounded(a - b),
+            "*": lambda a, b: bounded(a * b),
+            "/": lambda a, b: bounded(divide(a, b)),
             "^": self.power,
             "and": operator.and_,
             "or": operator.or_,
@@ -125,7 +134,7 @@ class Functions:
     def bounded(self, number: Value) -> Value:
         """The number in its simplest form, if it is within the limit on digits. An unknown passes through."""
         if type(number) is int:
-            if -self.too_big < number < self.too_big:
+            if self.too_small < number < self.too_big:
                 return number
         elif type(number) is not Fraction:
             return number
@@ -145,9 +154,11 @@ class Functions:
         return self.bounded(sum(items))
 
     def count(self, first: Number, last: Number) -> Items:
-        start, end = whole(first, "the start of `to`"), whole(last, "the end of `to`")
-        self.limits.require("passes", end - start + 1)
-        return tuple(range(start, end + 1))
+        if type(first) is not int or type(last) is not int:
+            first, last = whole(first, "the start of `to`"), whole(last, "the end of `to`")
+        if last - first >= self.limits.passes:
+            raise self.limits.exceeded("passes")
+        return tuple(range(first, last + 1))
 
     def count_rolls(self, count: Number, dice: Dice) -> Items:
         self.limits.require("dice", _how_many(count) * max(1, sum(group.number for group in dice.groups)))

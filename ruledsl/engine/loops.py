@@ -1,10 +1,10 @@
 """Closures for `each`: its passes, the lists that they give, and `previous`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from operator import itemgetter
 
 from ruledsl.check.model import Binding, Scope, Term
-from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value
 from ruledsl.engine.operations import located
@@ -17,13 +17,6 @@ Passes = tuple[list[Frame], list[Value] | None]
 
 def _in_written_order(bindings: set[Binding], scope: Scope) -> list[Binding]:
     return [binding for binding in scope.names.values() if binding in bindings]
-
-
-def make_steady(frame: Frame, layout: Layout) -> None:
-    """Work out all that dice do not change. A value that fails is left for the roll that needs it, if any does."""
-    for closure in (*layout.steady, *layout.loops):
-        with suppress(RuleError):
-            closure(frame)
 
 
 def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
@@ -43,13 +36,13 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
             frame[PLACE], frame[item_slot] = (*parent[PLACE], number), item
             yield frame
 
-    def get_ready(parent: Frame) -> None:
+    def get_ready(parent: Frame, unknown: int) -> list[Frame]:
         frames = list(new_frames(parent, read_items(parent)))
         for frame in frames:
             parent[SOURCE].spend(size, 1)
             frame[SOURCE], frame[PARENT] = parent[SOURCE], parent
-            make_steady(frame, layout)
-        parent[ready_slot] = frames
+            layout.work_ahead(frame, unknown)
+        return frames
 
     def finish(frame: Frame) -> bool:
         """Run a pass to its end, so that its dice come before those of the next, and say whether to stop."""
@@ -57,9 +50,14 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
             step(frame)
         for slot, read in kept:
             if frame[slot] is None:
-                with suppress(NotGiven):  # Whoever reads it meets the error, if anyone does.
+                try:  # noqa: SIM105 - `suppress` would be a good part of the cost of a pass.
                     read(frame)
-        return any(stop(frame) for stop in stops) if stops else False
+                except NotGiven:
+                    pass  # Whoever reads it meets the error, if anyone does.
+        for stop in stops:  # noqa: SIM110
+            if stop(frame):
+                return True
+        return False
 
     one_pass = compiler.watch(scope, layout, finish)
 
@@ -79,8 +77,8 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
 
     def unroll(parent: Frame) -> Passes:
         """For exact odds: lay out every pass that could happen, and leave its names until they are read."""
-        source = parent[SOURCE]
-        work, items = source.work, read_items(parent)
+        source, ready = parent[SOURCE], parent[ready_slot]
+        work, items = source.work, () if ready else read_items(parent)
         present: Sequence[Value] | None = None
         if type(items) is not tuple:
             listed = spread(items, work)
@@ -89,7 +87,7 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
         frames: list[Frame] = []
         guards = []
         going: Value = True
-        for frame in new_frames(parent, items):
+        for frame in map(list.copy, ready) if ready else new_frames(parent, items):
             source.spend(size, 1)
             frame[SOURCE], frame[PARENT], frame[PREVIOUS] = source, parent, frames[-1] if frames else None
             guard = going if present is None else pick(going, present[len(frames)], False)
@@ -105,19 +103,22 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
         return frames, None if present is None and all(guard is True for guard in guards) else guards
 
     if not term.args[0].random:
-        outer.loops.append(get_ready)
+        outer.loops.append((compiler.reads(term.args[0]), ready_slot, get_ready))
     return run
 
 
 def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    ((_, loop),) = compiler.operands(term, layout)
+    loop_slot, loop = compiler.name(term.args[0].data, layout)
+    loop = compiler.watch(term.args[0], layout, loop)
     slot, read = compiler.name(term.data, compiler.layout(term.data.scope))
+    from_frame = itemgetter(slot)
 
     def run(frame: Frame) -> Value:
-        frames, guards = loop(frame)
+        frames, guards = frame[loop_slot] or loop(frame)
         work = frame[SOURCE].work
         if not work:
-            return tuple([read(each) if (value := each[slot]) is None else value for each in frames])
+            values = tuple(map(from_frame, frames))
+            return tuple(map(read, frames)) if None in values else values
         if guards is None:
             return make_list(work, [read(each) for each in frames])
         return make_list(work, [work.attempt(read, each) for each in frames], guards)

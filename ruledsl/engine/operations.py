@@ -5,14 +5,15 @@ number; any other function of one goes through `apply`.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import repeat
 
 from ruledsl.check.model import Binding, Term
 from ruledsl.check.terms import make
 from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
 from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import NOWHERE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Operand, Value
-from ruledsl.engine.functions import COMPARISONS, same_length
+from ruledsl.engine.frames import FIRST_FREE, NOWHERE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Operand, Value
+from ruledsl.engine.functions import COMPARISONS, held_to, same_length
 from ruledsl.odds import lists
 from ruledsl.odds.graph import Function, Unknown, apply
 from ruledsl.odds.solve import distribution
@@ -44,7 +45,12 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
         def one(frame: Frame) -> Value:
             if (a := frame[slot]) is None:
                 a = first(frame)
-            return otherwise(careful, a) if isinstance(a, Unknown) else careful(a)
+            if isinstance(a, Unknown):
+                return otherwise(careful, a)
+            try:
+                return function(a)
+            except RuleError as error:
+                raise error.at(span) from None
 
         return one
     if len(operands) == 2:
@@ -128,6 +134,18 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     (first_slot, first, first_adds), *rest = operands
     bounded, too_big = located(compiler.functions.bounded, term.span), compiler.functions.too_big
     too_small = -too_big
+    if len(rest) == 1 and first_adds:
+        ((second_slot, second, second_adds),) = rest
+
+        def pair(frame: Frame) -> Value:
+            if (a := frame[first_slot]) is None:
+                a = first(frame)
+            if (b := frame[second_slot]) is None:
+                b = second(frame)
+            total = a + b if second_adds else a - b
+            return total if type(total) is int and too_small < total < too_big else bounded(total)
+
+        return pair
 
     def run(frame: Frame) -> Value:
         if (total := frame[first_slot]) is None:
@@ -172,6 +190,10 @@ def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         return cell(row) if value is None else value
 
     return run
+
+
+def _lookup(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    return lifted(lru_cache(128)(term.data.find), compiler.operands(term, layout), term.span)
 
 
 def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layout) -> Closure:
@@ -251,7 +273,9 @@ def formula_runner(compiler: Compiler, instance: Binding) -> Callable[[Frame, Fr
     scope = instance.inner
     assert scope and instance.term
     layout = compiler.layout(scope)
-    slots = [compiler.name(parameter, layout)[0] for parameter in scope.names.values()]
+    for parameter in scope.names.values():
+        compiler.name(parameter, layout)  # Before anything else, so that they have the first slots.
+    parameters = slice(FIRST_FREE, FIRST_FREE + len(scope.names))
     if instance not in layout.operands:
         layout.operands[instance] = (NOWHERE, compiler.closure(instance.term, layout))
     body, blank, size = layout.operands[instance][1], layout.blank, scope.size
@@ -260,8 +284,7 @@ def formula_runner(compiler: Compiler, instance: Binding) -> Callable[[Frame, Fr
         frame = blank.copy()
         frame[SOURCE], frame[PARENT], frame[PLACE] = caller[SOURCE], home, caller[PLACE]
         frame[SOURCE].spend(size)
-        for slot, arg in zip(slots, args, strict=False):
-            frame[slot] = arg
+        frame[parameters] = args
         return body(frame)
 
     return run
@@ -305,10 +328,11 @@ def _refuse(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 def _within(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     domain, name = term.data
+    checked = held_to(domain)
 
     def check(value: Value) -> Value:
         try:
-            return domain.checked(value)
+            return checked(value)
         except RuleError as error:
             raise RuleError(
                 error.code, f"{name}: {error.message}", term.span, f"{name} must be {domain.describe()}"
@@ -336,7 +360,7 @@ OPERATIONS: dict[str, Operation] = {
     "compare": _compare,
     "sum": _sum,
     "field": _field,
-    "lookup": lambda compiler, term, layout: lifted(term.data.find, compiler.operands(term, layout), term.span),
+    "lookup": _lookup,
     "list": _list,
     "map": lambda compiler, term, layout: _each_item(compiler.functions.values[term.data], compiler, term, layout),
     "reduce": _reduce,

@@ -1,26 +1,52 @@
-"""One action, compiled. A program never changes after it is built, so threads can share it."""
+"""One action, compiled. What a program gives never changes after it is built, so threads can share it."""
 
+from collections import Counter
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ruledsl.check.model import Binding, Scope, Term
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.compiler import Compiler
-from ruledsl.engine.frames import FIRST_FREE, SOURCE, Frame
-from ruledsl.engine.loops import LOOPS, make_steady
+from ruledsl.engine.frames import FIRST_FREE, SOURCE, Closure, Frame
+from ruledsl.engine.loops import LOOPS
 from ruledsl.engine.operations import OPERATIONS, formula_runner
-from ruledsl.engine.requests import Request, RequestReader
+from ruledsl.engine.requests import Request, RequestReader, Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 
 _ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS
+# Working ahead costs about as much as this many rolls, so it waits until a request, or its kind, has come that often.
+WORTH_WORKING_AHEAD = 4
+_MOST_KINDS = 2000
+
+
+class HeadStart(NamedTuple):
+    """A frame with some values worked out ahead, and the steps still to run: all of them, and those free of dice."""
+
+    frame: Frame
+    steps: list[Closure]
+    steady_steps: list[Closure]
+
+    def open(self, source: Source | None, values: Values) -> Frame:
+        frame = self.frame.copy()
+        frame[SOURCE] = source
+        for slot, value in values.items():
+            frame[slot] = value
+        return frame
+
+    def run(self, source: Source, values: Values) -> Frame:
+        frame = self.open(source, values)
+        for step in self.steps:
+            step(frame)
+        return frame
 
 
 class Program:
-    """`queries` are further formulas about the action's results, and `formulas` ones that take arguments.
-    Both are run only when asked for.
+    """`outputs` and `after` read a frame that has been run, and `before` reads the states as the request gave them.
 
-    `outputs` and `after` read a frame that has been run. `before` reads the states as the request gave them.
+    `queries` are further formulas about the action's results, and `formulas` ones that take arguments. Both are run
+    only when asked for.
     """
 
     def __init__(
@@ -35,27 +61,29 @@ class Program:
         self.limits = limits
         self.compiler = compiler = kind(action, limits, _ALL_OPERATIONS)
         self.layout = root = compiler.root
-        self.refusals = [compiler.closure(term, root) for term in action.refusals]
-        steps = [(compiler.closure(term, root), term.random) for term in action.steps]
-        self.steps = [*self.refusals, *(step for step, _ in steps)]
-        self.steady_steps = [*self.refusals, *(step for step, random in steps if not random)]
-        self.random_steps = [step for step, random in steps if random]
+        self._steps = [(compiler.closure(term, root), term) for term in (*action.refusals, *action.steps)]
+        self.steps = [step for step, _ in self._steps]
+        self.steady_steps = [step for step, term in self._steps if not term.random]
         self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
         self.queries = {name: compiler.closure(term, root) for name, term in queries.items()}
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
         inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
         self.after = self.before | {state: compiler.closure(term, root) for state, term in action.after.items()}
+        self.cold = HeadStart(root.blank, self.steps, self.steady_steps)
         rows = {
             binding: read for binding, read in inputs.items() if binding.domain and binding.domain.type.kind == "row"
         }
-        self.reader = RequestReader(action, compiler.input_slots, rows, limits)
+        self.reader = RequestReader(
+            action, compiler.input_slots, lambda row, values: rows[row](self.cold.open(Source(limits), values)), limits
+        )
+        self._row_slot = next((compiler.input_slots[binding] for binding in rows), 0)
+        self._heads: dict[tuple[object, ...], HeadStart] = {}
+        self._sightings: Counter[tuple[object, ...]] = Counter()
 
     def start(self, request: Request) -> Frame:
         """A frame that holds a request, and nothing worked out."""
-        frame = self.layout.blank.copy()
-        self.reader.fill(frame, request)
-        return frame
+        return self.cold.open(None, self.reader.read(request))
 
     def start_like(self, other: Frame) -> Frame:
         """The same request as in a frame that another program for this action started."""
@@ -63,14 +91,32 @@ class Program:
         blank = self.layout.blank
         return [*blank[:FIRST_FREE], *other[FIRST_FREE:end], *blank[end:]]
 
-    def steadied(self, start: Frame) -> Frame | None:
-        """A copy of a starting frame that needs only the `random_steps`, or None if the request fails anyway."""
-        frame = start.copy()
-        frame[SOURCE] = Source(self.limits)
-        try:
-            for step in self.steady_steps:
-                step(frame)
-        except RuleError:
-            return None
-        make_steady(frame, self.layout)
-        return frame
+    def head_start(self, values: Values) -> HeadStart:
+        """For every request of this kind: with the same row chosen, and the same inputs left to their defaults."""
+        row = values.get(self._row_slot)
+        kind = (row, *values)
+        head = self._heads.get(kind)
+        if head:
+            return head
+        if len(self._sightings) > _MOST_KINDS:
+            self._sightings, self._heads = Counter(), {}
+        self._sightings[kind] += 1
+        if self._sightings[kind] < WORTH_WORKING_AHEAD:
+            return self.cold
+        unknown = sum(1 << slot for slot in values if slot != self._row_slot)
+        self._heads[kind] = head = self.work_ahead({self._row_slot: row} if row else {}, unknown)
+        return head
+
+    def work_ahead(self, values: Values, unknown: int = 0) -> HeadStart:
+        """Work out all that depends on neither dice nor the inputs whose slots are the bits of `unknown`."""
+        frame = self.cold.open(Source(self.limits), values)
+        self.layout.work_ahead(frame, unknown)
+
+        def is_done(step: Closure, term: Term) -> bool:
+            try:
+                return not term.random and not self.compiler.reads(term) & unknown and step(frame) is not None
+            except RuleError:
+                return False
+
+        left = [(step, term) for step, term in self._steps if not is_done(step, term)]
+        return HeadStart(frame, [step for step, _ in left], [step for step, term in left if not term.random])

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from ruledsl.check.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import Closure, Frame, Value
-from ruledsl.engine.sources import Source
+from ruledsl.engine.frames import Value
+from ruledsl.engine.functions import held_to
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table
@@ -14,42 +14,48 @@ from ruledsl.values.text import Names, listing, quoted, suggestion
 from ruledsl.values.types import Domain, Type
 
 Request = Mapping[str, object]
+# A request once it has been read: each value that it gives, by slot.
+Values = dict[int, Value]
 
 
 class RequestReader:
-    """`slots` gives each input's slot. `defaults` reads the inputs that are rows, whose cells can be overridden."""
+    """`chosen_row` gives the row that an input stands for, which may be its default, so that cells can be overridden."""
 
     def __init__(
-        self, action: Scope, slots: dict[Binding, int], defaults: dict[Binding, Closure], limits: Limits
+        self, action: Scope, slots: dict[Binding, int], chosen_row: Callable[[Binding, Values], Value], limits: Limits
     ) -> None:
         self.action = action
         self.limits = limits
         self.slots = slots
-        self.defaults = defaults
+        self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in slots)
-        self._exact: dict[str, tuple[int, Callable[[object, Limits], Value]]] = {}
+        self._exact: dict[str, tuple[int, Callable[[object, Limits], Value], Callable[[Value], Value] | None]] = {}
         for binding, slot in slots.items():
             domain = _domain(binding)
-            self._exact[binding.name] = slot, domain.type.read if domain[1:] == (None, None) else domain.read
+            self._exact[binding.name] = slot, domain.type.read, None if domain[1:] == (None, None) else held_to(domain)
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
         return binding is not None and _domain(binding).type.kind == "yes/no"
 
-    def fill(self, frame: Frame, request: Request) -> None:
+    def read(self, request: Request) -> Values:
         """A value of None is the same as leaving it out."""
         exact, limits = self._exact, self.limits
+        values = {}
         try:
             for key, given in request.items():
-                slot, read = exact[key]
+                slot, read, check = exact[key]
                 if given is not None:
-                    frame[slot] = read(given, limits)
+                    values[slot] = check(read(given, limits)) if check else read(given, limits)
         except (KeyError, RuleError):
-            self._fill_slowly(frame, request)
+            pass
+        else:
+            return values
+        return self._read_slowly(request)
 
-    def _fill_slowly(self, frame: Frame, request: Request) -> None:
+    def _read_slowly(self, request: Request) -> Values:
         """For loosely spelled keys, overridden cells, and mistakes."""
-        seen: set[Binding] = set()
+        values: Values = {}
         for key, given in sorted(request.items(), key=lambda item: str(item[0]).count(".")):
             name, *columns = str(key).split(".")
             binding = self.find(name)
@@ -57,14 +63,13 @@ class RequestReader:
             if given is None:
                 continue
             if columns:
-                # In a copy, since working out a default may fill slots from values that are still to be overridden.
-                row = self.defaults[binding]([Source(self.limits), *frame[1:]]) if binding in self.defaults else None
-                frame[slot] = self._overridden(row, domain.type, columns, key, given)
-            elif binding in seen:
+                row = self.chosen_row(binding, values) if domain.type.kind == "row" else None
+                values[slot] = self._overridden(row, domain.type, columns, key, given)
+            elif slot in values:
                 raise repeated_input(binding.name)
             else:
-                seen.add(binding)
-                frame[slot] = self._read(domain, binding.name, given, binding.description)
+                values[slot] = self._read(domain, binding.name, given, binding.description)
+        return values
 
     def find(self, name: str) -> Binding:
         binding = self.names.find(name)

@@ -94,7 +94,12 @@ class Seeded(Source):
     __slots__ = ("_blocks", "_pool", "_seed")
 
     def __init__(self, limits: Limits, seed: int) -> None:
-        Source.__init__(self, limits)
+        self.limits, self.steps, self.passes = (
+            limits,
+            limits.roll_steps,
+            limits.passes,
+        )  # As `Source` does, but quicker.
+        self.thrown = None
         self._seed = seed
         self._blocks = self._pool = 0
 
