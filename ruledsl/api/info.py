@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ruledsl.check.model import Binding, Scope, reachable
+from ruledsl.check.model import INPUT_KINDS, Binding, Scope, reachable
 from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Table
 from ruledsl.values.types import DistanceType
@@ -11,8 +11,9 @@ from ruledsl.values.types import DistanceType
 class InputInfo(NamedTuple):
     """`kind` is "input", "option" or "state", and `type` is as `Distribution.kind`. `takes` says what to type.
 
-    `default` is a value as a request would give it, and `default_formula` a default that has to be worked out. With
-    neither, the input is not given unless the request gives it.
+    `default` is a value as a request would give it, and `default_formula` a default that is worked out from the
+    inputs in `default_reads`. With neither, the input is not given unless the request gives it. A distance has the
+    `unit` of a bare number, and all the `units` that the ruleset knows.
     """
 
     name: str
@@ -22,10 +23,12 @@ class InputInfo(NamedTuple):
     description: str
     choices: tuple[str, ...]
     unit: str | None
+    units: tuple[str, ...]
     least: str | None
     most: str | None
     default: str | None
     default_formula: str | None
+    default_reads: tuple[str, ...]
 
 
 class ActionInfo(NamedTuple):
@@ -51,6 +54,7 @@ def input_info(binding: Binding) -> InputInfo:
     kind, least, most = binding.domain
     item, term = getattr(kind, "item", kind), binding.term
     written = binding.node.value if isinstance(binding.node, n.Input) else None
+    reads = [each.data for each in reachable([term] if term else []) if each.op == "name"]
     return InputInfo(
         name=binding.name,
         kind=binding.kind,
@@ -59,10 +63,12 @@ def input_info(binding: Binding) -> InputInfo:
         description=binding.description,
         choices=kind.choices(),
         unit=kind.unit if isinstance(kind, DistanceType) else None,
+        units=tuple(kind.units) if isinstance(kind, DistanceType) else (),
         least=None if least is None else item.show(least),
         most=None if most is None else item.show(most),
         default=kind.show(term.data) if term and term.op == "const" else None,
         default_formula=" ".join(written.span.text.split()) if written and term and term.op != "const" else None,
+        default_reads=tuple(dict.fromkeys(read.name for read in reads if read.kind in INPUT_KINDS)),
     )
 
 

@@ -1,11 +1,13 @@
 """A request that is ready to roll, and the result of one roll."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from random import getrandbits
 from typing import Any
 
 from ruledsl.api.action import Action
 from ruledsl.api.odds import Odds
+from ruledsl.check.model import Binding
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import ABSENT, SOURCE, Frame
 from ruledsl.engine.outcomes import Outcomes
@@ -15,10 +17,15 @@ from ruledsl.engine.rounds import or_none
 from ruledsl.engine.sources import Given, Seeded, Source, read_faces
 from ruledsl.explain.explainer import explain
 from ruledsl.explain.tree import Explanation
-from ruledsl.values.types import Value, to_json
+from ruledsl.values.types import Type, Value, to_json
 
 Faces = str | Iterable[object]
 _LARGEST_SEED = 2**64 - 1
+
+
+def _type(binding: Binding) -> Type:
+    assert binding.domain
+    return binding.domain.type
 
 
 def deal(program: Program, start: Frame, seed: int | None, faces: tuple[str, ...] | None) -> Frame:
@@ -52,6 +59,16 @@ class Prepared:
     @property
     def _start(self) -> Frame:
         return self._program.cold.open(None, self._values)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """Every input that has a value, from the request or from its default, as text that a request could give."""
+        frame = self._program.cold.open(Source(self._program.limits), self._values)
+        texts = {}
+        for binding, read in self._program.inputs.items():
+            with suppress(RuleError):
+                texts[binding.name] = _type(binding).show(read(frame))
+        return texts
 
     def roll(self, seed: int | None = None, dice: Faces | None = None) -> "Result":
         """Roll with a new seed, with this `seed`, or with `dice` that were thrown at the table."""
@@ -116,11 +133,19 @@ class Result(Mapping[str, Value]):
     def action(self) -> str:
         return self._prepared._program.action.name
 
+    def _states(self) -> Iterator[tuple[Binding, Value]]:
+        values = ((state, or_none(read, self._frame)) for state, read in self._prepared._program.after.items())
+        return ((state, value) for state, value in values if value is not None)
+
     @property
     def state(self) -> dict[str, Value]:
         """Each state that has a value after the action. Put these in the next request to carry them on."""
-        values = ((state, or_none(read, self._frame)) for state, read in self._prepared._program.after.items())
-        return {s.name: s.domain.type.export(value) for s, value in values if s.domain and value is not None}
+        return {state.name: _type(state).export(value) for state, value in self._states()}
+
+    @property
+    def state_text(self) -> dict[str, str]:
+        """The same, as a person would type it."""
+        return {state.name: _type(state).show(value) for state, value in self._states()}
 
     def _replay(self, program: Program) -> Source:
         return play(program, deal(program, self._prepared._start, self.seed, self._faces))
@@ -131,9 +156,9 @@ class Result(Mapping[str, Value]):
         changes = []
         for state in program.action.after:
             old, new = (or_none(reads[state], frame) for reads in (program.before, program.after))
-            if state.domain and new is not None and old != new:
-                before = "" if old is None else f"{state.domain.type.show(old)} "
-                changes.append(f"{state.name.replace('_', ' ')} {before}-> {state.domain.type.show(new)}")
+            if new is not None and old != new:
+                before = "" if old is None else f"{_type(state).show(old)} "
+                changes.append(f"{state.name.replace('_', ' ')} {before}-> {_type(state).show(new)}")
         return explain(self._replay(self._prepared._action.recorder).record.root, self.seed, changes)
 
     def explain(self) -> str:

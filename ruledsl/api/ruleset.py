@@ -1,6 +1,7 @@
 """A loaded ruleset."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import PurePath
 
 from attrs import field, frozen
@@ -17,6 +18,7 @@ from ruledsl.check.report import Report
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
 from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
 
@@ -83,6 +85,27 @@ class Ruleset:
         """A request from text as people type it, such as `weapon=Colt Cobra range=15 m hurt`, or from its words."""
         reader = self.find_action(action).program.reader
         return read_assignments(split_words(words) if isinstance(words, str) else words, reader.is_flag)
+
+    def sample_requests(self, action: str) -> list[dict[str, str]]:
+        """The requests that the examples make of an action, this file's first, with names and values in full."""
+        layers = reversed(self.model.merged.layers)
+        blocks = (
+            node for layer in layers for node in layer.body if isinstance(node, n.Block) and node.kind == "example"
+        )
+        runs = [
+            line.text.split(maxsplit=1)
+            for block in blocks
+            for line in block.body
+            if isinstance(line, n.Raw) and line.kind == "run"
+        ]
+        wanted, samples = self.find_action(action), []
+        for name, *words in filter(None, runs):
+            with suppress(RuleError):
+                if self.find_action(name) is wanted:
+                    request = self.read_request(action, "".join(words))
+                    given = {wanted.program.reader.find(key).name for key in request}
+                    samples.append({k: text for k, text in self.prepare(action, request).inputs.items() if k in given})
+        return samples
 
     def prepare(self, action: str, request: Request | None = None) -> Prepared:
         """Validate a request once, to roll it many times."""

@@ -134,12 +134,18 @@ class Compiler:
         return layout.keep(self.watch(binding, layout, compute), slot)
 
 
+class MissingInput(NotGiven):
+    """The request leaves out an input that is needed. `input` is its name."""
+
+    def __init__(self, binding: Binding) -> None:
+        assert binding.domain
+        self.input = name = binding.name
+        notes = [f"{name} is {binding.domain.describe()}", *filter(None, [binding.description])]
+        super().__init__("missing-input", f"{name} is needed, but was not given", None, f"add {name}=...", notes)
+
+
 def _missing(binding: Binding) -> Closure:
     def run(frame: Frame) -> Value:
-        assert binding.domain
-        notes = [f"{binding.name} is {binding.domain.describe()}", *filter(None, [binding.description])]
-        raise NotGiven(
-            "missing-input", f"{binding.name} is needed, but was not given", hint=f"add {binding.name}=...", notes=notes
-        )
+        raise MissingInput(binding)
 
     return run

@@ -35,7 +35,7 @@ ABSENT = Absent()
 class Layout:
     """The slots of one scope's frames.
 
-    `blank` is a new frame, with the constants filled in. `steady` lists the slots that dice do not change, each with the
+    `blank` is a new frame, with the constants filled in. `steady` lists the slots that dice do not change, with the
     inputs that it reads (a bit for each one's slot) and its closure. `loops` does the same for the passes of an `each`.
     """
 

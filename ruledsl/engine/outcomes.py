@@ -28,7 +28,7 @@ class _Logged(Seeded):
 
 
 class Outcomes:
-    """A tree: a branch is the next dice to roll, with a dict from their total to what follows, and a leaf is a frame."""
+    """A tree: a branch is the next dice to roll, with a dict from their total to what follows. A leaf is a frame."""
 
     __slots__ = ("_head", "_limits", "_root")
 

@@ -43,7 +43,8 @@ class HeadStart(NamedTuple):
 
 
 class Program:
-    """`outputs` and `after` read a frame that has been run, and `before` reads the states as the request gave them.
+    """`outputs` and `after` read a frame that has been run, `inputs` reads what the request gave or its
+    default, and `before` does that for the states alone.
 
     `queries` are further formulas about the action's results, and `formulas` ones that take arguments. Both are run
     only when asked for.
@@ -67,7 +68,7 @@ class Program:
         self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
         self.queries = {name: compiler.closure(term, root) for name, term in queries.items()}
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
-        inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}
+        self.inputs = inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
         self.after = self.before | {state: compiler.closure(term, root) for state, term in action.after.items()}
         self.cold = HeadStart(root.blank, self.steps, self.steady_steps)

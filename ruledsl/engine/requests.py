@@ -19,7 +19,7 @@ Values = dict[int, Value]
 
 
 class RequestReader:
-    """`chosen_row` gives the row that an input stands for, which may be its default, so that cells can be overridden."""
+    """`chosen_row` gives the row that an input stands for, perhaps by default, so that cells can be overridden."""
 
     def __init__(
         self, action: Scope, slots: dict[Binding, int], chosen_row: Callable[[Binding, Values], Value], limits: Limits

@@ -8,7 +8,7 @@ from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.graph import Column, Die, Draw, Place, Unknown, UnknownList, Value, Weights, Work, apply
 from ruledsl.odds.lists import counting, make_list
 from ruledsl.odds.solve import distribution
-from ruledsl.odds.weights import add_independent, reduced, tally
+from ruledsl.odds.weights import add_independent, as_part, reduced, tally
 from ruledsl.values.dice import Dice, Group
 
 # An exploding die is followed until the chance of going on is below this. With at most 1,000 of them in a result,
@@ -29,7 +29,7 @@ def die_weights(group: Group) -> Weights:
 def _dice_weights(dice: Dice, work: Work) -> Weights:
     work.spend(sum(group.sides for group in dice.groups))
     parts = [weights for group in dice.groups for weights in [die_weights(group)] * group.number]
-    weights = add_independent(parts, work) if len(parts) > 1 else parts[0] if parts else {0: 1}
+    weights = add_independent([*map(as_part, parts)], work) if len(parts) > 1 else parts[0] if parts else {0: 1}
     return {value + dice.bonus: weight for value, weight in weights.items()} if dice.bonus else weights
 
 

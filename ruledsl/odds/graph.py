@@ -70,8 +70,9 @@ class Work:
 
     def apply(self, function: Function, *args: Value) -> Value:
         """`apply`, where an argument may have failed, and a failure is returned and not raised."""
-        if any(isinstance(arg, Unknown) for arg in args):
-            return apply(function, *args)
+        for arg in args:
+            if isinstance(arg, Unknown):
+                return apply(function, *args)
         return self.carefully(function, args)
 
     def over(self, function: Function, columns: Sequence[Iterable[Value]], size: int) -> list[Value]:
@@ -108,6 +109,19 @@ class Die:
 
 def _method(function: Function) -> Callable[["Unknown", Value], Any]:
     return lambda self, other: apply(function, self, other)
+
+
+def _column_method(function: Function) -> Callable[["Column", Value], Any]:
+    """The same as `_method`, with a short way for the commonest case of all: a column and a known number."""
+
+    def method(self: "Column", other: Value) -> Value:
+        work = self.work
+        if isinstance(other, Unknown) or work.has_failures or work.steps < 0:
+            return apply(function, self, other)
+        work.steps -= 2 + (len(self.values) >> 1)
+        return Column(self.die, [*map(function, self.values, repeat(other))])
+
+    return method
 
 
 class Unknown:
@@ -147,6 +161,14 @@ class Column(Unknown):
         self.mask = die.bit
         self.die = die
         self.values = values
+
+    __hash__ = object.__hash__
+    __add__ = __radd__ = _column_method(operator.add)
+    __eq__ = _column_method(operator.eq)
+    __lt__ = _column_method(operator.lt)
+    __le__ = _column_method(operator.le)
+    __gt__ = _column_method(operator.gt)
+    __ge__ = _column_method(operator.ge)
 
 
 class Node(Unknown):
@@ -231,6 +253,17 @@ def select(test: bool, a: Value, b: Value) -> Value:
     return a if test else b
 
 
+def total(*terms: Value) -> Value:
+    return sum(terms)
+
+
+def add_up(terms: Sequence[Value], work: Work) -> Value:
+    """The sum of many values, as one node. A yes counts as 1."""
+    if len(terms) == 1 and type(terms[0]) is Column:
+        return terms[0] + 0
+    return work.apply(total, *terms)
+
+
 def is_given(value: Value) -> Value:
     if type(value) is not Failed:
         return True
@@ -269,8 +302,7 @@ def pick(test: Value, a: Value, b: Value) -> Value:
         return test if type(test) is Failed else a if test else b
     if a is b and not test.work.has_failures:
         return a
-    kinds = {type(a), type(b)}
-    if UnknownList not in kinds or not kinds <= {UnknownList, tuple, Failed}:
+    if UnknownList not in (kinds := (type(a), type(b))) or not {*kinds} <= {UnknownList, tuple, Failed}:
         return apply(select, test, a, b)
     guarded = [
         (pick(test, guard, False) if side is a else pick(test, False, guard), item)

@@ -10,14 +10,30 @@ from functools import reduce
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.best import Best, Ranked
-from ruledsl.odds.graph import Failed, Function, Node, Unknown, UnknownList, Value, Work, apply, as_list, pick, whole
+from ruledsl.odds.graph import (
+    Failed,
+    Function,
+    Node,
+    Unknown,
+    UnknownList,
+    Value,
+    Work,
+    add_up,
+    apply,
+    as_list,
+    pick,
+    whole,
+)
 from ruledsl.odds.solve import distribution
 
 
 def make_list(work: Work, items: Sequence[Value], guards: Sequence[Value] | None = None) -> Value:
     if guards is not None and any(guard is not True for guard in guards):
         return UnknownList(work, items, guards)
-    return UnknownList(work, items) if any(isinstance(item, Unknown) for item in items) else tuple(items)
+    for item in items:
+        if isinstance(item, Unknown):
+            return UnknownList(work, items)
+    return tuple(items)
 
 
 def possible(value: Value) -> list[Value]:
@@ -86,7 +102,7 @@ _OVERLOADED = {operator.lt, operator.le, operator.gt, operator.ge}
 
 def _total(items: UnknownList) -> Value:
     terms = items.items if items.guards is None else [pick(guard, item, 0) for guard, item in items.guarded()]
-    return reduce(lambda a, b: items.work.apply(operator.add, a, b), terms, 0)
+    return add_up(terms, items.work)
 
 
 def reduce_list(name: str, known: Function, items: Value, pair: Function | None) -> Value:

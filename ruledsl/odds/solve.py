@@ -5,16 +5,19 @@ inside out, and each is replaced by a single die. What is left of each goes to t
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial, reduce
 
 from ruledsl.odds.best import Best
-from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, place_of, select, whole
+from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, place_of, select, total, whole
 from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value, unknown_args
-from ruledsl.odds.weights import add_independent, mixture, reduced, tally
+from ruledsl.odds.weights import add_independent, as_part, mixture, reduced, tally
 
 # A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.
 _MOST_LINKS = 4
+_SUMS = (operator.add, total)
 
 
 def distribution(value: Value) -> Weights:
@@ -25,30 +28,41 @@ def distribution(value: Value) -> Weights:
     if not isinstance(value, Node):
         return {value: 1}
     if value.solved is None:
-        terms = _terms(value, lambda _: True) if value.function is operator.add else []
-        if terms and _independent(terms):
-            return add_independent([*map(distribution, terms)], value.work)
+        if (weights := _independent_parts(value)) is not None:
+            return weights
         _close_parts(value)
     return distribution(value.solved)
 
 
-def _terms(total: Node, opens: Callable[[Node], bool]) -> list[Value]:
+def _independent_parts(node: Node) -> Weights | None:
+    """The distribution of a sum of independent terms, or of a choice whose test has dice of its own."""
+    if node.function in _SUMS:
+        terms = _terms(node, lambda _: True)
+        if not _shared(terms):
+            parts = [(t.values, t.die.weights) if type(t) is Column else as_part(distribution(t)) for t in terms]
+            return add_independent(parts, node.work)
+    elif node.function is select:
+        test, *sides = node.args
+        if type(test) is Column and not any(isinstance(side, Node) or _shared([test, side]) for side in sides):
+            tests = distribution(test)
+            taken = [distribution(sides[not holds]) if type(holds) is bool else {holds: 1} for holds in tests]
+            return mixture(taken, [*tests.values()])
+    return None
+
+
+def _terms(node: Node, opens: Callable[[Node], bool]) -> list[Value]:
     """The terms of a sum, in order, with the sums inside it opened up."""
     terms = []
     opened: set[Node] = set()
-    waiting = [*total.args[::-1]]
+    waiting = [*node.args[::-1]]
     while waiting:
         term = waiting.pop()
-        if type(term) is Node and term.function is operator.add and term not in opened and opens(term):
+        if type(term) is Node and term.function in _SUMS and term not in opened and opens(term):
             opened.add(term)
             waiting += term.args[::-1]
         else:
             terms.append(term)
     return terms
-
-
-def _independent(values: list[Value]) -> bool:
-    return not _shared(values)
 
 
 def _shared(values: list[Value]) -> int:
@@ -89,8 +103,8 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
         if first[node] < low and high < end:
             closed.add(node)
             # A partial sum that only this sum reads is better added up along with it.
-            if node.function is operator.add:
-                closed -= {p for p in below if type(p) is Node and p.function is operator.add and first[p] == last[p]}
+            if node.function in _SUMS:
+                closed -= {p for p in below if type(p) is Node and p.function in _SUMS and first[p] == last[p]}
         else:
             first[node], last[node] = min(first[node], low), max(last[node], high)
     return [*left], closed
@@ -112,12 +126,19 @@ def _close_parts(root: Node) -> None:
         if isinstance(value, Node) and isinstance(value.function, Best):
             weights = value.function.of_identical(value.args, work) if node in closed else None
             value = work.column(weights, place_of(node)) if weights else value.function.one_by_one(value.args, work)
+        elif isinstance(value, Node) and value.function is total:
+            value = _term_by_term(value)
         if node in closed:
             value = node.solved = (
                 work.column(reduced(_solve(value)), place_of(node)) if isinstance(value, Node) else value
             )
         if value is not node:
             stand_ins[node] = value
+
+
+def _term_by_term(node: Node) -> Value:
+    """A long sum as a chain of additions, so that a sweep never holds all its terms at once."""
+    return reduce(partial(node.work.apply, operator.add), node.args, 0)
 
 
 def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
@@ -128,29 +149,20 @@ def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
 
 def _solve(node: Node) -> Weights:
     """The distribution of a node that has no closed parts left."""
-    if node.function is select and not _shared([node.args[0], node.args[1]]) | _shared([node.args[0], node.args[2]]):
-        tests = distribution(node.args[0])
-        sides = [distribution(node.args[2 - test]) if type(test) is bool else {test: 1} for test in tests]
-        return mixture(sides, [*tests.values()])
-    if node.function is operator.add:
-        try:
+    if (weights := _independent_parts(node)) is not None:
+        return weights
+    if node.function in _SUMS:
+        with suppress(NotPackable):
             return _solve_sum(node)
-        except NotPackable:
-            pass
     return sweep_value(node)
 
 
-def _solve_sum(total: Node) -> Weights:
-    terms = _terms(total, lambda _: True)
-    if _independent(terms):
-        return add_independent([*map(distribution, terms)], total.work)
-    order = in_order([total])
-    readers: dict[Unknown, int] = {}
-    for arg in (arg for node in order if isinstance(node, Node) for arg in unknown_args(node)):
-        readers[arg] = readers.get(arg, 0) + 1
-    terms = _terms(total, lambda part: readers[part] == 1)
+def _solve_sum(node: Node) -> Weights:
+    order = in_order([node])
+    readers = Counter(arg for each in order if isinstance(each, Node) for arg in unknown_args(each))
+    terms = _terms(node, lambda part: readers[part] == 1)
     shared = _shared(terms)
-    return sweep_sum([_addend(term, shared) for term in terms], order, total.work)
+    return sweep_sum([_addend(term, shared) for term in terms], order, node.work)
 
 
 def _addend(term: Value, shared: int) -> Addend:

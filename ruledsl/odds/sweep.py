@@ -11,7 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 from ruledsl.odds.graph import Column, Die, Draw, Node, Unknown, Value, Weights, Work, place_of
-from ruledsl.odds.weights import pack, packable, product_steps, tally, to_common_total, unpack, width_for
+from ruledsl.odds.weights import as_part, pack, packable, product_steps, tally, to_common_total, unpack, width_for
 
 
 class Addend(NamedTuple):
@@ -198,7 +198,9 @@ class _States:
         outcomes = self._outcomes(keys, addend.weights_for)
         low = self._make_room([*chain.from_iterable(outcomes.values())])
         # Each factor is packed from its own lowest value, and shifted afterwards, so that no zeros are multiplied.
-        factors = {key: (pack(part, min(part), width), (min(part) - low) * width) for key, part in outcomes.items()}
+        factors = {
+            key: (pack(as_part(part), min(part), width), (min(part) - low) * width) for key, part in outcomes.items()
+        }
         rows = [(weight, *factors[key]) for weight, key in zip(self.weights, keys, strict=True)]
         self.work.spend(sum(product_steps(*sorted((a.bit_length(), b.bit_length()), reverse=True)) for a, b, _ in rows))
         self.weights = [weight * factor << shift for weight, factor, shift in rows]

@@ -7,11 +7,14 @@ into one big `int`, with `width` bits for each weight, that product is a single 
 import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, starmap
 from math import gcd, lcm, prod
 from sys import byteorder
 
 from ruledsl.odds.graph import Value, Weights, Work
 
+# Values and their weights, side by side. A value may be there more than once.
+Part = tuple[Sequence[Value], Sequence[int]]
 # Past this many copies of one distribution, the recurrence for powers beats multiplying them out.
 _MANY = 30
 
@@ -50,19 +53,24 @@ def mixture(parts: Sequence[Weights], shares: Sequence[int]) -> Weights:
 def packable(values: Iterable[Value]) -> bool:
     """Whether these are whole numbers that lie close enough together to be worth packing."""
     distinct = set(values)
-    return set(map(type, distinct)) <= {int, bool} and max(distinct) - min(distinct) <= 64 + 16 * len(distinct)
+    return set(map(type, distinct)) <= {int, bool} and max(distinct) - min(distinct) <= _widest(len(distinct))
+
+
+def _widest(count: int) -> int:
+    return 64 + 16 * count
 
 
 def width_for(total: int) -> int:
     return max(64, -(-total.bit_length() // 8) * 8)
 
 
-def pack(weights: Weights, low: int, width: int) -> int:
-    if len(weights) < 32:
-        return sum([weight << (value - low) * width for value, weight in weights.items()])
-    size = width // 8
+def pack(part: Part, low: int, width: int) -> int:
+    values, weights = part
+    if len(values) < 32:
+        return sum([weight << (value - low) * width for value, weight in zip(values, weights, strict=False)])
+    merged, size = tally(values, weights), width // 8
     return int.from_bytes(
-        b"".join([weights.get(v, 0).to_bytes(size, "little") for v in range(low, max(weights) + 1)]), "little"
+        b"".join([merged.get(v, 0).to_bytes(size, "little") for v in range(low, max(merged) + 1)]), "little"
     )
 
 
@@ -81,29 +89,44 @@ def product_steps(larger_bits: int, smaller_bits: int) -> int:
     return int((larger_bits // 30) * (smaller_bits // 30 + 1) ** 0.585) // 120
 
 
-def add_independent(parts: Sequence[Weights], work: Work) -> Weights:
+def as_part(weights: Weights) -> Part:
+    return [*weights], [*weights.values()]
+
+
+def add_independent(parts: Sequence[Part], work: Work) -> Weights:
     """The distribution of the sum of independent values."""
-    if not all(map(packable, parts)):
+    if not {*map(type, chain.from_iterable([values for values, _ in parts]))} <= {int, bool}:
         return _add_sparse(parts, work)
     if len(parts) > _MANY:
         parts = _with_repeats_added(parts, work)
+    low = size = 0
+    ways = 1
+    lows = []
+    for values, weights in parts:
+        least = min(values)
+        lows.append(least)
+        span = max(values) - least
+        if span > _widest(len(values)):
+            return _add_sparse(parts, work)
+        low, size, ways = low + least, size + span, ways * sum(weights)
     if len(parts) == 1:
-        return {value + 0: weight for value, weight in parts[0].items()}
-    lows = [min(part) for part in parts]
-    width = width_for(prod([sum(part.values()) for part in parts]))
-    size = sum(map(max, parts)) - sum(lows) + 1
+        return tally(map(int, parts[0][0]), parts[0][1])
+    width = width_for(ways)
     work.limits.require("states", size)
     work.spend(size + product_steps(size * width, size * width // 2))
-    packed = [pack(part, low, width) for part, low in zip(parts, lows, strict=True)]
+    packed = [pack(part, least, width) for part, least in zip(parts, lows, strict=True)]
     while len(packed) > 8:  # Neighbours first, so that the big multiplications are between equals.
         packed = [prod(packed[start : start + 2]) for start in range(0, len(packed), 2)]
-    return unpack(prod(packed), sum(lows), width)
+    return unpack(prod(packed), low, width)
 
 
-def _with_repeats_added(parts: Sequence[Weights], work: Work) -> list[Weights]:
-    fewer: list[Weights] = []
-    for items, count in Counter(tuple(part.items()) for part in parts).items():
-        fewer += [_repeated(dict(items), count, work)] if count > _MANY else [dict(items)] * count
+def _with_repeats_added(parts: Sequence[Part], work: Work) -> list[Part]:
+    fewer: list[Part] = []
+    for (values, weights), count in Counter((tuple(values), tuple(weights)) for values, weights in parts).items():
+        is_worth_it = count > _MANY and packable(values)
+        fewer += (
+            [as_part(_repeated(tally(values, weights), count, work))] if is_worth_it else [(values, weights)] * count
+        )
     return fewer
 
 
@@ -123,9 +146,9 @@ def _repeated(part: Weights, times: int, work: Work) -> Weights:
     return {value: weight for value, weight in enumerate(powers, low * times) if weight}
 
 
-def _add_sparse(parts: Sequence[Weights], work: Work) -> Weights:
+def _add_sparse(parts: Sequence[Part], work: Work) -> Weights:
     total: Weights = {0: 1}
-    for part in parts:
+    for part in starmap(tally, parts):
         work.spend(len(total) * len(part) * (4 + next(iter(total.values())).bit_length() // 2000))
         values = work.over(
             operator.add, [[a for a in total for _ in part], [*part] * len(total)], len(total) * len(part)
