@@ -20,6 +20,10 @@ def bundled_path(name: str) -> Path | None:
     return next((path for known, path in bundled_paths().items() if fold(known) == fold(name)), None)
 
 
+def is_bundled(path: Path) -> bool:
+    return bundled_paths().get(path.stem) == path
+
+
 def find_ruleset(ruleset: str | os.PathLike[str], locate: Callable[[str], Path] = Path) -> Path:
     """A name with no dot or slash is a bundled ruleset if there is one. Anything else is a path, for `locate`."""
     name = os.fspath(ruleset)

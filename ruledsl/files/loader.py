@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ruledsl.check.merge import Layer
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
-from ruledsl.files.bundled import bundled_path, find_ruleset
+from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.cache import cached
 from ruledsl.files.reading import decode, read_bytes
 from ruledsl.files.sheets import read_sheet
@@ -58,7 +58,7 @@ class Loader:
         return content.decode() if bundled else decode(content, str(path))
 
     def _load_file(self, path: Path) -> None:
-        bundled = bundled_path(path.stem) == path
+        bundled = is_bundled(path)
         text = self._read(path, bundled)
         if path.resolve() in self._chain:
             circle = " extends ".join(link.name for link in [*self._chain[self._chain.index(path.resolve()) :], path])
@@ -76,7 +76,7 @@ class Loader:
             self.diagnostics.append(Diagnostic("duplicate", "a file can extend only one other", extra.span, hint))
         if parents:
             try:
-                self._load_file(find_ruleset(parents[0].text, lambda name: _beside(path, name)))
+                self._load_file(find_ruleset(parents[0].text, lambda name: beside(path, name)))
             except RulesetError:
                 raise
             except RuleError as error:
@@ -93,14 +93,14 @@ class Loader:
         if not isinstance(node, n.Sheet):
             return node
         try:
-            file = _beside(path, node.path.text)
+            file = beside(path, node.path.text)
             return read_sheet(node, str(file), self._read(file))
         except RuleError as error:
             self.diagnostics.append(error.at(node.path.span).diagnostic)
             return n.Broken(node.span)
 
 
-def _beside(ruleset: Path | None, name: str) -> Path:
+def beside(ruleset: Path | None, name: str) -> Path:
     """The file that a ruleset names. It must be in the ruleset's own folder or below it, links included."""
     if ruleset is None:
         hint = "save the ruleset beside that file, and load it from there"

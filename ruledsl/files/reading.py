@@ -29,18 +29,22 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
 
 
 def decode(content: bytes, name: str) -> str:
+    return decode_with_encoding(content, name)[0]
+
+
+def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
     import ftfy  # Slow to import, and the bundled rulesets do not need it.
 
     for signature, kind in _NOT_TEXT.items():
         if content.startswith(signature):
             raise RuleError("not-text", f"{quoted(name)} is {kind}, not plain text", hint=_SAVE_AS_TEXT)
     try:
-        text, _ = ftfy.guess_bytes(content)
+        text, encoding = ftfy.guess_bytes(content)
     except UnicodeError:
-        text = "\0"
+        text = encoding = "\0"
     if "\0" in text:
         raise RuleError("not-text", f"{quoted(name)} is not plain text", hint=_SAVE_AS_TEXT)
-    return text
+    return text, encoding
 
 
 def _not_a_file(path: Path) -> RuleError:

@@ -1,20 +1,81 @@
-"""Writing a file so that it is never left half written."""
+"""Writing a user's file so that nothing is lost."""
 
+import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.values.text import quoted
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file's content in one step. A link stays a link, and the file keeps its permissions."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
+    """Replace a file's content in one step. It keeps its links, owner and permissions. Raises `OSError`."""
+    target = Path(os.path.realpath(path))
+    old = target.stat() if target.exists() else None
+    if old and not target.is_file():
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    draft = target.with_name(f".ruledsl-{os.urandom(4).hex()}.tmp")
+    _write_new(draft, content, 0o600 if old else 0o666)
+    if old and (old.st_nlink > 1 or not _take_on_attributes(draft, target)):
+        # A new file would cut off the other hard links, or change the owner. If this fails the draft is the rescue.
+        with target.open("r+b") as file:
             file.write(content)
-            file.flush()
+            file.truncate()
             os.fsync(file.fileno())
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
+        draft.unlink()
+        return
+    try:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def create(path: Path, content: bytes) -> None:
+    """Write a file that is not there yet."""
+    with writing(path):
+        try:
+            _write_new(path, content, 0o666)
+        except FileExistsError:
+            hint = "pick another name, or move that file away first"
+            raise RuleError("unwritable-file", f"{quoted(str(path))} is already there", hint=hint) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a failure to write into a message."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        reason = (
+            "there is no such folder" if isinstance(error, FileNotFoundError) else getattr(error, "strerror", error)
+        )
+        raise RuleError("unwritable-file", f"{quoted(str(path))} cannot be written: {reason}") from None
+
+
+def _write_new(path: Path, content: bytes, mode: int) -> None:
+    file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
+    try:
+        with file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink()
+        raise
+
+
+def _take_on_attributes(draft: Path, target: Path) -> bool:
+    from shutil import copystat  # Not needed by a roll.
+
+    with suppress(OSError):
+        old, new = target.stat(), draft.stat()
+        if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+            os.chown(draft, old.st_uid, old.st_gid)
+        copystat(target, draft)
+        os.utime(draft)
+        return True
+    return False

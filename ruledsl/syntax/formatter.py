@@ -93,6 +93,7 @@ class _Layout:
 
     def _cells(self, row: n.Row) -> tuple[list[str], str]:
         cells, comment = _cut(self.typed[row.span.line - 1])
+        cells += [""] * (len(row.cells) - len(cells))  # Empty cells at the end of a row with tabs.
         if [plain(cell).strip().replace("\\|", "|") for cell in cells] == [cell.strip() for cell in row.cells]:
             return cells, comment
         # An invisible character changed where the row is cut, so go by what the parser saw.

@@ -1,0 +1,87 @@
+"""The text of a new ruleset. The words are in the starter-*.rules files beside this one."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from string import Template
+from textwrap import indent
+
+from attrs import evolve
+
+from ruledsl.api.examples import run_examples
+from ruledsl.api.formatting import format_text
+from ruledsl.api.loading import load, loads
+from ruledsl.api.ruleset import Ruleset
+from ruledsl.diagnostics import RulesetError, printable
+from ruledsl.files.bundled import find_ruleset, is_bundled
+from ruledsl.files.loader import beside
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.values.text import label, plain
+
+_MOST_EXAMPLES_TRIED = 20
+
+
+def starting_text(path: Path, parent: str | None, limits: Limits) -> str:
+    """A ruleset to be saved as `path`. A bundled parent with a starter of its own gets that, any other house rules."""
+    file = printable(str(path))
+    words = {
+        "file": file if re.fullmatch(r"[\w./-]+", file) else f'"{file}"',
+        "title": _escaped(label(path.stem.replace("-", " "))),
+    }
+    if parent is None:
+        return Template(_starter("plain").read_text("utf-8")).substitute(words)
+    rules, found = load(parent, limits=limits), find_ruleset(parent)
+    name = found.stem if is_bundled(found) else _relative(found, path)
+    words["parent"] = _escaped(name)
+    starter = _starter(name) if is_bundled(found) and _starter(name).exists() else _starter("house")
+    words |= {"changes": "\n".join(f"#\n{indent(change, '# ')}" for change in _changes(rules))}
+    words |= {"example": _example(rules)}
+    text = format_text(Template(starter.read_text("utf-8")).substitute(words), limits=limits)
+    try:
+        loads(text, path=path, limits=limits)
+    except RulesetError as error:  # The new file is not there to be looked at.
+        raise RulesetError(evolve(mistake, span=None) for mistake in error.diagnostics) from None
+    return text
+
+
+def _starter(name: str) -> Path:
+    return Path(__file__).with_name(f"starter-{name}.rules")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r'(["\\])', r"\\\1", plain(printable(text)))
+
+
+def _relative(parent: Path, child: Path) -> str:
+    name = Path(os.path.relpath(parent, child.parent)).as_posix()
+    beside(child, name)
+    return name if "." in name or "/" in name else f"./{name}"
+
+
+def _changes(rules: Ruleset) -> Iterator[str]:
+    """A change to start from, for the biggest table, the biggest `modifiers` and the shortest formula."""
+    parts = rules.outline
+    tables = sorted((p for p in parts if p.kind == "table"), key=lambda p: -len(rules.model.tables[p.path].rows))
+    modifiers = sorted((part for part in parts if part.kind == "modifiers"), key=lambda part: -len(part.text))
+    for part in tables[:1] + modifiers[:1]:
+        yield part.change
+    formulas = sorted((part for part in parts if part.kind == "formula"), key=lambda part: len(part.summary))
+    for part in formulas[:1]:
+        yield f"{part.change}   # It is now {printable(part.summary.removeprefix('= '))}."
+
+
+def _example(rules: Ruleset) -> str:
+    """The first of the parent's examples that passes, or else the outline of one."""
+    for block in rules.model.merged.examples[:_MOST_EXAMPLES_TRIED]:
+        alone = evolve(rules.model, merged=rules.model.merged._replace(examples=(block,)))
+        if run_examples(Ruleset(rules.name, alone, rules.limits)).passed:
+            return "\n".join([*(_written(line) for line in (block, *block.body)), "end"])
+    action = next(iter(rules.model.actions), "attack")
+    return indent(f'example "..."\n  run {action} ...\n  expect ...\nend', "# ")
+
+
+def _written(line: n.Node) -> str:
+    """With its own indent, which a formula's further lines are measured from."""
+    return line.span.part(1 - line.span.column, len(line.span.text)).text
