@@ -118,6 +118,10 @@ class Diagnostic:
         return "\n".join(map(printable, lines))
 
 
+def warning(code: str, message: str, span: Span | None, hint: str, *notes: str) -> Diagnostic:
+    return Diagnostic(code, message, span, hint, notes, "warning")
+
+
 def _excerpt(span: Span) -> tuple[str, str]:
     """The span's first line, cut down if it is very long, and the carets that go under it."""
     from rich.cells import cell_len  # Slow to import, and a run that goes well never gets here.

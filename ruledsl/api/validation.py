@@ -30,4 +30,6 @@ def _check(load_it: Callable[[], Ruleset]) -> list[Diagnostic]:
 
 def review(rules: Ruleset) -> list[Diagnostic]:
     """What `check` says about a ruleset that has loaded."""
-    return in_order([*example_mistakes(rules)], rules.limits)
+    from ruledsl.lint.review import lint  # Only `check` needs the lints, and a roll has to start fast.
+
+    return in_order([*example_mistakes(rules), *lint(rules.model, rules.limits)], rules.limits)

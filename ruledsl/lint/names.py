@@ -1,0 +1,83 @@
+"""Names that nothing reads, and rolls that every pass of an `each` shares."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+
+from ruledsl.check.model import Binding, Model, Scope, Term, own_terms
+from ruledsl.diagnostics import Diagnostic, Span, warning
+from ruledsl.lint.trials import starts, within
+from ruledsl.syntax import nodes as n
+
+_CURES = {
+    "modifiers": "add it to the roll or the damage that it is for, or remove it",
+    "input": "read it in a formula, or remove it: a request that gives it changes nothing",
+}
+
+
+def bindings(model: Model) -> Iterator[Binding]:
+    waiting: list[Scope] = [model.file, *model.actions.values()]
+    while waiting:
+        for binding in waiting.pop().names.values():
+            yield binding
+            if binding.inner:
+                waiting.append(binding.inner)
+
+
+def _words(nodes: list[n.Node]) -> set[str]:
+    lines = [line for node in nodes for line in (node, *(node.body if isinstance(node, n.Block) else ()))]
+    return {word for line in lines for word in re.findall(r"\w+", line.span.text)}
+
+
+def unused_names(model: Model, terms: list[Term]) -> Iterator[Diagnostic]:
+    """A file with no actions is there to be extended, and a table can be there for people to read."""
+    if not model.actions:
+        return
+    # By place, since an action that is `like` another has bindings of its own for the same lines.
+    read: set[Span] = {term.data.span for term in terms if isinstance(term.data, Binding)}
+    unread = [each for each in bindings(model) if each.span not in read and each.kind not in ("loop", "item")]
+    # Examples and formulas that nothing calls have no terms.
+    expected = _words([line for block in model.merged.examples for line in block.body if isinstance(line, n.Expect)])
+    in_formulas = _words([binding.node for binding in unread if binding.kind == "formula"])
+    for binding in unread:
+        if binding.name not in expected and (binding.kind == "formula" or binding.name not in in_formulas):
+            kind = binding.node.kind if isinstance(binding.node, n.Block) else "input" if binding.domain else ""
+            hint = _CURES.get(kind, "use it in a formula, `show` it, or remove it")
+            yield warning("unused-name", f"nothing uses {binding.name}", binding.span, hint)
+
+
+def shared_rolls(model: Model) -> Iterator[Diagnostic]:
+    """Follows the actions from the outside in, so each name is first met inside as few loops as it ever is."""
+    waiting: deque[tuple[Term, Scope]] = deque(
+        (term, action) for action in model.actions.values() for term in starts(action)
+    )
+    seen: set[Term] = set()
+    met: dict[Span, tuple[Binding, Scope]] = {}
+    while waiting:
+        term, reader = waiting.popleft()
+        if term in seen:
+            continue
+        seen.add(term)
+        waiting.extendleft((part, reader) for part in term.args)
+        binding = term.data
+        if not isinstance(binding, Binding):
+            continue
+        if term.op == "passes":
+            waiting.append((Term("name", term.type, term.span, (), binding), binding.scope))
+        elif term.op == "loop" and binding.term and binding.inner:
+            waiting.appendleft((binding.term, reader))
+            waiting.extend((part, binding.inner) for part in own_terms(binding)[1:])
+        else:
+            waiting.extendleft((part, reader) for part in own_terms(binding))
+            if term.op == "name" and binding.kind == "value":
+                met.setdefault(binding.span, (binding, reader))
+    for binding, reader in met.values():
+        if reader.level > binding.scope.level and binding.term and any(map(_rolls, within(binding.term))):
+            message = f"{binding.name} is rolled once, and every pass of `each {reader.name}` gets the same result"
+            hint = "to roll it in each pass, move it inside the `each`"
+            note = f'if one roll for all is what you mean, say so outside the `each`: `show {binding.name} as ""`'
+            yield warning("shared-roll", message, binding.span, hint, note)
+
+
+def _rolls(term: Term) -> bool:
+    return term.op in ("roll", "rolls") or (term.op == "call" and term.random and not any(a.random for a in term.args))

@@ -1,0 +1,117 @@
+"""Mistakes that show for only some rows of a table, or some choices: in a ladder's limits, or in a lookup."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, pairwise
+
+from ruledsl.check.model import Binding, Model, Term, reachable
+from ruledsl.check.terms import written
+from ruledsl.diagnostics import Diagnostic, LimitError, Span
+from ruledsl.engine.sources import Source
+from ruledsl.limits import Limits
+from ruledsl.lint.trials import Trial, sites
+from ruledsl.values.tables import Table, UnknownRow
+from ruledsl.values.text import quoted
+from ruledsl.values.types import Value
+
+_Varied = dict[Binding, Value]
+
+
+def ladder_mistakes(model: Model, limits: Limits) -> list[Diagnostic]:
+    """The ladders that some row puts out of order. They would give a wrong result, so they stop a ruleset loading."""
+    found: list[Diagnostic] = []
+    with suppress(LimitError):  # The engine still refuses such a ladder when a request comes to it.
+        found.extend(one_for_each_place(_out_of_order(model, Source(limits)), limits))
+    return found
+
+
+def one_for_each_place(diagnostics: Iterable[Diagnostic], limits: Limits) -> Iterator[Diagnostic]:
+    seen: set[Span | None] = set()
+    for diagnostic in diagnostics:
+        if diagnostic.span not in seen:
+            seen.add(diagnostic.span)
+            yield diagnostic
+        if len(seen) > limits.diagnostics:
+            return
+
+
+def _each_value(trial: Trial) -> Iterator[tuple[_Varied, str]]:
+    """Each row or choice of each input that a trial reads, with the request that picks it."""
+    for binding in trial.inputs if trial.terms and not trial.rolls else ():
+        assert binding.domain
+        kind = binding.domain.type
+        for value in kind.rows if isinstance(kind, Table) else kind.choices() if kind.kind == "text" else ():
+            yield {binding: value}, f"{binding.name} is {quoted(kind.show(value))}"
+
+
+def _cell(trial: Trial, terms: Iterable[Term], varied: _Varied) -> Span | None:
+    """The first cell that these terms read. A link to another table counts only if it is all that they read."""
+    fields = [term for term in reachable(terms) if term.op == "field" and term.type.kind != "list"]
+    for field in sorted(islice(fields, 20), key=lambda field: field.type.kind == "row"):
+        if (row := trial.value(field.args[0], varied)) is not None:
+            span: Span = row.span
+            return span
+    return None
+
+
+def _limits(ladder: Term) -> tuple[Term, ...]:
+    return ladder.args[1 : -1 if ladder.data == "otherwise" else -2 : 2]
+
+
+def _out_of_order(model: Model, budget: Source) -> Iterator[Diagnostic]:
+    """Equal limits are fine here: that is how a row does without one of the steps."""
+    for site in sites(model, "ladder"):
+        limits, show = _limits(site.term), site.term.args[0].type.show
+        if all(limit.op == "const" for limit in limits):
+            continue
+        trial = Trial(model, site, limits, budget)
+        for varied, request in _each_value(trial):
+            known = [pair for pair in zip(limits, trial.values(varied), strict=True) if pair[1] is not None]
+            falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
+            if falls and trial.can_happen(varied):
+                (lower, low), (upper, high) = falls
+                span = _cell(trial, [upper, lower], varied) or upper.span
+                message = f"a ladder's limits must rise, but {show(high)} comes after {show(low)} when {request}"
+                note = f"{written(upper)} follows {written(lower)} in the ladder at {site.term.span.place(span)}"
+                yield Diagnostic("ladder-order", message, span, "correct this, or the limit beside it", (note,))
+
+
+def endless_ladders(model: Model, budget: Source) -> Iterator[Diagnostic]:
+    for site in sites(model, "ladder"):
+        ladder = site.term
+        if ladder.data == "otherwise":
+            continue
+        last, stride = _limits(ladder)[-1], ladder.args[-2]
+        for term, least in [(stride, 0)] if ladder.data == "each further" else [(last, 0), (stride, 1)]:
+            trial = Trial(model, site, [term], budget)
+            for varied, request in _each_value(trial):
+                (value,) = trial.values(varied)
+                if value is not None and value <= least and trial.can_happen(varied):
+                    span = _cell(trial, [term], varied) or term.span
+                    message = f"`{ladder.data}` never gets any further when {request}"
+                    note = f"{written(term)} is then {term.type.show(value)} ({term.span.place(span)})"
+                    hint = f"make it more than {least}, or keep this row away from the ladder with `if` or `refuse`"
+                    yield Diagnostic("endless-ladder", message, span, hint, (note,))
+
+
+def missing_row(trial: Trial, varied: _Varied) -> UnknownRow | None:
+    """What goes wrong, if anything does, at a lookup whose keys are the trial's terms."""
+    keys = trial.values(varied)
+    try:
+        if None not in keys:
+            trial.site.term.data.find(*keys)
+    except UnknownRow as error:
+        return error if trial.can_happen(varied, catchable=True) else None
+    return None
+
+
+def missing_rows(model: Model, budget: Source) -> Iterator[Diagnostic]:
+    """A lookup that two inputs feed is left alone, since a table need not allow every pair of them."""
+    for site in sites(model, "lookup"):
+        trial = Trial(model, site, site.term.args, budget)
+        fixed = {binding for binding in trial.inputs if binding.term and binding.term.op == "const"}
+        for varied, request in _each_value(trial):
+            if fixed <= varied.keys() and (error := missing_row(trial, varied)):
+                span = _cell(trial, (site.call or site.term).args[::-1], varied) or site.term.span
+                note = f"{written(site.term)} needs it when {request} ({site.term.span.place(span)})"
+                yield Diagnostic("unknown-row", error.message, span, error.hint, (note,))

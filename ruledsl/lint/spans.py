@@ -1,0 +1,82 @@
+"""Numbers that a table of spans has no row for: gaps between its rows, and rolls that land outside them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
+from math import floor, prod
+
+from ruledsl.check.model import Model, Term, reachable
+from ruledsl.check.terms import written
+from ruledsl.diagnostics import Diagnostic, warning
+from ruledsl.engine.sources import Source
+from ruledsl.lint.bounds import fixed_dice
+from ruledsl.lint.rows import missing_row
+from ruledsl.lint.trials import Trial, sites
+from ruledsl.values.numbers import Number
+from ruledsl.values.tables import SPAN, Index, Intervals, Row, Table
+
+_MOST_TOTALS = 1_000
+
+
+def uncovered_numbers(model: Model, terms: list[Term], budget: Source) -> Iterator[Diagnostic]:
+    with_fallback = {
+        part
+        for part in reachable(
+            option
+            for term in terms
+            if term.op in ("given", "otherwise")
+            for option in term.args[: -1 if term.op == "otherwise" else 1]
+        )
+        if part.op == "lookup"
+    }
+    needed = {term.data for term in terms if term.op == "lookup" and term not in with_fallback}
+    optional = {term.data for term in with_fallback} - needed
+    gaps = {table: list(_gaps(table, table.index, 0)) for table in model.tables.values() if table not in optional}
+    yield from (gap for found in gaps.values() for gap in found)
+    for site in sites(model, "lookup"):
+        if (site.call or site.term).random and SPAN in site.term.data.keys and not gaps.get(site.term.data):
+            yield from _roll_outside(Trial(model, site, site.term.args, budget))
+
+
+def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
+    """Keys that mostly stand apart, like the gauges 10, 12 and 20, are a list of sizes and have no gaps."""
+    things = index.things if isinstance(index, Intervals) else index.exact.values()
+    for inner in things if position + 1 < len(table.keys) else ():
+        yield from _gaps(table, inner, position + 1)
+    if not isinstance(index, Intervals):
+        return
+    joins = list(zip(pairwise(index.intervals), index.things[1:], strict=True))
+    gaps = [(before, after, thing) for (before, after), thing in joins if floor(before.high) + 1 < after.low]
+    if 2 * len(gaps) > len(joins) and any(low == high for low, high in index.intervals):
+        return
+    for before, after, row in gaps:
+        while not isinstance(row, Row):
+            row = row.things[0] if isinstance(row, Intervals) else next(iter(row.exact.values()))
+        message = f"the table {table.name} has no row for {floor(before.high) + 1}"
+        hint = "widen one of them, or add a row for the gap (its cells may be empty)"
+        note = f"it lies between {SPAN.show(before)} and {SPAN.show(after)}"
+        yield warning("gap", message, row.span, hint, note)
+
+
+def _totals(roll: Term) -> Sequence[Number]:
+    """Totals that a roll can give. For exploding dice that is the lowest, and one that is very high."""
+    dice = fixed_dice(roll.args[0])
+    if dice is None or any(group.explodes and (group.sign < 0 or group.is_fudge) for group in dice.groups):
+        return ()
+    least = dice.least()
+    sides = [group.sides for group in dice.groups if group.explodes and group.number]
+    if sides:
+        return least, least + 10 * sides[0]
+    return [least + more for more in range(min(int(dice.most() - least), _MOST_TOTALS) + 1)]
+
+
+def _roll_outside(trial: Trial) -> Iterator[Diagnostic]:
+    totals = [_totals(roll) for roll in trial.rolls]
+    if not (trial.terms and totals) or prod(map(len, totals)) > _MOST_TOTALS:
+        return
+    for combination in product(*totals):
+        if error := missing_row(trial, dict(zip(trial.rolls.values(), combination, strict=True))):
+            rolled = zip(trial.rolls, combination, strict=True)
+            note = "that happens when " + " and ".join(f"{written(roll)} gives {total}" for roll, total in rolled)
+            span = (trial.site.call or trial.site.term).span
+            yield warning("roll-outside-table", f"this can fail: {error.message}", span, error.hint, note)
+            return
