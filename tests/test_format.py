@@ -41,8 +41,9 @@ otherwise→
 end
 
 
-add to guns
-UZI\td6\t
+table pasted
+name\ta\tb
+UZI\td6\tok
 end
 x = max(1,
         2)
@@ -50,7 +51,7 @@ x = max(1,
 
 
 def test_an_awkward_file():
-    assert format_text(AWKWARD.replace("d6\t\n", "d6\tok\n")) == dedent("""\
+    assert format_text(AWKWARD) == dedent("""\
         title “Guns”  # curly
         table guns "Guns # not a comment"
           | name    | damage: dice | notes: text |
@@ -70,8 +71,9 @@ def test_an_awkward_file():
         end
 
 
-        add to guns
-          | UZI | d6 | ok |
+        table pasted
+          | name | a  | b  |
+          | UZI  | d6 | ok |
         end
         x = max(1,
                 2)
