@@ -5,22 +5,59 @@
 >>> rules.odds(weapon="UZI", range="15 m", mode="auto")["damage"].mean
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.examples import ExampleReport, ExampleResult, run_examples
 from ruledsl.api.info import ActionInfo, InputInfo, TableInfo
 from ruledsl.api.loading import bundled, load, loads
 from ruledsl.api.odds import Odds
 from ruledsl.api.result import Prepared, Result
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.api.validation import check, check_text, review
 from ruledsl.diagnostics import Diagnostic, LimitError, NotGiven, Refused, RuleError, RulesetError
 from ruledsl.explain.tree import Explanation
 from ruledsl.limits import Limits
 from ruledsl.values.units import Distance
 from ruledsl.version import VERSION as __version__
 
+if TYPE_CHECKING:
+    from ruledsl.api.charts import chart
+    from ruledsl.api.comparison import Comparison, compare
+    from ruledsl.api.examples import ExampleReport, ExampleResult, run_examples
+    from ruledsl.api.figures import Chart
+    from ruledsl.api.formatting import format_text
+    from ruledsl.api.points import Point
+    from ruledsl.api.sweeps import Sweep, sweep
+    from ruledsl.api.validation import check, check_text, review
+else:
+    # A roll needs none of these, so each is imported when it is first used.
+    _LAZY = {
+        "api.charts": ("chart",),
+        "api.comparison": ("Comparison", "compare"),
+        "api.examples": ("ExampleReport", "ExampleResult", "run_examples"),
+        "api.figures": ("Chart",),
+        "api.formatting": ("format_text",),
+        "api.points": ("Point",),
+        "api.sweeps": ("Sweep", "sweep"),
+        "api.validation": ("check", "check_text", "review"),
+    }
+    del globals()["check"]  # Importing the subpackage of that name has bound it here, which would hide the function.
+
+    def __getattr__(name):
+        for module, names in _LAZY.items():
+            if name in names:
+                globals()[name] = value = getattr(import_module(f"ruledsl.{module}"), name)
+                return value
+        raise AttributeError(f"module 'ruledsl' has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
+
 __all__ = [
     "ActionInfo",
+    "Chart",
+    "Comparison",
     "Diagnostic",
     "Distance",
     "Distribution",
@@ -32,19 +69,25 @@ __all__ = [
     "Limits",
     "NotGiven",
     "Odds",
+    "Point",
     "Prepared",
     "Refused",
     "Result",
     "RuleError",
     "Ruleset",
     "RulesetError",
+    "Sweep",
     "TableInfo",
     "__version__",
     "bundled",
+    "chart",
     "check",
     "check_text",
+    "compare",
+    "format_text",
     "load",
     "loads",
     "review",
     "run_examples",
+    "sweep",
 ]

@@ -1,0 +1,204 @@
+"""Two rulesets side by side, on one request or on a sweep."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from ruledsl.api.axes import By, find_targets, read_axes
+from ruledsl.api.distribution import percent
+from ruledsl.api.grids import Grid, as_text, crossed, reasons
+from ruledsl.api.measures import Measure, measures_of, outcomes_of
+from ruledsl.api.points import Budget, Point, Question
+from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.api.spans import settled
+from ruledsl.api.sweeps import (
+    Progress,
+    Sweep,
+    common_mistake,
+    distinct,
+    formulas_in,
+    rounds_note,
+    work_out,
+)
+from ruledsl.diagnostics import RuleError
+from ruledsl.values.numbers import show_fraction
+
+_MOST_ROWS = 40
+
+
+class Comparison:
+    """`sides` holds a `Sweep` for each ruleset, with one point each if nothing is swept, and `names` names them.
+
+    Iterating gives pairs of points. A difference is always the first side less the second.
+    """
+
+    def __init__(self, sides: tuple[Sweep, Sweep], names: tuple[str, str]) -> None:
+        self.sides = sides
+        self.names = names
+        self.action = sides[0].action
+        self.repeat = sides[0].repeat
+        self.by = sides[0].by
+
+    def __iter__(self) -> Iterator[tuple[Point, Point]]:
+        return zip(*self.sides, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.sides[0])
+
+    @property
+    def _points(self) -> list[Point]:
+        return [*self.sides[0], *self.sides[1]]
+
+    @cached_property
+    def measures(self) -> tuple[Measure, ...]:
+        return measures_of(self._points, self.sides[0]._question.names)
+
+    @cached_property
+    def shown(self) -> tuple[Measure, ...]:
+        """The measures for tables and charts."""
+        return self.measures if self.sides[0]._chosen else distinct(self.measures, self._points)
+
+    @cached_property
+    def changed(self) -> list[bool]:
+        """For each pair of points, whether they differ in any of their odds or in being refused."""
+        return [Point.differs(*pair) for pair in self]
+
+    def grids(self) -> list[Grid]:
+        if not self.by:
+            return self._single()
+        pairs = list(self)
+        if len(self.by) == 2:
+            return [self._crossed(measure, pairs) for measure in filter(self._differs, self.shown)]
+        (axis,) = self.by
+        grids = []
+        for measure in filter(self._differs, self.shown):
+            rows = tuple(_row(value, measure, pair) for value, pair in zip(axis.values, pairs, strict=True))
+            grids.append(Grid(measure.title, (axis.name, *self.names, "change"), rows))
+        if same := [measure for measure in self.shown if not self._differs(measure)]:
+            columns = ([measure.cell(point) for point in self.sides[0]] for measure in same)
+            header = (axis.name, *(measure.title for measure in same))
+            grids.append(Grid("The same in both", header, tuple(zip(axis.values, *columns, strict=True))))
+        return grids
+
+    def _differs(self, measure: Measure) -> bool:
+        return any(measure.differs(*pair) for pair in self)
+
+    def _crossed(self, measure: Measure, pairs: list[tuple[Point, Point]]) -> Grid:
+        def cell(place: int) -> str:
+            change = measure.change(*pairs[place])
+            return " vs ".join(map(measure.cell, pairs[place])) if change == "changed" else change
+
+        return crossed(f"Change in {measure.title}", self.by, cell)
+
+    def _single(self) -> list[Grid]:
+        (pair,) = self
+        grids = [Grid("", ("", *self.names, "change"), tuple(_row(each.title, each, pair) for each in self.shown))]
+        for measure in self.shown:
+            ours, theirs = map(measure.odds, pair)
+            if measure.kind != "mean" or ours is None or theirs is None or ours == theirs:
+                continue
+            chances = [{text: chance for text, chance, _ in odds.rows()} for odds in (ours, theirs)]
+            outcomes = outcomes_of([ours, theirs])
+            if 2 < len(outcomes) <= _MOST_ROWS:
+                rows = [(text, *(percent(side.get(text, Fraction(0))) for side in chances)) for text in outcomes]
+                grids.append(Grid("", (measure.name, *self.names), tuple(rows)))
+        return grids
+
+    def notes(self) -> list[str]:
+        """What belongs under the tables."""
+        first, second = self.names
+        changed = sum(self.changed)
+        count = f"{changed} of {len(self)} points changed." if self.by else "The odds changed."
+        verdict = f"{count} A change is {first} less {second}, and = is none." if changed else "Nothing changed."
+        if changed and len(self.by) == 2 and (same := [m.title for m in self.shown if not self._differs(m)]):
+            verdict += f" The same in both: {', '.join(same)}."
+        ours, theirs = (reasons(side) for side in self.sides)
+        why = ours if ours == theirs else [*reasons(self.sides[0], first), *reasons(self.sides[1], second)]
+        return [verdict, *rounds_note(self.repeat), *why]
+
+    def text(self, width: int | None = None) -> str:
+        return as_text(self.grids(), self.notes(), width)
+
+    def to_json(self) -> dict[str, Any]:
+        def differences(pair: tuple[Point, Point]) -> dict[str, str]:
+            found = {each.name: each.difference(*pair) for each in self.measures if each.outcome is None}
+            return {name: show_fraction(amount) for name, amount in found.items() if amount is not None}
+
+        points = [
+            {
+                "inputs": pair[0].inputs,
+                "sides": [{key: part for key, part in point.to_json().items() if key != "inputs"} for point in pair],
+                "changed": changed,
+                "differences": differences(pair),
+            }
+            for pair, changed in zip(self, self.changed, strict=True)
+        ]
+        by = {axis.name: list(axis.values) for axis in self.by}
+        return {"action": self.action, "repeat": self.repeat, "rulesets": [*self.names], "by": by, "points": points}
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def _row(name: str, measure: Measure, pair: tuple[Point, Point]) -> tuple[str, ...]:
+    return (name, *map(measure.cell, pair), measure.change(*pair))
+
+
+def compare(
+    rules: Ruleset,
+    other: Ruleset,
+    action: str = "attack",
+    request: Request | None = None,
+    /,
+    *,
+    by: By = (),
+    of: str | Iterable[str] = (),
+    repeat: int = 1,
+    other_request: Request | None = None,
+    progress: Progress | None = None,
+    **inputs: object,
+) -> Comparison:
+    """The odds of one request, or of a sweep as in `sweep`, under two rulesets.
+
+    An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone.
+    """
+    budget = Budget(rules.limits.odds_steps)
+    questions = [Question(each, action, {}, formulas_in(of), repeat, budget) for each in (rules, other)]
+    _share({**(request or {}), **inputs}, questions)
+    _share(other_request or {}, questions[1:])
+    axes = read_axes([question.action for question in questions], by)
+    usual = tuple(dict.fromkeys(name for question in questions for name in question.usual_names())) if axes else ()
+    for question in questions:
+        question.names = question.formulas or usual
+    axes = settled(axes, questions)
+    names = _names(rules, other, other_request or {})
+    answers = work_out(questions, axes, progress)
+    for name, points in zip(names, answers, strict=True):
+        if mistake := common_mistake(points):
+            mistake.notes = (*mistake.notes, f"this is on the side of {name}")
+            raise mistake
+    ours, theirs = (Sweep(q, axes, points, bool(q.formulas)) for q, points in zip(questions, answers, strict=True))
+    return Comparison((ours, theirs), names)
+
+
+def _share(request: Request, questions: Sequence[Question]) -> None:
+    """Give each input to the sides that have it. A distance with no unit must not mean two things."""
+    for key, value in request.items():
+        targets = find_targets([question.action for question in questions], key)
+        units = [getattr(target.domain.type, "unit", None) for target in targets if target]
+        if value is not None and all(units) and len(set(units)) > 1 and str(value).strip()[-1:].isdigit():
+            message = f"{key} is in {units[0]} in one ruleset and in {units[1]} in the other"
+            raise RuleError("bad-value", message, hint=f"give its unit, like {key}={value}{units[0]}")
+        for question, target in zip(questions, targets, strict=True):
+            if target:
+                if len(questions) == 1:
+                    question.request = {k: v for k, v in question.request.items() if question.target(k) != target}
+                question.request[key] = value
+
+
+def _names(rules: Ruleset, other: Ruleset, extra: Request) -> tuple[str, str]:
+    words = " ".join(f"{key}={value}" for key, value in extra.items())
+    if rules.name != other.name:
+        return rules.name, other.name
+    return rules.name, f"with {words}" if words else f"other {other.name}"

@@ -1,0 +1,66 @@
+"""Tables of plain text, for the terminal and the workbench."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from ruledsl.api.axes import Swept
+from ruledsl.api.points import Point
+from ruledsl.diagnostics import printable
+
+_MOST_REASONS = 6
+
+
+class Grid(NamedTuple):
+    """The first cell of each row names it, and the rest are figures. The text is not escaped in any way."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+    def text(self, width: int | None = None) -> str:
+        """Columns that do not fit in `width` go on in another block below."""
+        lines = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+        blocks = [[0]]
+        for place in range(1, len(widths)):
+            if width and blocks[-1][1:] and sum(widths[each] + 2 for each in blocks[-1]) + widths[place] > width:
+                blocks.append([0])
+            blocks[-1].append(place)
+        lines.insert(1, ["-" * size for size in widths])
+
+        def padded(cell: str, place: int) -> str:
+            gap = " " * (widths[place] - cell_len(cell))
+            return gap + cell if place else cell + gap
+
+        drawn = ("\n".join("  ".join(padded(line[at], at) for at in block) for line in lines) for block in blocks)
+        return (f"{printable(self.title)}\n" if self.title else "") + "\n\n".join(drawn)
+
+
+def crossed(title: str, axes: Sequence[Swept], cell: Callable[[int], str]) -> Grid:
+    """A grid over two inputs, turned so that it is narrow. `cell` gives the text for a point's number."""
+    down, across = axes
+    rows = [[cell(r * len(across.values) + c) for c in range(len(across.values))] for r in range(len(down.values))]
+    sizes = [sum(max(len(value), 7) + 2 for value in axis.values) for axis in axes]
+    if sizes[1] > max(60, sizes[0]):
+        down, across, rows = across, down, [list(column) for column in zip(*rows, strict=True)]
+    named = tuple((value, *row) for value, row in zip(down.values, rows, strict=True))
+    return Grid(f"{title}, by {down.name} and {across.name}", (down.name, *across.values), named)
+
+
+def reasons(points: Iterable[Point], side: str = "") -> list[str]:
+    """Why some points have no odds, in a few lines."""
+    lines = []
+    failed = [(point.refused, point.error.message) for point in points if point.error]
+    for refused, word in ((True, "refused"), (False, "n/a")):
+        messages = list(dict.fromkeys(message for is_refusal, message in failed if is_refusal == refused))
+        if len(messages) > _MOST_REASONS:
+            messages[_MOST_REASONS // 2 :] = [f"and {len(messages) - _MOST_REASONS // 2} more, which --csv lists"]
+        lines += [f"{word}{f' in {side}' if side else ''}: {message}" for message in messages]
+    return lines
+
+
+def as_text(grids: Iterable[Grid], notes: Iterable[str], width: int | None) -> str:
+    parts = [*(grid.text(width) for grid in grids), "\n".join(map(printable, notes))]
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,183 @@
+"""The odds at each point of a sweep, and between its points, all paid for from one budget."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ruledsl.api.axes import Swept, Target, find_target
+from ruledsl.api.distribution import Distribution
+from ruledsl.api.edges import Moving, find_edges
+from ruledsl.api.odds import Odds
+from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
+from ruledsl.values.numbers import Number
+from ruledsl.values.types import DistanceType, Value
+
+AMOUNTS = ("number", "yes/no", "distance")
+
+
+class Point(Mapping[str, Distribution]):
+    """Maps each output or formula to its odds at these `inputs`. If there are none, `error` says why.
+
+    Several rounds that are all refused have both: an `error`, and the odds of doing nothing.
+    """
+
+    def __init__(self, inputs: dict[str, str], odds: dict[str, Distribution], error: RuleError | None = None) -> None:
+        self.inputs = inputs
+        self.error = error
+        self._odds = odds
+
+    def __getitem__(self, name: str) -> Distribution:
+        return self._odds[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._odds)
+
+    def __len__(self) -> int:
+        return len(self._odds)
+
+    @property
+    def refused(self) -> bool:
+        return isinstance(self.error, Refused)
+
+    def differs(self, other: "Point") -> bool:
+        """Whether any of the odds differ. Two refusals do not, whatever their reasons."""
+        if self.error or other.error:
+            return (self.refused, bool(self.error)) != (other.refused, bool(other.error))
+        return self != other
+
+    def to_json(self) -> dict[str, Any]:
+        if self.error:
+            return {"inputs": self.inputs, "error": self.error.to_json()}
+        return {"inputs": self.inputs, "outputs": {name: each.to_json() for name, each in self.items()}}
+
+    def __repr__(self) -> str:
+        odds = ", ".join(f"{name}: {each.summary()}" for name, each in self.items())
+        return printable(f"<Point {self.inputs}: {self.error.message if self.error else odds}>")
+
+
+class Step(NamedTuple):
+    """A stretch of an input in which nothing jumps, with the odds a third and two thirds of the way along it."""
+
+    low: Number
+    high: Number
+    early: Point
+    late: Point
+
+
+class Budget:
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    @contextmanager
+    def on_the_side(self) -> Iterator[None]:
+        """For work that only helps. It gets a small share, and is given up if it passes a limit."""
+        kept = self.steps - self.steps // 5
+        self.steps -= kept
+        with suppress(LimitError):
+            yield
+        self.steps = kept + max(0, self.steps)
+
+
+class Question:
+    """One request to one ruleset, in which the swept inputs are still open. An input that it lacks is passed over."""
+
+    def __init__(
+        self, rules: Ruleset, action: str, request: Request, formulas: tuple[str, ...], repeat: int, budget: Budget
+    ) -> None:
+        self.rules = rules
+        self.action = rules.find_action(action)
+        self.request = dict(request)
+        self.formulas = formulas
+        self.repeat = repeat
+        self.budget = budget
+        self.names = formulas
+        self._targets: dict[str, Target | None] = {}
+
+    def usual_names(self) -> list[str]:
+        """The amounts and yes/no outputs that dice decide or, failing those, whatever else can be tabled."""
+        outputs = {name: term for name, term in self.action.scope.outputs.items() if term.type.kind != "list"}
+        by_dice = [name for name, term in outputs.items() if term.random]
+        amounts = [name for name in by_dice if outputs[name].type.kind in AMOUNTS]
+        return amounts or by_dice or list(outputs)
+
+    def target(self, key: str) -> Target | None:
+        if key not in self._targets:
+            self._targets[key] = None
+            with suppress(RuleError):
+                self._targets[key] = find_target(self.action, key)
+        return self._targets[key]
+
+    def leave_open(self, axes: tuple[Swept, ...]) -> None:
+        """A swept input may be in the request too, as when `--by` is added to a command. The sweep wins."""
+        swept = [self.target(axis.name) for axis in axes]
+        self.request = {k: v for k, v in self.request.items() if not self.target(k) or self.target(k) not in swept}
+
+    def _request(self, inputs: dict[str, str]) -> Request:
+        return self.request | {key: value for key, value in inputs.items() if self.target(key)}
+
+    def point(self, inputs: dict[str, str]) -> Point:
+        """With no `names`, it has all that `odds` gives."""
+
+        def ask(steps: int) -> Odds:
+            prepared = self.rules.prepare(self.action.scope.name, self._request(inputs))
+            return prepared.odds(self.formulas, self.repeat, steps=steps)
+
+        return self._solve(inputs, ask)
+
+    def _solve(self, inputs: dict[str, str], ask: Callable[[int], Odds]) -> Point:
+        odds = None
+        try:
+            odds = ask(self.budget.steps)
+            solved = {name: odds[name] for name in self.names or odds if name in odds}
+            return Point(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
+        except LimitError:
+            raise
+        except RuleError as error:
+            return Point(inputs, {}, error.with_traceback(None))
+        finally:
+            if odds is not None:
+                self.budget.steps = odds.steps_left
+
+    def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
+        """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""
+
+        def at(amount: Number) -> Point:
+            return self.point(others | {axis.name: axis.at(amount)})
+
+        try:
+            edges = self.edges(axis, others)
+            if edges is None:
+                return None
+            if axis.whole:
+                return [Step(edge, edge, point, point) for edge in edges for point in [at(edge)]]
+            return [Step(a, b, at(Fraction(2 * a + b, 3)), at(Fraction(a + 2 * b, 3))) for a, b in pairwise(edges)]
+        except LimitError:
+            return None
+
+    def edges(self, axis: Swept, others: dict[str, str]) -> Sequence[Number] | None:
+        """The ends of an axis and all the places between them at which the odds may jump."""
+        low, high, most = min(axis.amounts), max(axis.amounts), self.rules.limits.sweep_points
+        if axis.whole:
+            return range(int(low), int(high) + 1) if high - low < most else None
+        return find_edges(partial(self._probe, axis, others), low, high, most)
+
+    def _probe(self, axis: Swept, others: dict[str, str], amount: Moving) -> None:
+        """Work out the odds with the amount put in after the request is read, since a request cannot hold one."""
+
+        def ask(steps: int) -> Odds:
+            values = self.action.program.reader.read(self._request(others | {axis.name: axis.values[0]}))
+            if target := self.target(axis.name):
+                kind = target.domain.type
+                value = amount * kind.units[axis.unit or kind.unit] if isinstance(kind, DistanceType) else amount
+                values[target.slot] = _with_cell(values[target.slot], target.cells, value)
+            return Odds(self.action, values, self.formulas, self.repeat, steps)
+
+        self._solve(others, ask)
+
+
+def _with_cell(row: Value, cells: tuple[int, ...], value: Value) -> Value:
+    return row.changed(cells[0], _with_cell(row.cells[cells[0]], cells[1:], value)) if cells else value

@@ -1,0 +1,150 @@
+"""The exact odds of a request as one or two of its inputs go through their values."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ruledsl.api.axes import By, Swept, combinations, read_axes
+from ruledsl.api.grids import Grid, as_text, crossed, reasons
+from ruledsl.api.measures import Measure, measures_of
+from ruledsl.api.points import Budget, Point, Question, Step
+from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.api.spans import settled
+from ruledsl.diagnostics import RuleError
+
+Progress = Callable[[int, int], object]
+
+
+class Sweep:
+    """`points` has one `Point` for each combination of the values of `by`. The last input changes fastest."""
+
+    def __init__(self, question: Question, by: tuple[Swept, ...], points: Sequence[Point], chosen: bool) -> None:
+        self.rules = question.rules
+        self.action = question.action.scope.name
+        self.request = question.request
+        self.repeat = question.repeat
+        self.by = by
+        self.points = tuple(points)
+        self._question = question
+        self._chosen = chosen
+        self._steps: dict[tuple[str, ...], list[Step] | None] = {}
+
+    def __iter__(self) -> Iterator[Point]:
+        return iter(self.points)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @cached_property
+    def measures(self) -> tuple[Measure, ...]:
+        return measures_of(self.points, self._question.names)
+
+    @property
+    def shown(self) -> tuple[Measure, ...]:
+        """The measures for tables and charts."""
+        return self.measures if self._chosen else distinct(self.measures, self.points)
+
+    def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
+        """The steps along a swept number or distance, at their true edges, with any other input as in `others`.
+
+        None if the rules do not go in steps and straight lines there, or if the steps are too many to work out.
+        """
+        key = (axis.name, *others.values())
+        if key not in self._steps:
+            self._steps[key] = self._question.steps(axis, others)
+        return self._steps[key]
+
+    def grids(self) -> list[Grid]:
+        """One table for one input. For two, a grid for each measure."""
+        if len(self.by) == 2:
+            return [crossed(each.title, self.by, self._cells(each).__getitem__) for each in self.shown]
+        rows = zip(self.by[0].values, *map(self._cells, self.shown), strict=True)
+        return [Grid("", (self.by[0].name, *(measure.title for measure in self.shown)), tuple(rows))]
+
+    def _cells(self, measure: Measure) -> list[str]:
+        return [measure.cell(point) for point in self.points]
+
+    def notes(self) -> list[str]:
+        """What belongs under the tables."""
+        return [*rounds_note(self.repeat), *reasons(self.points)]
+
+    def text(self, width: int | None = None) -> str:
+        return as_text(self.grids(), self.notes(), width)
+
+    def to_json(self) -> dict[str, Any]:
+        by = {axis.name: list(axis.values) for axis in self.by}
+        return {"action": self.action, "repeat": self.repeat, "by": by, "points": [p.to_json() for p in self.points]}
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def rounds_note(repeat: int) -> list[str]:
+    return [f"Totals over {repeat} rounds. A chance is that of a yes in any round."] if repeat > 1 else []
+
+
+def distinct(measures: Sequence[Measure], points: Sequence[Point]) -> tuple[Measure, ...]:
+    """Leave out a mean that only repeats a chance, as the mean hits of a single shot does."""
+    chances = [[*map(each.value, points)] for each in measures if each.kind == "chance"]
+
+    def repeats(measure: Measure) -> bool:
+        values = [*map(measure.value, points)]
+        return measure.kind == "mean" and values in chances and any(value and value != 1 for value in values)
+
+    return tuple(measure for measure in measures if not repeats(measure))
+
+
+def work_out(
+    questions: Sequence[Question], by: tuple[Swept, ...], progress: Progress | None = None
+) -> list[list[Point]]:
+    """Each question's points."""
+    wanted = combinations(by)
+    answers: list[list[Point]] = [[] for _ in questions]
+    for done, inputs in enumerate(wanted, 1):
+        for question, points in zip(questions, answers, strict=True):
+            points.append(question.point(inputs))
+        if progress:
+            progress(done, len(wanted))
+    return answers
+
+
+def common_mistake(points: Sequence[Point]) -> RuleError | None:
+    """The error of a request that is wrong wherever the rules do not refuse it, such as one that lacks an input."""
+    allowed = [point for point in points if not point.refused]
+    if allowed and all(point.error for point in allowed):
+        return allowed[0].error
+    return None
+
+
+def formulas_in(of: str | Iterable[str]) -> tuple[str, ...]:
+    return (of,) if isinstance(of, str) else tuple(dict.fromkeys(of))
+
+
+def sweep(
+    rules: Ruleset,
+    action: str = "attack",
+    request: Request | None = None,
+    /,
+    *,
+    by: By,
+    of: str | Iterable[str] = (),
+    repeat: int = 1,
+    progress: Progress | None = None,
+    **inputs: object,
+) -> Sweep:
+    """`rules.odds` for every value of one or two inputs. A point that is refused does not stop the others.
+
+    `by` is text such as "range=5m..80m", "range=5m..80m:5m", "weapon=UZI,PSG1" or "weapon", a list of two such, or a
+    mapping from inputs to their values, with None for all. `progress` is called with the points done and their number.
+    """
+    budget = Budget(rules.limits.odds_steps)
+    question = Question(rules, action, {**(request or {}), **inputs}, formulas_in(of), repeat, budget)
+    axes = read_axes([question.action], by)
+    if not axes:
+        raise RuleError("bad-sweep", "a sweep needs an input to go through", hint='give one, like by="weapon"')
+    question.names = question.formulas or tuple(question.usual_names())
+    axes = settled(axes, [question])
+    (points,) = work_out([question], axes, progress)
+    if mistake := common_mistake(points):
+        raise mistake
+    return Sweep(question, axes, points, bool(question.formulas))
