@@ -1,0 +1,183 @@
+"""Rolls on d20. Each game's function takes a request, and gives a function that rolls it for (hits, damage).
+
+d20 needs an environment of its own, so this is a program: it reads a job on each line, and writes its time and rolls.
+"""
+
+import gc
+import json
+import sys
+from functools import cache
+from time import process_time
+
+import d20
+
+from peers import mechanics, systems
+from peers.mechanics import JAM, RAISE
+
+# A parsed roll is faster than text, which goes through d20's own cache each time.
+parsed = cache(d20.parse)
+
+
+def roll(text):
+    return d20.roll(parsed(text)).total
+
+
+def faces(text):
+    return [die.number for die in d20.roll(parsed(text)).expr.roll.values]
+
+
+@cache
+def several(count, text):
+    """The text for so many throws of some dice, so that one call rolls them all."""
+    number, sides, bonus = mechanics.read_dice(text)
+    return f"{count * number}d{sides}" + (f"+{count * bonus}" if bonus else "")
+
+
+@cache
+def exploding(text):
+    number, sides, bonus = mechanics.read_dice(text)
+    return f"{number}d{sides}e{sides}" + (f"+{bonus}" if bonus else "")
+
+
+def throw(count, text):
+    return roll(several(count, text)) if count > 0 else 0
+
+
+def fudge():
+    return roll("4d3") - 8
+
+
+def fudge_shots(needs, punch):
+    margins = [margin for needed in needs if (margin := fudge() - needed) >= 0]
+    return len(margins), sum(max(0, punch + margin) for margin in margins)
+
+
+def fudge_factor(request):
+    needs, punch = systems.fudge_factor(request)
+    return lambda: fudge_shots(needs, punch)
+
+
+def fudge_bonar(request):
+    shots = systems.fudge_bonar(request)
+    return lambda: fudge_shots(*shots(fudge() if "dodge" in request else None))
+
+
+def villains_vigilantes(request):
+    highest, damage = systems.villains_vigilantes(request)
+    return lambda: (1, roll(damage)) if roll("1d20") <= highest else (0, 0)
+
+
+def unknown_armies(request):
+    shots = systems.unknown_armies(request)
+
+    def attack():
+        hits = damage = 0
+        for shot in shots:
+            if (done := shot(roll("1d100"))) == JAM:
+                break
+            hits, damage = hits + (done > 0), damage + done
+        return hits, damage
+
+    return attack
+
+
+def cypher(request):
+    needed, damage = systems.cypher(request)
+
+    def attack():
+        natural = roll("1d20") if needed > 0 else 0
+        return int(natural >= needed), damage(natural)
+
+    return attack
+
+
+def misfire(request):
+    disadvantage, damage, throws = mechanics.misfire(request)
+
+    def attack():
+        thrown = throws(roll("2d20kl1" if disadvantage else "1d20"))
+        return int(thrown > 0), throw(thrown, damage)
+
+    return attack
+
+
+def wild_die(request):
+    worth, shots, skill = mechanics.wild_die(request), request["rate_of_fire"], exploding(request["skill"])
+
+    def attack():
+        totals = sorted([roll("1d6e6"), *(roll(skill) for _ in range(shots))])
+        raises, hits = divmod(sum(map(worth, totals[1:])), RAISE)
+        damage = roll(exploding(several(hits, request["bullet"]))) if hits else 0
+        return hits, damage + (roll(f"{raises}d6e6") if raises else 0)
+
+    return attack
+
+
+def rapid_fire(request):
+    hits_for = mechanics.rapid_fire(request)
+
+    def attack():
+        hits = hits_for(roll("3d6"))
+        return hits, throw(hits, request["bullet"])
+
+    return attack
+
+
+def volleys(request):
+    planned = mechanics.volleys(request)
+
+    def attack():
+        hits = 0
+        for penalty, hits_for in planned:
+            units, *tens = faces(f"{2 + abs(penalty)}d10")
+            landed = hits_for((max if penalty > 0 else min)(mechanics.percentile(each, units) for each in tens))
+            if landed == JAM:
+                break
+            hits += landed
+        return hits, throw(hits, request["bullet"])
+
+    return attack
+
+
+def successes(count):
+    return sum(face >= 5 for face in faces(f"{count}d6")) if count else 0
+
+
+def dice_pool(request):
+    attack_dice, defense_dice = mechanics.dice_pool(request)
+
+    def attack():
+        net = min(request["accuracy"], successes(attack_dice)) - successes(defense_dice)
+        return (1, max(0, request["base_damage"] + net - successes(request["soak"]))) if net > 0 else (0, 0)
+
+    return attack
+
+
+def hit_locations(request):
+    hits_for, damage_for = mechanics.hit_locations(request)
+
+    def attack():
+        natural = roll("1d10")
+        hits = hits_for(natural + (roll("1d10") if natural == 10 else 0))
+        parts = [mechanics.LOCATIONS[face - 1] for face in faces(f"{hits}d10")] if hits else []
+        return hits, sum(damage_for(part, roll(request["bullet"])) for part in parts)
+
+    return attack
+
+
+def serve():
+    gc.freeze()
+    for line in sys.stdin:
+        function, prepared, batch = json.loads(line)
+        prepare = globals()[function]
+        gc.collect()
+        start = process_time()
+        if prepared:
+            rolls = [attack() for request, count in batch for attack in [prepare(request)] * count]
+        else:
+            rolls = [prepare(request)() for request, count in batch for _ in range(count)]
+        print(json.dumps([process_time() - start, rolls]), flush=True)
+
+
+if __name__ == "__main__":
+    serve()
