@@ -133,6 +133,11 @@ class Result(Mapping[str, Value]):
     def action(self) -> str:
         return self._prepared._program.action.name
 
+    @property
+    def passes(self) -> dict[str, list[dict[str, Value]]]:
+        """For each `each`, what every pass showed: `result.passes["shot"][0]["damage"]`."""
+        return self._prepared._program.passes(self._frame)
+
     def _states(self) -> Iterator[tuple[Binding, Value]]:
         values = ((state, or_none(read, self._frame)) for state, read in self._prepared._program.after.items())
         return ((state, value) for state, value in values if value is not None)
@@ -177,8 +182,13 @@ class Result(Mapping[str, Value]):
             "outputs": {name: to_json(value) for name, value in self.items()},
             "state": {name: to_json(value) for name, value in self.state.items()},
             "seed": self.seed,
+            "passes": _passes_json(self.passes),
         }
         return document | {"dice": self.dice, "explanation": self.explanation().to_json()} if explain else document
 
     def __repr__(self) -> str:
         return self.explain()
+
+
+def _passes_json(shown: dict[str, Value]) -> dict[str, Any]:
+    return {key: [*map(_passes_json, value)] if type(value) is list else to_json(value) for key, value in shown.items()}

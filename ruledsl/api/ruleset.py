@@ -18,6 +18,7 @@ from ruledsl.check.report import Report
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
+from ruledsl.lint.rows import ladder_mistakes
 from ruledsl.syntax import nodes as n
 from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
@@ -155,6 +156,7 @@ class Ruleset:
 def from_layers(layers: list[Layer], diagnostics: list[Diagnostic], limits: Limits) -> Ruleset:
     """Check parsed files. `diagnostics` holds the mistakes found so far; with any at the end, it raises them all."""
     model = check_ruleset(layers, shared_parser(), Report(diagnostics), limits)
+    diagnostics = diagnostics or ladder_mistakes(model, limits)
     if diagnostics:
         raise RulesetError(diagnostics)
     return Ruleset(PurePath(layers[-1].source.name).stem, model, limits)

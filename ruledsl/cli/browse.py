@@ -18,7 +18,12 @@ _WIDEST = 48
 @json_option
 @reports_errors
 def list_command(as_json: bool) -> None:
-    """List the bundled rulesets."""
+    """List the bundled rulesets.
+
+    \b
+    Example:
+      ruledsl list
+    """
     loaded = [ruledsl.load(name) for name in ruledsl.bundled()]
     if as_json:
         print_json({"rulesets": [_summary(rules) | {"actions": list(rules.actions)} for rules in loaded]})

@@ -1,4 +1,4 @@
-"""Closures for the terms that skip what they do not need: cases, ladders, modifiers, logic and `otherwise`.
+"""Closures for the terms that skip what they do not need: cases, modifiers, logic and `otherwise`.
 
 With rolled dice each test is True or False. For exact odds it may be unknown, and `undecided` follows both ways.
 """
@@ -152,43 +152,6 @@ def with_wording(compiler: Compiler, value: Closure, texts: Sequence[Term], pare
     return run
 
 
-def _ladder(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    (_, subject), *operands = compiler.operands(term, layout)
-    repeats = term.data != "otherwise"
-    steps = operands[:-2] if repeats else operands[:-1]
-    rungs = [(slot, limit, result) for (slot, limit), (_, result) in zip(steps[::2], steps[1::2], strict=True)]
-    _, last_limit, last_result = rungs[-1]
-    functions = compiler.functions
-    strides = located(partial(functions.strides, term.data), term.span)
-    times, power, divided = (located(functions.values[name], term.span) for name in "*^/")
-
-    def climb(frame: Frame, value: Value, beyond: Closure | None) -> Value:
-        for number, (slot, read, result) in enumerate(rungs):
-            if (limit := frame[slot]) is None:
-                limit = read(frame)
-            within = value <= limit
-            if within is True:
-                return result(frame)
-            if within is not False:
-                later = [((lambda frame, read=rung[1]: value <= read(frame)), rung[2]) for rung in rungs[number + 1 :]]
-                return undecided(
-                    frame, within, result, later, beyond or (lambda frame: go_on(frame, value, last_limit(frame)))
-                )
-        return beyond(frame) if beyond else go_on(frame, value, limit)
-
-    def go_on(frame: Frame, value: Value, limit: Value) -> Value:
-        stride = operands[-2][1](frame)
-        count = apply(strides, value, limit, stride)
-        if term.data == "repeat times":
-            start = climb(frame, apply(divided, value, apply(power, stride, count)), last_result)
-        else:
-            start = last_result(frame)
-        return start + apply(times, count, operands[-1][1](frame))
-
-    ending = None if repeats else operands[-1][1]
-    return lambda frame: climb(frame, subject(frame), ending)
-
-
 def _optional(compiler: Compiler, term: Term, parent: Term, layout: Layout) -> Closure:
     """The value, or None if it is not given. An exception is slow, so the usual cases go without one."""
     if (
@@ -266,7 +229,6 @@ BRANCHES: dict[str, Operation] = {
     "and": _logic,
     "or": _logic,
     "modifiers": _modifiers,
-    "ladder": _ladder,
     "given": _given,
     "otherwise": _otherwise,
     "show": _show,

@@ -70,7 +70,7 @@ class Compiler:
         closure = self.closure(term, layout)
         if layout in self._calls or not (parent.random or self.reads(term) != self.reads(parent)):
             return NOWHERE, closure
-        return self._steady((layout.new_slot(), closure), term, layout)
+        return self.steady((layout.new_slot(), closure), term, layout)
 
     def operands(self, term: Term, layout: Layout) -> list[Operand]:
         return [self.operand(arg, term, layout) for arg in term.args]
@@ -84,10 +84,11 @@ class Compiler:
                 compute = in_parent(self._set_aside(term, layout.parent))
             else:
                 compute = self.closure(term, layout)
-            layout.operands[term] = self._steady(layout.keep(compute), term, layout)
+            layout.operands[term] = self.steady(layout.keep(compute), term, layout)
         return layout.operands[term]
 
-    def _steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
+    def steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
+        """Let a dice-free operand be worked out ahead."""
         layout.steady.append((self.reads(what), *operand))
         return operand
 
@@ -114,7 +115,7 @@ class Compiler:
                 operand = self._define(binding, layout)
             layout.operands[binding] = operand
             if steady and binding.term and operand[0] != NOWHERE and layout.blank[operand[0]] is None:
-                self._steady(operand, binding, layout)
+                self.steady(operand, binding, layout)
         return layout.operands[binding]
 
     def _define(self, binding: Binding, layout: Layout) -> Operand:
@@ -131,6 +132,7 @@ class Compiler:
             return slot, lambda frame: frame[slot]
         else:
             compute = self.closure(term, layout)
+            compute = _default(binding, compute) if binding.kind in INPUT_KINDS else compute
         return layout.keep(self.watch(binding, layout, compute), slot)
 
 
@@ -147,5 +149,17 @@ class MissingInput(NotGiven):
 def _missing(binding: Binding) -> Closure:
     def run(frame: Frame) -> Value:
         raise MissingInput(binding)
+
+    return run
+
+
+def _default(binding: Binding, compute: Closure) -> Closure:
+    """A default that meets an empty cell is no default: the request has to give the input itself."""
+
+    def run(frame: Frame) -> Value:
+        try:
+            return compute(frame)
+        except NotGiven as error:
+            raise (MissingInput(binding) if error.code == "empty-cell" else error) from None
 
     return run

@@ -1,12 +1,12 @@
 """Closures for `each`: its passes, the lists that they give, and `previous`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 
 from ruledsl.check.model import Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value
+from ruledsl.engine.frames import ABSENT, PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value
 from ruledsl.engine.operations import located
 from ruledsl.odds.graph import Unknown, apply, certain, pick, whole
 from ruledsl.odds.lists import make_list, spread
@@ -144,6 +144,29 @@ def _previous(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     owner = compiler.layout(binding.scope)
     return run
+
+
+def shown_in_passes(compiler: Compiler, scope: Scope) -> Callable[[Frame], dict[str, list[dict[str, Value]]]]:
+    """Reads, from a frame that has been rolled, what each pass of each of a scope's loops showed."""
+    loops = []
+    for loop in scope.names.values():
+        if loop.kind == "loop" and (inner := loop.inner):
+            layout = compiler.layout(inner)
+            outputs = [(name, compiler.closure(term, layout), term.type) for name, term in inner.outputs.items()]
+            slot, _ = compiler.name(loop, compiler.layout(scope))
+            loops.append((loop.name, slot, outputs, shown_in_passes(compiler, inner)))
+
+    def read(frame: Frame) -> dict[str, list[dict[str, Value]]]:
+        return {
+            loop: [
+                {name: kind.export(value) for name, output, kind in outputs if (value := output(each)) is not ABSENT}
+                | nested(each)
+                for each in frame[slot][0]
+            ]
+            for loop, slot, outputs, nested in loops
+        }
+
+    return read
 
 
 LOOPS: dict[str, Operation] = {

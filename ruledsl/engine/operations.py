@@ -4,6 +4,7 @@ Each takes a frame and gives a value. For exact odds the value may be an `Unknow
 number; any other function of one goes through `apply`.
 """
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import repeat
@@ -18,9 +19,11 @@ from ruledsl.odds import lists
 from ruledsl.odds.graph import Function, Unknown, apply
 from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
+from ruledsl.values.tables import Column, Row
 from ruledsl.values.text import quoted
 
 _NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_up", "round_down", "between", "key"}
+_PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 _LONGEST_TEXT = 10_000
 
 
@@ -163,12 +166,11 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     return run
 
 
-def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    column, (target,) = term.data, term.args
-    position = column.position
+def _cell_reader(column: Column, term: Term) -> Function:
+    target = term.args[0]
 
-    def cell(row: Value) -> Value:
-        value = row.cells[position]
+    def cell(row: Row) -> Value:
+        value = row.cells[column.position]
         if value is None:
             is_input = target.op == "name" and target.data.domain
             hint = f"add {target.data.name}.{column.name}=..." if is_input else "fill in that cell, or use `otherwise`"
@@ -177,6 +179,23 @@ def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
             raise NotGiven("empty-cell", message, None if is_input else term.span, hint, notes)
         return value
 
+    return cell
+
+
+def _column(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    cells = {key: _cell_reader(column, term) for key, column in term.data.items()}
+
+    def cell(row: Row, key: Value) -> Value:
+        read = cells.get(key.key if type(key) is Row else key)
+        if read is None:
+            raise NotGiven("unknown-column", f"the table has no column for {term.args[1].type.show(key)}")
+        return read(row)
+
+    return lifted(cell, compiler.operands(term, layout), term.span)
+
+
+def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    (target,), position, cell = term.args, term.data.position, _cell_reader(term.data, term)
     if target.type.kind == "list":
         return _each_item(cell, compiler, term, layout)
     slot, read = compiler.operand(target, term, layout)
@@ -310,7 +329,7 @@ def _text(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         text: str = term.data[0]
         for kind, value, piece in zip(kinds, values, term.data[1:], strict=True):
             if kind.kind == "number":
-                piece = piece.replace("(s)", "" if value == 1 else "s", 1)
+                piece = _PLURAL.sub("" if value == 1 else r"\1", piece)
             text += kind.show(value) + piece
             if len(text) > _LONGEST_TEXT:
                 raise RuleError("limit", f"this text would be longer than {_LONGEST_TEXT:,} letters", hint="shorten it")
@@ -360,6 +379,7 @@ OPERATIONS: dict[str, Operation] = {
     "compare": _compare,
     "sum": _sum,
     "field": _field,
+    "column": _column,
     "lookup": _lookup,
     "list": _list,
     "map": lambda compiler, term, layout: _each_item(compiler.functions.values[term.data], compiler, term, layout),

@@ -9,13 +9,14 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.compiler import Compiler
 from ruledsl.engine.frames import FIRST_FREE, SOURCE, Closure, Frame
-from ruledsl.engine.loops import LOOPS
+from ruledsl.engine.ladders import ladder
+from ruledsl.engine.loops import LOOPS, shown_in_passes
 from ruledsl.engine.operations import OPERATIONS, formula_runner
 from ruledsl.engine.requests import Request, RequestReader, Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 
-_ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS
+_ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS | {"ladder": ladder}
 # Working ahead costs about as much as this many rolls, so it waits until a request, or its kind, has come that often.
 WORTH_WORKING_AHEAD = 4
 _MOST_KINDS = 2000
@@ -66,6 +67,7 @@ class Program:
         self.steps = [step for step, _ in self._steps]
         self.steady_steps = [step for step, term in self._steps if not term.random]
         self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
+        self.passes = shown_in_passes(compiler, action)
         self.queries = {name: compiler.closure(term, root) for name, term in queries.items()}
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
         self.inputs = inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}

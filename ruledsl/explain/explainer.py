@@ -1,16 +1,16 @@
 """Decides what an explanation says. It only reads the record, and its words come from the ruleset.
 
-Every die appears once. Modifiers appear in each working that they went into. A name that is not shown gets a line of
-its own only if it has dice or modifiers that no other line has taken in.
+Every die appears once. Modifiers appear in each working that they went into. A value that depends on dice gets a line
+if it brings in a figure that the reader has not seen, and a dice-free one only if it is shown or has modifiers.
 """
 
 from ruledsl.check.model import Scope
 from ruledsl.engine.frames import ABSENT, PLACE
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.reasons import Reason, Reasons, roll_reason, shown, written
+from ruledsl.explain.formulas import figures, outcome, shown
+from ruledsl.explain.reasons import Reason, Reasons, detailed, has_dice, roll_reason
+from ruledsl.explain.sentences import sentence
 from ruledsl.explain.tree import Explanation, Line
-from ruledsl.syntax import nodes as n
-from ruledsl.values.numbers import Number
 from ruledsl.values.text import label
 
 
@@ -18,25 +18,31 @@ def explain(root: Entry, seed: int | None, changes: list[str]) -> Explanation:
     """`changes` words each state that the action changed."""
     explainer = _Explainer(root)
     lines = explainer.scope(root)
-    worded = [text for text, has_wording in explainer.results if has_wording]
-    others = [text for text, has_wording in explainer.results if not has_wording]
-    if worded and others:
-        lines.append(Line("results", ", ".join(others)))
-    lines += [Line("state", change) for change in changes]
+    worded, others = explainer.worded, explainer.unworded
+    if worded and explainer.unexplained:
+        lines.append(Line("results", ", ".join(explainer.unexplained)))
+    lines = [*explainer.setting, *lines, *(Line("state", change) for change in changes)]
+    lines += [Line("assumption", f"Assumed: {reason}") for reason in explainer.assumed]
     assert isinstance(root.what, Scope)
     return Explanation(", ".join(worded or others) or label(root.what.name), seed, tuple(lines))
 
 
 class _Explainer:
+    """`setting` holds the sentences that were settled before any die was thrown."""
+
     def __init__(self, root: Entry) -> None:
         self.root = root
-        self.told: set[Entry] = set()
         self.reasons = Reasons(root)
-        self.results: list[tuple[str, bool]] = []
+        self.in_words = {hole.definition for entry in root.walk() if entry.op == "text" for hole in entry.children}
+        self.worded: list[str] = []
+        self.unworded: list[str] = []
+        self.unexplained: list[str] = []
+        self.setting: list[Line] = []
+        self.assumed: dict[str, None] = {}
+        self.told: set[Entry] = set()
+        self.ruled: set[Entry | None] = set()
         self.lines: dict[int, list[Line]] = {}
         self.current: list[Line] = []
-        self.assumed: set[str] = set()
-        self.ruled: set[Entry] = set()
 
     def scope(self, entry: Entry) -> list[Line]:
         outer = self.current
@@ -56,59 +62,84 @@ class _Explainer:
 
     def _loose_dice(self, entry: Entry) -> None:
         """Explain a part that has no working of its own, such as a condition."""
-        if dice := self._visit([entry]):
+        self._dice_line(self._visit([entry]))
+
+    def _dice_line(self, dice: list[Reason]) -> None:
+        if dice:
             self.current.append(Line("working", reasons=tuple(reason.text for reason in dice)))
 
     def _show(self, entry: Entry, is_output: bool) -> None:
         value, *wording = entry.children
-        kind, name = value.term.type, entry.term.data.replace("_", " ")
-        has_wording = len(entry.term.args) > 1
+        name, has_wording = entry.term.data.replace("_", " "), len(entry.term.args) > 1
         if has_wording:
             words = wording[-1].value if wording else ""
         else:
-            words = (name if value.value else "") if kind.kind == "yes/no" else f"{name} {shown(value)}"
+            words = (name if value.value else "") if value.term.type.kind == "yes/no" else f"{name} {shown(value)}"
         definition = value.definition
-        reasons = self._working(definition, always=True) if definition and definition not in self.told else []
+        reasons = self._working(definition, bool(words)) if definition and definition not in self.told else ()
         for part in wording:
             self._loose_dice(part)
+        lines = self.current
         if is_output:
-            if reasons:
-                self.current.append(Line("working", shown(value), label(name), tuple(reasons)))
-            if words and (has_wording or not (reasons or definition in self.ruled) or not self._any_worded()):
-                self.results.append((words, has_wording))
-        elif reasons or (words and not (self.current and self.current[-1].kind == "working")):
-            self.current.append(Line("working", words or f"{name} {shown(value)}", "", tuple(reasons)))
+            lines += [Line("working", _result(value, reasons), label(name), reasons)] if reasons else []
+            if words:
+                (self.worded if has_wording else self.unworded).append(words)
+            if words and not (has_wording or reasons or definition in self.ruled):
+                self.unexplained.append(words)
+        elif reasons:
+            lines.append(Line("working", words or f"{name} {_result(value, reasons)}".strip(), "", reasons))
+        elif words and lines and lines[-1].kind == "working":
+            lines[-1] = lines[-1]._replace(result=", ".join(filter(None, [lines[-1].result, words])))
         elif words:
-            last = self.current[-1]
-            self.current[-1] = last._replace(result=", ".join(filter(None, [last.result, words])))
+            lines.append(Line("note", words))
 
-    def _any_worded(self) -> bool:
-        return any(
-            entry.op == "show" and entry.term.args[1:]
-            for step in self.root.children
-            for entry in (step, *step.children)
-        )
-
-    def _working(self, definition: Entry, always: bool) -> list[str]:
-        """The reasons for a name's value, after explaining whatever they rest on."""
+    def _working(self, definition: Entry, is_said: bool) -> tuple[str, ...]:
+        """The reasons for a name's value, if they are worth a line, after explaining whatever they rest on."""
         self.told.add(definition)
         reasons = self.reasons.of(definition) if definition.value is not None else []
         self.told.update(entry for reason in reasons for entry in reason.covers)
-        reasons = self._visit(definition.children, definition) + reasons
-        is_sum = always and len(reasons) > 1
-        return [reason.text for reason in reasons] if is_sum or any(reason.detail for reason in reasons) else []
+        loose = self._visit(definition.children, definition)
+        if not (detailed(reasons) or (reasons and self._tells_something(definition, len(reasons), is_said))):
+            reasons = []
+        texts = [reason.text for reason in (*loose, *reasons)]
+        if len(texts) == 1 and definition.value is not None:
+            texts[0] = texts[0].removesuffix(f" = {shown(definition.children[-1])}")
+        return tuple(texts)
+
+    def _tells_something(self, definition: Entry, reasons: int, is_said: bool) -> bool:
+        """Whether a working with no dice or modifiers of its own is worth a line."""
+        result, is_shown = outcome(definition), definition in self.reasons.is_shown
+        parts = list(figures(result))
+        if definition in self.ruled or parts == [result] or any(part.op in ("passes", "rolls") for part in parts):
+            return False
+        if not result.term.random:
+            return is_shown and result.op == "sum" and reasons > 1
+        if result.term.type.kind != "number":
+            return (is_said or result.value is True) and any(self._is_news(part, False) for part in parts)
+        return not (is_shown or definition in self.in_words) or any(self._is_news(part, True) for part in parts)
+
+    def _is_news(self, figure: Entry, numbers_count: bool) -> bool:
+        if figure.op == "const":
+            return numbers_count and figure.value not in (0, 1)
+        if figure.term.type.kind not in ("number", "level", "distance"):
+            return False
+        return figure.op != "name" or not (
+            figure.term.random or figure.definition in self.ruled or figure.definition in self.reasons.is_shown
+        )
 
     def _visit(self, entries: list[Entry], owner: Entry | None = None) -> list[Reason]:
         """Give lines to the names, rules and passes under some entries, and return the dice that no line has."""
         dice: list[Reason] = []
         for entry in entries:
             if entry.op == "pass":
+                self._dice_line(dice)
+                dice = []
                 self._pass(entry)
             elif entry.op == "define":
                 dice += self._definition(entry)
             else:
                 dice += self._visit(entry.children, entry if entry.op == "call" else owner)
-                if entry.thrown and entry not in self.told:
+                if has_dice(entry) and entry not in self.told:
                     self.told.add(entry)
                     dice.append(roll_reason(entry))
                 if entry.value is not None and owner:
@@ -121,57 +152,35 @@ class _Explainer:
             return self._visit(entry.children, entry)
         outer = self.current
         self.current = self.lines.get(id(entry.frame), outer)
-        reasons = self._working(entry, always=entry in self.reasons.is_shown)
-        if reasons and entry.value is not None:
-            value = shown(entry.children[-1])
+        if reasons := self._working(entry, False):
+            result = _result(entry.children[-1], reasons)
             if self.current is self.lines[id(self.root.frame)]:
-                self.current.append(Line("working", value, label(binding.name), tuple(reasons)))
-            else:
-                self.current.append(Line("working", f"{binding.name.replace('_', ' ')} {value}", "", tuple(reasons)))
-        elif reasons:
-            self.current.append(Line("working", reasons=tuple(reasons)))
+                self.current.append(Line("working", result, label(binding.name), reasons))
+            else:  # A name that the pass shows will add its own words.
+                words = "" if entry in self.reasons.is_shown else f"{binding.name.replace('_', ' ')} {result}".strip()
+                self.current.append(Line("working", words, "", reasons))
         self.current = outer
         return []
 
     def _pass(self, entry: Entry) -> None:
         assert isinstance(entry.what, Scope)
-        lines = self.scope(entry)
-        if lines:
-            self.current.append(
-                Line("pass", "", f"{label(entry.what.name)} {entry.frame[PLACE][-1] + 1}", (), tuple(lines))
-            )
+        if lines := self.scope(entry):
+            name = f"{label(entry.what.name)} {entry.frame[PLACE][-1] + 1}"
+            self.current.append(Line("pass", "", name, (), tuple(lines)))
 
     def _rule(self, entry: Entry, owner: Entry) -> None:
-        """A sentence for a ladder, for described cases, and for an assumed figure."""
-        binding = owner.binding
-        lines = self.lines.get(id(entry.frame), self.current)
-        if entry.op == "assume" and entry.term.data not in self.assumed:
-            self.assumed.add(entry.term.data)
-            self.lines[id(self.root.frame)].append(Line("assumption", f"Assumed: {entry.term.data}"))
-        if not isinstance(binding.node, n.Block) or entry.term is not binding.term:
-            return
-        about = binding.description or binding.name.replace("_", " ")
-        about = about if about[1:2].isupper() else about[0].lower() + about[1:]
-        if entry.op == "ladder":
-            subject, *steps = entry.children
-            limits = entry.term.args[1 : -2 if entry.term.data != "otherwise" else -1 : 2]
-            tested = [step for step in steps if any(step.term is limit for limit in limits)]
-            limit = max(step.value for step in tested)
-            lines.append(Line("rule", f"{_position(subject, limit)}, so {about} is {shown(entry)}."))
-        elif entry.op == "cases" and binding.description:
-            test = entry.children[-2] if len(entry.children) > 1 else None
-            why = f", because {' '.join(test.term.span.text.split())}" if test and test.value else ""
-            lines.append(Line("rule", f"{about[0].upper()}{about[1:]} is {shown(entry)}{why}."))
-        else:
-            return
-        self.ruled.add(owner)
+        if entry.op == "assume":
+            self.assumed[entry.term.data] = None
+        elif text := sentence(entry, owner.binding):
+            self.ruled.add(owner)
+            lines = self.lines.get(id(entry.frame), self.current)
+            is_setting = lines is self.lines[id(self.root.frame)] and not entry.term.random
+            (self.setting if is_setting else lines).append(Line("rule", text))
 
 
-def _position(subject: Entry, limit: Number) -> str:
-    """Where a ladder's subject stands, given the last limit that it was tested against."""
-    name, value, mark = written(subject), shown(subject), subject.term.type.show(limit)
-    if subject.term.type.kind == "distance":
-        return f"{name} {value} is {'beyond' if subject.value > limit else 'within'} {mark}"
-    return f"{name} is {value}" + (
-        f" (above {mark})" if subject.value > limit else f" (up to {mark})" if subject.value < limit else ""
-    )
+def _result(value: Entry, reasons: tuple[str, ...]) -> str:
+    """A value for the right of its working. A pool of single dice has just been spelled out on the left."""
+    if value.value is None:
+        return ""
+    text = shown(value)
+    return "" if value.term.type.kind == "list" and reasons[-1].endswith(f"[{text.replace(',', '')}]") else text

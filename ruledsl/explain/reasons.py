@@ -4,40 +4,44 @@ from collections import Counter
 from typing import NamedTuple
 
 from ruledsl.engine.recording import Entry
+from ruledsl.explain.formulas import figures, outcome, shown, throw, with_values, written
 from ruledsl.values.numbers import show_signed
 from ruledsl.values.text import label
 
-_PASSED_THROUGH = ("arm", "assume", "call", "cases", "define", "next", "otherwise", "within")
+_PLAIN = ("name", "field", "const", "sum", "modifiers", "ladder", "call")
 
 
 class Reason(NamedTuple):
-    """A reason is `detail` if it is a roll or a modifier. It `covers` the roll and the definitions opened for it."""
+    """A reason is `detail` if it is a roll or a modifier. It `covers` its rolls, and the definitions opened for it."""
 
     text: str
     detail: bool = False
     covers: tuple[Entry, ...] = ()
+    is_formula: bool = False
 
 
-def shown(entry: Entry) -> str:
-    return entry.term.type.show(entry.value)
+def detailed(reasons: list[Reason]) -> bool:
+    return any(reason.detail for reason in reasons)
 
 
-def written(entry: Entry) -> str:
-    """What the author calls a term."""
-    if entry.op == "name" and entry.binding.name:
-        return label(entry.binding.name)
-    if entry.op == "field":
-        return label(entry.term.data.name)
-    return " ".join(entry.term.span.text.split())
+def has_dice(entry: Entry) -> bool:
+    return any(faces for _, faces in entry.thrown)
 
 
 def roll_reason(entry: Entry, sign: int = 0) -> Reason:
-    """Without a sign, a single die needs no total."""
-    faces = " ".join(group.show_face(face) for group, faces in entry.thrown for face in faces)
-    if entry.op == "rolls":
-        return Reason(f"{shown(entry.children[0])} x {shown(entry.children[1])} [{faces}]", True, (entry,))
-    total = "" if entry.value is None else show_signed(sign * entry.value) if sign else shown(entry)
-    return Reason(f"{shown(entry.children[0])} [{faces}] {'' if total == faces else total}".rstrip(), True, (entry,))
+    """Without a sign, a single die needs no total. Fudge dice always have one, since they are added to something."""
+    total = ""
+    if entry.op == "roll" and entry.value is not None:
+        if sign or any(group.is_fudge for group, _ in entry.thrown):
+            total = f" {show_signed((sign or 1) * entry.value)}"
+        elif [entry.value] != [face for _, faces in entry.thrown for face in faces]:
+            total = f" = {shown(entry)}"
+    return Reason(throw(entry) + total, True, (entry,))
+
+
+def formula_reason(entry: Entry) -> Reason:
+    rolls = tuple(figure for figure in figures(entry) if has_dice(figure))
+    return Reason(with_values(entry), bool(rolls), rolls, True)
 
 
 class Reasons:
@@ -50,69 +54,72 @@ class Reasons:
         self.stands_alone = self.is_shown | {definition for definition, count in reads.items() if count > 1}
 
     def of(self, entry: Entry, sign: int = 0) -> list[Reason]:
-        """`sign` is +1 or -1 inside a sum, and 0 outside one."""
+        """`sign` is +1 or -1 for a later term of a sum, and 0 for a starting figure."""
+        entry = outcome(entry)
         op, children = entry.op, entry.children
         if op in ("roll", "rolls"):
-            return [roll_reason(entry, sign)]
+            return [roll_reason(entry, sign)] if has_dice(entry) else _named("", entry, sign)
         if op == "sum":
             signs = [(sign or 1) * own for own in entry.term.data]
-            return [reason for child, own in zip(children, signs, strict=True) for reason in self.of(child, own)]
+            signs[0] = signs[0] if sign or signs[0] < 0 else 0
+            terms = [reason for child, own in zip(children, signs, strict=True) for reason in self.of(child, own)]
+            if detailed(terms) or all(outcome(child).op in _PLAIN for child in children):
+                return terms
         if op == "modifiers":
             lines = [line for line in children if line.op == "line" and line.value]
             return [
                 Reason(f"{line.children[-1].value} {show_signed((sign or 1) * line.value)}", True) for line in lines
             ]
-        if op in _PASSED_THROUGH:
-            inner = self.of(children[-1], sign)
-            return inner if op != "call" or _detailed(inner) else self._named(label(entry.binding.name), entry, sign)
-        if op == "apply" and entry.term.data in ("min", "max"):
-            return self._bounded(entry, sign)
-        if op == "compare":
-            left, right = (self.of(child) or self._named(written(child), child, 0) for child in children)
-            return [*left, *_after("against", right)] if _detailed(left + right) else []
+        if op == "call" and detailed(inner := self.of(children[-1], sign)):
+            return inner
+        if op == "apply" and entry.term.data in ("min", "max") and (bounded := self._bounded(entry, sign)):
+            return bounded
+        if op == "compare" and detailed(sides := self._against(*children)):
+            return sides
         if op == "name":
             return self._name(entry, sign)
         if op == "field" and entry.term.type.kind == "number" and children[0].term.type.kind == "row":
-            return self._named(shown(children[0]), entry, sign)
-        return (
-            self._named("" if op == "const" else written(entry), entry, sign)
-            if sign or op == "const" or not entry.term.random
-            else []
-        )
+            return _named(shown(children[0]), entry, sign or 1)
+        if op in ("const", "ladder", "field"):
+            return _named(written(entry) if op == "field" else "", entry, sign)
+        if op == "call" and sign:
+            return _named(label(entry.binding.name), entry, sign)
+        formula = formula_reason(entry)
+        if not sign:
+            return [formula]
+        return [formula._replace(text=f"{formula.text} = {each.text}") for each in _named("", entry, sign)]
 
     def _name(self, entry: Entry, sign: int) -> list[Reason]:
         definition = entry.definition
         if definition and definition not in self.stands_alone:
             inner = self.of(definition, sign)
-            if _detailed(inner) or not entry.binding.name:
+            if detailed(inner) or not entry.binding.name:
                 return [reason._replace(covers=(*reason.covers, definition)) for reason in inner]
-        return self._named(written(entry), entry, sign)
+        return _named(written(entry), entry, sign)
 
-    def _named(self, name: str, entry: Entry, sign: int) -> list[Reason]:
-        if entry.term.type.kind == "number" and sign:
-            return [Reason(f"{name} {show_signed(sign * entry.value)}".strip())] if entry.value else []
-        return [Reason(f"{'less ' if sign < 0 else ''}{name} {shown(entry)}".strip())]
+    def _against(self, left: Entry, right: Entry) -> list[Reason]:
+        mark = self.of(right)
+        first, *rest = mark if len(mark) == 1 or detailed(mark) else [Reason(shown(right))]
+        return [*self.of(left), first._replace(text=f"against {first.text}"), *rest]
 
     def _bounded(self, entry: Entry, sign: int) -> list[Reason]:
         """`max(0, ...)` and the like: the side with the working, and the bound only if it made a difference."""
         sides = [(child, self.of(child, sign)) for child in entry.children]
-        (bound, _), (main, reasons) = sorted(
-            sides, key=lambda side: (_detailed(side[1]), len(side[1]), side[0].op != "const")
-        )
-        if all(_detailed(side) for _, side in sides):
-            first, second = (self.of(child) for child in entry.children)
-            which = f"the {'lower' if entry.term.data == 'min' else 'higher'} of"
-            return [*_after(which, first), *_after("and", second), *(self._named("so", entry, sign) if sign else [])]
-        if not _detailed(reasons) and len(reasons) < 2:
-            return self._named(written(entry), entry, sign) if sign else []
+        if all(detailed(reasons) for _, reasons in sides):
+            return []
+        sides.sort(key=lambda side: (not detailed(side[1]), not side[0].term.random, side[0].op == "const"))
+        (main, reasons), (bound, _) = sides
+        if outcome(bound).op not in _PLAIN or (bound.op != "const" and any(reason.is_formula for reason in reasons)):
+            return []
         if main.value == entry.value:
             return reasons
-        return [*reasons, Reason(f"{'at most' if entry.term.data == 'min' else 'at least'} {shown(bound)}")]
+        words = f"{'at most' if entry.term.data == 'min' else 'at least'} {shown(bound)}"
+        if len(reasons) == 1:
+            return [reasons[0]._replace(text=f"{reasons[0].text} ({words})", detail=reasons[0].detail or not sign)]
+        return [*reasons, Reason(words)]
 
 
-def _detailed(reasons: list[Reason]) -> bool:
-    return any(reason.detail for reason in reasons)
-
-
-def _after(words: str, reasons: list[Reason]) -> list[Reason]:
-    return [*(first._replace(text=f"{words} {first.text}") for first in reasons[:1]), *reasons[1:]]
+def _named(name: str, entry: Entry, sign: int) -> list[Reason]:
+    if entry.term.type.kind == "number" and sign:
+        return [Reason(f"{name} {show_signed(sign * entry.value)}".strip())] if entry.value else []
+    return [Reason(f"{'less ' if sign < 0 else ''}{name} {shown(entry)}".strip())]

@@ -1,6 +1,7 @@
 """An explanation as a tree, which a front end only has to draw, and the way that it is drawn as plain text."""
 
 from collections.abc import Iterator
+from textwrap import wrap
 from typing import Any, NamedTuple
 from unicodedata import combining, east_asian_width
 
@@ -8,6 +9,7 @@ from ruledsl.diagnostics import printable
 
 _REASONS_WIDTH = 58
 _LINE_WIDTH = 78
+_SENTENCE_WIDTH = 100
 
 
 class Line(NamedTuple):
@@ -57,7 +59,9 @@ class Explanation(NamedTuple):
         for label, reasons, result in rows:
             start = _padded(label, label_width) if label else ""
             if reasons is None:
-                drawn.append(start + result)
+                drawn += wrap(
+                    start + result, _SENTENCE_WIDTH, subsequent_indent=" " * (_width(start) + 2), break_on_hyphens=False
+                )
                 continue
             for number, part in enumerate(reasons, 1):
                 end = result if number == len(reasons) else ""
@@ -79,12 +83,11 @@ def _rows(lines: tuple[Line, ...]) -> Iterator[tuple[str, tuple[str, ...] | None
 def _wrapped(reasons: tuple[str, ...]) -> list[str]:
     lines = [""]
     for reason in map(printable, reasons):
-        if not lines[-1]:
-            lines[-1] = reason
-        elif _width(lines[-1] + reason) + 2 > _REASONS_WIDTH:
-            lines[-1:] = [lines[-1] + ",", reason]
-        else:
+        if lines[-1] and _width(lines[-1] + reason) + 2 <= _REASONS_WIDTH:
             lines[-1] += ", " + reason
+        else:
+            pieces = wrap(reason, _REASONS_WIDTH, subsequent_indent="  ", break_on_hyphens=False) or [""]
+            lines[-1:] = [lines[-1] + ",", *pieces] if lines[-1] else pieces
     return lines
 
 

@@ -1,0 +1,75 @@
+"""A formula as its author wrote it, with the values that it had: `natural 13 + bonus 5 >= armor class 14`."""
+
+from collections.abc import Iterator
+
+from ruledsl.engine.recording import Entry
+from ruledsl.values.text import label
+
+_FIGURES = ("name", "field", "column", "previous", "roll", "rolls", "passes", "const")
+_PASSED_ON = ("arm", "assume", "cases", "define", "next", "otherwise", "within")
+_LONGEST = 200
+
+
+def shown(entry: Entry) -> str:
+    return entry.term.type.show(entry.value)
+
+
+def written(entry: Entry) -> str:
+    """What the author calls a term, to start a sentence with."""
+    if entry.op == "name" and entry.binding.name:
+        return label(entry.binding.name)
+    if entry.op == "field":
+        return label(entry.term.data.name)
+    return " ".join(entry.term.span.text[:_LONGEST].split())
+
+
+def throw(entry: Entry) -> str:
+    """The dice of a roll, with their faces."""
+    faces = " ".join(group.show_face(face) for group, faces in entry.thrown for face in faces)
+    return f"{' x '.join(map(shown, entry.children))} [{faces}]"
+
+
+def outcome(entry: Entry) -> Entry:
+    """The part that gave a term its value: the branch that was taken, or the test that settled an `and` or an `or`."""
+    while entry.op in _PASSED_ON or (entry.op in ("and", "or") and entry.value is (entry.op == "or")):
+        entry = entry.children[-1]
+    return entry
+
+
+def figures(entry: Entry) -> Iterator[Entry]:
+    """The names, cells, rolls and numbers that went into a formula, in written order."""
+    entry = outcome(entry)
+    if entry.op in _FIGURES or entry.op in ("modifiers", "ladder"):
+        yield entry
+    elif entry.op != "given":
+        for child in entry.children[: len(entry.term.args)]:
+            if child.value is not None:
+                yield from figures(child)
+
+
+def with_values(entry: Entry) -> str:
+    text = " ".join(_filled(entry).split())
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+
+
+def _filled(entry: Entry) -> str:
+    entry = outcome(entry)
+    span = entry.term.span
+    if entry.op in ("roll", "rolls"):
+        return throw(entry)
+    if entry.op in ("modifiers", "ladder"):
+        return shown(entry)
+    if entry.op in ("name", "field", "column", "previous"):
+        name = written(entry).lower() if entry.op in ("name", "field") else written(entry)
+        return name if entry.term.type.kind == "list" else f"{name} {shown(entry)}"
+    parts, position = [], span.start
+    inside = entry.children[: len(entry.term.args)] if entry.op not in ("given", "passes") else []
+    for child in sorted(inside, key=lambda child: child.term.span.start):
+        own = child.term.span
+        if child.value is not None and own.source is span.source and position <= own.start and own.end <= span.end:
+            text = _filled(child)
+            is_bracketed = outcome(child) is not child and outcome(child).op not in _FIGURES
+            parts += [span.source.text[position : own.start], f"({text})" if is_bracketed else text]
+            position = own.end
+    text = "".join([*parts, span.source.text[position : span.end]])
+    return f"{text} {shown(entry)}" if entry.op == "call" and entry.term.type.kind != "list" else text

@@ -1,0 +1,50 @@
+"""The sentences that say which step of a ladder, or which case, was used."""
+
+from ruledsl.check.model import Binding
+from ruledsl.engine.recording import Entry
+from ruledsl.explain.formulas import shown, with_values, written
+from ruledsl.syntax import nodes as n
+from ruledsl.values.numbers import Number
+
+
+def sentence(entry: Entry, owner: Binding) -> str:
+    """The sentence for a ladder, or for cases that have a description. Any other term has none."""
+    if not isinstance(owner.node, n.Block) or entry.term is not owner.term:
+        return ""
+    about = owner.description or owner.name.replace("_", " ")
+    if entry.op == "ladder":
+        about = about if about[1:2].isupper() else about[0].lower() + about[1:]
+        return f"{_position(entry.children[0], _limit(entry))}, so {about} is {shown(entry)}."
+    if entry.op == "cases" and owner.description:
+        held = [test for test in entry.children[-2:-1] if test.value]
+        why = f", because {with_values(held[0])}" if held and not any(e.thrown for e in held[0].walk()) else ""
+        return f"{about[0].upper()}{about[1:]} is {shown(entry)}{why}."
+    return ""
+
+
+def _limit(ladder: Entry) -> Number:
+    """The limit of the step that was used. Past the written steps, that is one of them, grown by the ending."""
+    subject, *parts = ladder.children
+    kind, args = ladder.term.data, ladder.term.args
+    limit_terms = set(args[1 : -1 if kind == "otherwise" else -2 : 2])
+    limits: list[Number] = [part.value for part in parts if part.term in limit_terms]
+    value: Number = subject.value
+    last = max(limits)
+    if value <= last or kind == "otherwise":
+        return last
+    stride: Number = next(part.value for part in parts if part.term is args[-2])
+    if kind == "each further":
+        return last - (last - value) // stride * stride
+    growth = stride
+    while last * growth < value:
+        growth *= stride
+    return min(limit * growth for limit in (limits if kind == "repeat times" else [last]) if limit * growth >= value)
+
+
+def _position(subject: Entry, limit: Number) -> str:
+    name, value, mark = written(subject), shown(subject), subject.term.type.show(limit)
+    if subject.term.type.kind == "distance":
+        return f"{name} {value} is {'beyond' if subject.value > limit else 'within'} {mark}"
+    if subject.value == limit:
+        return f"{name} is {value}"
+    return f"{name} is {value} ({'above' if subject.value > limit else 'up to'} {mark})"
