@@ -8,7 +8,8 @@ _COUNTED = {
     "file_bytes": "bytes in one file",
     "total_bytes": "bytes in all the files of a ruleset",
     "extends_depth": "files that extend one another",
-    "table_rows": "rows in a table",
+    "table_rows": "rows in a table, each alias counted",
+    "total_rows": "rows in all the tables of a ruleset",
     "table_columns": "columns in a table",
     "depth": "levels of brackets, blocks and names that lead to other names",
     "literal_digits": "digits in a written number",
@@ -30,6 +31,7 @@ class Limits:
     total_bytes: int = 8_000_000
     extends_depth: int = 16
     table_rows: int = 20_000
+    total_rows: int = 100_000
     table_columns: int = 100
     depth: int = 120
     literal_digits: int = 30

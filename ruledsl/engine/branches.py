@@ -6,7 +6,8 @@ With rolled dice each test is True or False. For exact odds it may be unknown, a
 from collections.abc import Sequence
 from functools import partial
 
-from ruledsl.check.model import Term
+from ruledsl.check.model import Binding, Term
+from ruledsl.check.terms import make
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Layout, Value
@@ -126,16 +127,21 @@ def _modifiers(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     return run
 
 
+def _must_run(words: Term, own: Binding | None) -> list[Term]:
+    """The formulas in some words, apart from the name that is being shown."""
+    if words.op == "when":
+        test, text = words.args
+        return [make("when", hole.type, hole.span, [test, hole]) for hole in _must_run(text, own)] or [test]
+    return [hole for hole in words.args if not (hole.op == "name" and hole.data is own)]
+
+
 def with_wording(compiler: Compiler, value: Closure, texts: Sequence[Term], parent: Term, layout: Layout) -> Closure:
     """A value, followed by the words that go with it. With two texts, the second is for a value of no.
 
     Only an explanation needs the words, but the formulas in them run in every roll, because they may roll dice or fail.
     """
-    if compiler.takes_shortcuts:
-        own = parent.args[0].data if parent.op == "show" else None
-        needed = [[hole for hole in text.args if not (hole.op == "name" and hole.data is own)] for text in texts]
-    else:
-        needed = [[text] for text in texts]
+    own = parent.args[0].data if parent.op == "show" else None
+    needed = [_must_run(text, own) if compiler.takes_shortcuts else [text] for text in texts]
     if not any(needed):
         return value
     sides = [[compiler.operand(part, parent, layout) for part in parts] for parts in needed]

@@ -72,7 +72,7 @@ class _Explainer:
         value, *wording = entry.children
         name, has_wording = entry.term.data.replace("_", " "), len(entry.term.args) > 1
         if has_wording:
-            words = wording[-1].value if wording else ""
+            words = wording[-1].value if wording and wording[-1].value is not ABSENT else ""
         else:
             words = (name if value.value else "") if value.term.type.kind == "yes/no" else f"{name} {shown(value)}"
         definition = value.definition
