@@ -2,4 +2,5 @@
 
 from ruledsl.cli import main
 
-main()
+if __name__ == "__main__":  # The workbench's worker processes import this file again.
+    main()

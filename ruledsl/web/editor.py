@@ -1,0 +1,75 @@
+"""The server's side of editor.js."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+
+# NiceGUI serves its copy of CodeMirror only once this is imported.
+import nicegui.elements.codemirror  # noqa: F401
+from nicegui import ui
+from nicegui.events import GenericEventArguments
+
+from ruledsl.files.loader import shared_parser
+from ruledsl.syntax.colouring import token_patterns
+from ruledsl.values.text import plain
+from ruledsl.web.documents import Saved
+from ruledsl.web.jobs import Problem
+
+
+def typed_column(line: str, column: int) -> int:
+    """How many characters of a line stand before a message's column, which does not count invisible ones."""
+    if plain(line) == line:
+        return column - 1
+    return bisect_left(range(1, len(line) + 1), column, key=lambda length: len(plain(line[:length])))
+
+
+class Editor(ui.element, component="editor.js"):
+    """`text` is what the browser last sent, and `fingerprint` tells which state of the file it was edited from."""
+
+    def __init__(self, draft_key: str, saved: Saved, on_text: Callable[[], None]) -> None:
+        super().__init__()
+        self.text, self.fingerprint = saved
+        self._version = 0
+        self._parts: list[str] = []
+        self._on_text = on_text
+        self.props.update({"patterns": token_patterns(shared_parser()), "draft-key": draft_key})
+        self.props["saved"] = saved._asdict()
+        self.on("part", lambda event: self._parts.append(event.args["part"]))
+        self.on("text", self._receive)
+
+    def _receive(self, event: GenericEventArguments) -> None:
+        self.text, self._parts = "".join(self._parts), []
+        self._version, self.fingerprint = event.args["version"], event.args["fingerprint"]
+        self._on_text()
+
+    async def catch_up(self) -> int:
+        """Fetch what was typed since the last pause. Gives the version of the text."""
+        await self.run_method("send", timeout=30)
+        return self._version
+
+    def replace(self, version: int, text: str, saved: Saved | None = None) -> None:
+        """One step that can be undone. It does nothing if the author has typed since that version."""
+        self.run_method("replace", version, text, saved and saved._asdict())
+
+    def rebase(self, saved: Saved) -> None:
+        self.fingerprint = saved.fingerprint
+        self.run_method("rebase", saved._asdict())
+
+    def _place(self, lines: list[str], line: int, column: int) -> tuple[int, int]:
+        return line, typed_column(lines[min(line, len(lines)) - 1], column)
+
+    def underline(self, problems: Iterable[Problem]) -> None:
+        lines = self.text.split("\n")
+        places = [
+            {
+                "start": self._place(lines, *problem.start),
+                "end": self._place(lines, *problem.end),
+                "severity": problem.severity,
+                "title": f"{problem.message}\n{problem.hint}".strip(),
+            }
+            for problem in problems
+            if problem.start and problem.end
+        ]
+        self.run_method("mark", self._version, places)
+
+    def go_to(self, line: int, column: int) -> None:
+        self.run_method("goTo", self._place(self.text.split("\n"), line, column))

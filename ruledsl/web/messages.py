@@ -1,0 +1,73 @@
+"""The panel under the editor: the checker's messages, and the results of the examples."""
+
+from collections.abc import Callable
+from functools import partial
+
+from nicegui import html, ui
+
+from ruledsl.web import jobs
+from ruledsl.web.editor import Editor
+from ruledsl.web.jobs import Draft, Problem
+from ruledsl.web.parts import describe
+from ruledsl.web.workers import Lane
+
+Examples = list[tuple[str, int, tuple[Problem, ...]]]
+
+
+class Messages:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._problems: tuple[Problem, ...] | None = None
+        self._examples: Examples | Problem | None = None
+        with html.section(**{"aria-label": "Messages"}).classes("messages") as self.place:
+            self._summary = ui.label("Checking…").classes("summary").props("role=status")
+            self._list = html.ul()
+            with html.details().classes("examples") as self._details:
+                with html.summary():
+                    self._score = ui.label("Examples").classes("summary")
+                self._results = html.ul()
+        self._lane: Lane[Examples] = Lane(self._details, self._show_examples)
+
+    def show(self, problems: tuple[Problem, ...], draft: Draft | None) -> None:
+        """`draft` is the text, if it loads."""
+        self._editor.underline(problems)
+        self._details.classes(**{"remove" if draft else "add": "stale"})
+        if draft:
+            self._lane.submit(partial(jobs.examples, draft))
+        else:
+            self._lane.drop()
+        if problems == self._problems:
+            return
+        self._problems = problems
+        errors = sum(problem.severity == "error" for problem in problems)
+        counts = [(errors, "mistake"), (len(problems) - errors, "warning")]
+        summary = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
+        self._summary.set_text(summary or "No mistakes")
+        self._summary.classes(replace=f"summary {'error' if errors else 'warning' if problems else 'good'}")
+        with self._list.clear():
+            for problem in problems:
+                self._item(problem)
+
+    def _item(self, problem: Problem) -> None:
+        with html.li().classes(problem.severity):
+            go_to: Callable[[], None] | None = problem.start and partial(self._editor.go_to, *problem.start)
+            with html.button().on("click", go_to, []) if go_to else html.div():
+                describe(problem)
+
+    def _show_examples(self, examples: Examples | Problem) -> None:
+        if isinstance(examples, Problem):
+            examples = [("Examples", 1, (examples,))]
+        failures = [each._replace(notes=(name, *each.notes)) for name, _, failed in examples for each in failed]
+        if failures and self._problems is not None:
+            self._editor.underline([*self._problems, *(each._replace(severity="warning") for each in failures)])
+        if examples == self._examples:
+            return
+        self._examples = examples
+        passed = [(name, line) for name, line, failed in examples if not failed]
+        self._score.set_text(f"Examples: {len(passed)} of {len(examples)} pass" if examples else "No examples yet")
+        self._score.classes(replace=f"summary {'warning' if failures else 'good' if examples else ''}")
+        with self._results.clear():
+            for failure in failures:
+                self._item(failure._replace(severity="warning"))
+            for name, line in passed:
+                self._item(Problem("passed", name, severity="good", where=f"Line {line}", start=(line, 1)))

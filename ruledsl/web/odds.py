@@ -1,0 +1,156 @@
+"""The odds panel."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from attrs import define
+from nicegui import html, ui
+
+from ruledsl.api.figures import Panel
+from ruledsl.api.grids import Grid
+from ruledsl.values.text import label
+from ruledsl.web import charts
+from ruledsl.web.jobs import Outline, Problem, Reading, Request
+from ruledsl.web.parts import Notice, list_field, text_field
+from ruledsl.web.questions import Answer, Question, Reply, ask
+from ruledsl.web.workers import Lane
+
+_MOST_ROWS = 200
+
+
+@define
+class Settings:
+    """`panel` is the title of the chart that was last picked."""
+
+    question: Question = Question()
+    panel: str = ""
+
+
+class OddsPanel:
+    """`annotate` takes what was learned about the form's fields on the way to the odds."""
+
+    def __init__(self, settings: Settings, annotate: Callable[[Reading], None]) -> None:
+        self._settings = settings
+        self._annotate = annotate
+        self._subject: tuple[Outline, Request] | None = None
+        self._answer: Answer | None = None
+        question = settings.question
+        with html.section(**{"aria-label": "Odds"}).classes("card odds") as self._card:
+            with html.div().classes("heading"):
+                html.h2("Exact odds")
+                html.span("Working…").classes("working")
+                self._compare = ui.checkbox(value=question.compare).props("dense").set_visibility(False)
+                self._compare.on_value_change(lambda event: self._change(compare=event.value))
+            self._notice = Notice()
+            with html.div().classes("result") as self._result:
+                self._figures = html.div().classes("figures")
+                self._picker = ui.toggle([], on_change=self._pick).props(
+                    "dense no-caps unelevated toggle-color=primary"
+                )
+                self._chart_place = html.div().classes("chart")
+                self._notes = html.div().classes("help notes")
+            with html.div().classes("question"):
+                options = {"": "Nothing", question.across: label(question.across) or "Nothing"}
+                self._across = list_field("Sweep over", options, question.across, self._sweep)
+                self._span = text_field("Values", question.span, lambda span: self._change(span=span), "All, or 1..9")
+                text_field("Odds of", question.formula, lambda formula: self._change(formula=formula), "Any formula")
+                text_field("Rounds", question.rounds, lambda rounds: self._change(rounds=rounds), "1").classes("short")
+            self._numbers = ui.expansion("The numbers", on_value_change=self._show_numbers).props("dense")
+            self._numbers.classes("numbers result")
+        self._span.set_visibility(bool(question.across))
+        self._lane: Lane[Reply] = Lane(self._card, self._show)
+
+    def follow(self, outline: Outline, request: Request | None) -> None:
+        self._card.set_visibility(request is not None)
+        if request is None:
+            self._subject = None
+            self._lane.drop()
+            return
+        self._subject = outline, request
+        self._compare.set_visibility(request.action in outline.shared_actions)
+        self._compare.set_text(f"Against {outline.parent}")
+        options = {"": "Nothing"} | {each.name: label(each.name) for each in outline.actions[request.action].inputs}
+        if options != self._across.options:
+            self._across.set_options(options, value=self._across.value if self._across.value in options else "")
+        self._change()
+
+    def _sweep(self, across: str) -> None:
+        self._span.set_visibility(bool(across))
+        self._span.value = ""
+        self._change(across=across)
+
+    def _change(self, **changes: Any) -> None:
+        question = self._settings.question = self._settings.question._replace(**changes)
+        if self._subject:
+            outline, request = self._subject
+            self._lane.submit(partial(ask, outline.draft, request, question))
+
+    def _show(self, reply: Reply | Problem) -> None:
+        if isinstance(reply, Reply):
+            self._annotate(reply.reading)
+        answer = reply.answer if isinstance(reply, Reply) else reply
+        if isinstance(answer, Problem):
+            stale = ("Stale: below are the last odds that could be worked out.",) if self._answer else ()
+            self._notice.show(answer._replace(notes=(*answer.notes, *stale)))
+            self._card.classes("stale")
+            return
+        self._notice.show(None)
+        self._card.classes(remove="stale")
+        if answer != self._answer:
+            self._answer = answer
+            self._show_answer(answer)
+
+    def _show_answer(self, answer: Answer) -> None:
+        with self._figures.clear():
+            for title, value, change in answer.figures:
+                with html.div().classes("figure"):
+                    html.div(title).classes("name")
+                    html.div(value).classes("value")
+                    if change:
+                        html.div(change).classes("change")
+        with self._notes.clear():
+            for note in answer.notes:
+                html.div(note)
+        self._picker.set_options([*self._panels()], value=self._shown_title())
+        self._picker.set_visibility(len(answer.panels) > 1)
+        self._draw()
+        self._show_numbers()
+
+    def _panels(self) -> dict[str, Panel]:
+        swept = bool(self._settings.question.across)
+        return {(each.y if swept else each.x).label: each for each in self._answer.panels} if self._answer else {}
+
+    def _shown_title(self) -> str | None:
+        """The one that was picked or else the first of those with the most to show."""
+        panels = self._panels()
+        fullest = max(panels, key=lambda title: len(panels[title].x.categories), default=None)
+        return self._settings.panel if self._settings.panel in panels else fullest
+
+    def _pick(self) -> None:
+        if self._picker.value not in (None, self._shown_title()):
+            self._settings.panel = self._picker.value
+            self._draw()
+
+    def _draw(self) -> None:
+        """A new element each time, since ECharts would merge the new options into the old."""
+        with self._chart_place.clear():
+            if title := self._shown_title():
+                panel = self._panels()[title]
+                ui.echart(charts.options(panel), renderer="svg").style(f"height: {charts.height(panel)}px")
+                self._chart_place.style(f"min-height: {charts.height(panel)}px")
+
+    def _show_numbers(self) -> None:
+        with self._numbers.clear():
+            for grid in self._answer.grids if self._answer and self._numbers.value else ():
+                _table(grid)
+
+
+def _table(grid: Grid) -> None:
+    columns = [
+        {"name": str(place), "field": str(place), "label": title, "align": "right" if place else "left"}
+        for place, title in enumerate(grid.header)
+    ]
+    rows = [{str(place): cell for place, cell in enumerate(row)} for row in grid.rows]
+    pages = _MOST_ROWS if len(rows) > _MOST_ROWS else None
+    ui.table(columns=columns, rows=rows, row_key="0", title=grid.title or None, pagination=pages).props("dense flat")

@@ -1,0 +1,62 @@
+"""Small pieces that the panels share. Each puts text into the page as text, never as markup."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from nicegui import html, ui
+
+from ruledsl.web.jobs import Problem
+
+Field = TypeVar("Field", ui.input, ui.select)
+
+_LONG_LIST = 12
+
+
+def button(text: str, icon: str | None, on_click: Callable[[], Any], main: bool = False) -> ui.button:
+    return ui.button(text, icon=icon, on_click=on_click).props(f"no-caps no-wrap {'unelevated' if main else 'flat'}")
+
+
+def styled(field: Field) -> Field:
+    return field.props("dense outlined stack-label hide-bottom-space no-error-icon")
+
+
+def text_field(label: str, value: str, on_change: Callable[[str], None], placeholder: str = "") -> ui.input:
+    field = ui.input(label, value=value, placeholder=placeholder, on_change=lambda event: on_change(event.value or ""))
+    return styled(field).props("autocomplete=off autocapitalize=off spellcheck=false")
+
+
+def list_field(label: str, options: dict[str, str], value: str | None, on_change: Callable[[str], None]) -> ui.select:
+    field = ui.select(
+        options,
+        label=label,
+        value=value if value in options else None,
+        with_input=len(options) > _LONG_LIST,
+        on_change=lambda event: on_change(event.value or ""),
+    )
+    return styled(field).props("options-dense behavior=menu")
+
+
+def describe(problem: Problem) -> None:
+    if problem.where:
+        html.span(problem.where).classes("where")
+    html.span(("Refused: " if problem.severity == "refusal" else "") + problem.message).classes("what")
+    for more in filter(None, (problem.hint, *problem.notes)):
+        html.span(more).classes("more")
+
+
+class Notice(ui.element):
+    """Holds the reason why there is no fresh result, when there is one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.props["role"] = "status"
+        self.classes("notices")
+        self._problem: Problem | None = None
+
+    def show(self, problem: Problem | None) -> None:
+        if problem != self._problem:
+            self._problem = problem
+            with self.clear():
+                if problem:
+                    with html.div().classes(f"notice {problem.severity}"):
+                        describe(problem)

@@ -1,0 +1,106 @@
+"""Save, Download and Format, and what happens when the file changes on disk."""
+
+from functools import partial
+
+from nicegui import html, ui
+
+from ruledsl import RuleError, format_text
+from ruledsl.web.documents import Document, Saved
+from ruledsl.web.editor import Editor
+from ruledsl.web.jobs import Problem
+from ruledsl.web.parts import button
+from ruledsl.web.workers import in_worker
+
+
+class Saving:
+    """The buttons, and the line that says whether the text is saved."""
+
+    def __init__(self, document: Document, saved: Saved, editor: Editor) -> None:
+        self._document = document
+        self._saved = saved
+        self._editor = editor
+        self._status = ui.label().classes("status").props("role=status")
+        with html.div().classes("tools"):
+            button("Format", "format_align_left", self._format).props("color=white")
+            self._revert_button = button("Revert", "history", self._revert).props("color=white")
+            button("Download", "download", self._download, main=not document.path).props(
+                "color=white" if document.path else ""
+            )
+            if document.path:
+                button("Save", "save", self.save, main=True).props('title="Ctrl+S"')
+        with ui.dialog() as self._dialog, ui.card().classes("conflict"):
+            html.h2("Not saved")
+            self._reason = ui.label()
+            ui.label("Your text is still in the editor. Download it to keep both versions.")
+            with html.div().classes("bar"):
+                button("Download my text", "download", self._download, main=True).props("autofocus")
+                button("Load the file instead", None, self._revert)
+                button("Keep editing", None, self._dialog.close)
+
+    def show_status(self) -> None:
+        edited = self._editor.text != self._saved.text
+        if not edited:
+            self._editor.fingerprint = self._saved.fingerprint
+        if not self._document.path:
+            status = "Edited: download it to keep it" if edited else self._document.remark
+        elif self._editor.fingerprint != self._saved.fingerprint:
+            status = "Not saved, and the file has changed on disk"
+        else:
+            status = "Not saved" if edited else "Saved"
+        self._status.set_text(status)
+        self._status.classes(replace="status edited" if edited else "status")
+        self._revert_button.set_enabled(edited)
+
+    async def save(self) -> None:
+        if not self._document.path:
+            await self._download()
+            return
+        await self._editor.catch_up()
+        try:
+            self._saved = self._document.save(self._editor.text, self._editor.fingerprint)
+        except RuleError as error:
+            self._reason.set_text(error.message)
+            self._dialog.open()
+        else:
+            self._editor.rebase(self._saved)
+        self.show_status()
+
+    async def look_at_disk(self) -> None:
+        """Follow the file if the text has no edits. With edits, only the status changes."""
+        version = await self._editor.catch_up()
+        unedited = self._editor.text == self._saved.text
+        try:
+            saved = self._document.read()
+        except RuleError:
+            return  # Save will say so, if it is still the case by then.
+        if saved != self._saved:
+            self._saved = saved
+            if unedited or self._editor.text == saved.text:
+                self._editor.replace(version, saved.text, saved)
+            else:
+                self.show_status()
+
+    async def _revert(self) -> None:
+        version = await self._editor.catch_up()
+        self._dialog.close()
+        try:
+            self._saved = self._document.read()
+        except RuleError as error:
+            ui.notify(error.message, type="negative")
+            return
+        self._editor.replace(version, self._saved.text, self._saved)
+        ui.notify("Ctrl+Z in the editor brings your text back.")
+
+    async def _download(self) -> None:
+        await self._editor.catch_up()
+        ui.download.content(self._editor.text.encode(), self._document.file_name, "application/octet-stream")
+
+    async def _format(self) -> None:
+        version = await self._editor.catch_up()
+        text = await in_worker(partial(format_text, self._editor.text))
+        if isinstance(text, Problem):
+            ui.notify(f"Not formatted: {text.message}", type="negative")
+        elif text == self._editor.text:
+            ui.notify("The text is already tidy.")
+        else:
+            self._editor.replace(version, text)

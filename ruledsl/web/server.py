@@ -1,0 +1,77 @@
+"""The workbench's addresses, and the server that answers them."""
+
+import os
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from socket import socket
+from threading import Thread
+
+import uvicorn
+from fastapi import FastAPI, HTTPException
+from nicegui import app, ui
+
+from ruledsl.files.bundled import bundled_paths
+from ruledsl.web.documents import Document
+from ruledsl.web.gallery import gallery
+from ruledsl.web.loopback import HOST, OwnPageOnly
+from ruledsl.web.workbench import workbench
+
+
+def _add_pages(opened: Document | None) -> None:
+    """No address names a file, so the page can reach only the one that was opened."""
+
+    def known(name: str) -> str:
+        if name not in bundled_paths():
+            raise HTTPException(404, "There is no such bundled ruleset.")
+        return name
+
+    @ui.page("/")
+    async def home() -> None:
+        await (workbench(opened) if opened else gallery(None))
+
+    @ui.page("/rulesets")
+    async def rulesets() -> None:
+        await gallery(opened)
+
+    @ui.page("/rulesets/{name}")
+    async def bundled(name: str) -> None:
+        await workbench(Document.open(known(name)))
+
+    @ui.page("/house-rule/{name}")
+    async def house_rule(name: str) -> None:
+        await workbench(Document.house_rule(known(name)))
+
+
+def serve(opened: Document | None, listener: socket, announce: Callable[[str], None], open_browser: bool) -> None:
+    """Runs until it is interrupted."""
+    # Workers start with `python -m`, which would import a stranger's .py files from the folder of rulesets.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    port = listener.getsockname()[1]
+
+    def started() -> None:
+        address = f"http://{HOST}:{port}/"
+        announce(address)
+        if open_browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    _add_pages(opened)
+    ui.add_css(Path(__file__).with_name("style.css"), shared=True)
+    app.colors(primary="#1f5f8b", negative="#b3261e", positive="#256b45")
+    app.config.socket_io_js_transports = ["websocket"]
+    app.on_startup(started)
+    site = FastAPI(openapi_url=None)
+    ui.run_with(
+        site,
+        title="ruledsl",
+        favicon="🎲",
+        language="en-US",
+        tailwind=False,
+        binding_refresh_interval=None,
+        gzip_middleware_factory=None,
+        reconnect_timeout=30,
+    )
+    config = uvicorn.Config(OwnPageOnly(site, port), log_level="warning", timeout_graceful_shutdown=2)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

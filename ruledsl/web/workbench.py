@@ -1,0 +1,150 @@
+"""The page: it lays out the panels, and passes each change on from the text to the form to the results."""
+
+import asyncio
+import time
+from functools import partial
+
+from attrs import define, field
+from nicegui import app, background_tasks, html, ui
+
+from ruledsl import RuleError
+from ruledsl.web import jobs
+from ruledsl.web.documents import Document, Saved
+from ruledsl.web.editor import Editor
+from ruledsl.web.form import Entries, Form
+from ruledsl.web.jobs import Checked, Draft, Outline, Problem, Reading, Request, Roll
+from ruledsl.web.messages import Messages
+from ruledsl.web.odds import OddsPanel, Settings
+from ruledsl.web.parts import Notice
+from ruledsl.web.rolling import Rolling
+from ruledsl.web.saving import Saving
+from ruledsl.web.workers import Lane
+
+_PANES = {"rules": "Rules", "inputs": "Inputs", "results": "Results"}
+_SHORTCUTS = """(event) => {
+  if ((event.ctrlKey || event.metaKey) && !event.altKey && ["s", "S", "Enter"].includes(event.key)) {
+    event.preventDefault();
+    if (!event.repeat) emitEvent(event.key === "Enter" ? "roll" : "save");
+  }
+}"""
+
+
+@define
+class _Visit:
+    """What a tab keeps over a reload, besides its text."""
+
+    entries: Entries = field(factory=Entries)
+    log: list[Roll] = field(factory=list)
+    odds: Settings = field(factory=Settings)
+
+
+async def workbench(document: Document) -> None:
+    ui.page_title("ruledsl")
+    await ui.context.client.connected()
+    try:
+        saved = document.read()
+    except RuleError as error:
+        # The editor still opens, since the browser may hold a draft that is now the only copy.
+        saved = Saved("", "")
+        ui.notify(error.message, type="negative", timeout=0, close_button=True)
+    _Workbench(document, saved, app.storage.tab.setdefault(document.key, _Visit()))
+    ui.page_title(f"{document.file_name} · ruledsl")
+
+
+class _Workbench:
+    def __init__(self, document: Document, saved: Saved, visit: _Visit) -> None:
+        self._document = document
+        self._revision = time.time()
+        self._outline: Outline | None = None
+        self._checked = asyncio.Event()
+        self._wants_sample = not visit.log
+        with html.div(**{"data-pane": "results"}).classes("workbench") as self._page:
+            self._lay_out(saved, visit)
+        self._checks: Lane[Checked] = Lane(self._messages.place, self._show_check)
+        ui.on("save", self._saving.save)
+        ui.on("roll", self._rolling.roll)
+        ui.on("returned", self._look_at_disk)
+        ui.run_javascript(
+            f"addEventListener('keydown', {_SHORTCUTS}); addEventListener('focus', () => emitEvent('returned'))"
+        )
+
+    def _lay_out(self, saved: Saved, visit: _Visit) -> None:
+        with html.header().classes("top") as top:
+            html.a("ruledsl", href="/rulesets", title="The bundled rulesets").classes("brand")
+            with html.h1():
+                self._title = ui.label().classes("title")
+                ui.label(self._document.file_name).classes("file")
+        with ui.tabs(value="results", on_change=self._show_pane).classes("panes").props("dense no-caps") as self._tabs:
+            for name, text in _PANES.items():
+                ui.tab(name, text).classes(f"tab-{name}")
+        with html.main():
+            with html.div().classes("pane rules"):
+                self._editor = Editor(self._document.key, saved, self._check).classes("editor")
+                self._messages = Messages(self._editor)
+            inputs = html.section(**{"aria-label": "Inputs"}).classes("pane inputs")
+            with html.div().classes("pane results") as self._results:
+                self._stale = Notice()
+                self._rolling = Rolling(visit.log, self._to_roll, self._carry)
+                self._odds = OddsPanel(visit.odds, self._annotate)
+        with inputs:
+            self._form = Form(visit.entries, self._rolling.state_place, self._refresh)
+        with top:
+            self._saving = Saving(self._document, saved, self._editor)
+
+    def _show_pane(self) -> None:
+        self._page.props["data-pane"] = self._tabs.value
+
+    async def _look_at_disk(self) -> None:
+        """The author is back from another window, and may have changed the file, its parent or a table's CSV there."""
+        if self._document.path:
+            self._revision = time.time()
+            await self._saving.look_at_disk()
+            self._check()
+
+    def _check(self) -> None:
+        self._saving.show_status()
+        self._checked.clear()
+        draft = Draft(self._editor.text, self._document.name, self._document.path, self._revision)
+        self._checks.submit(partial(jobs.check, draft, dict(self._form.entries.values)))
+
+    def _show_check(self, checked: Checked | Problem) -> None:
+        self._checked.set()
+        problems, outline = Checked((checked,), None) if isinstance(checked, Problem) else checked
+        self._results.classes(**{"remove" if outline else "add": "stale"})
+        if outline:
+            self._outline = outline
+            self._stale.show(None)
+            self._title.set_text(outline.title)
+            self._form.follow(outline)
+            self._refresh()
+        elif self._outline:
+            self._stale.show(
+                Problem("stale", "Stale: these results are from the last text with no mistakes.", severity="warning")
+            )
+        else:
+            self._stale.show(
+                Problem("stale", "The roll and the odds come when the text has no mistakes.", severity="warning")
+            )
+        self._messages.show(problems, outline.draft if outline else None)
+
+    def _refresh(self) -> None:
+        if not self._outline:
+            return
+        self._rolling.forget_problem()
+        request = self._form.request
+        self._odds.follow(self._outline, request)
+        if request and self._wants_sample:
+            self._wants_sample = False
+            background_tasks.create(self._rolling.sample(self._outline.draft, request))
+
+    def _annotate(self, reading: Reading) -> None:
+        self._form.annotate(reading)
+
+    async def _to_roll(self) -> tuple[Draft, Request] | None:
+        await self._editor.catch_up()
+        await self._checked.wait()
+        request = self._form.request
+        return (self._outline.draft, request) if self._outline and request else None
+
+    def _carry(self, roll: Roll) -> None:
+        self._form.carry(roll.state)
