@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from ruledsl.api.points import Point
     from ruledsl.api.sweeps import Sweep, sweep
     from ruledsl.api.validation import check, check_text, review
+    from ruledsl.publish.batches import batch
+    from ruledsl.publish.drawing import draw
+    from ruledsl.publish.spreadsheets import to_csv
 else:
     # A roll needs none of these, so each is imported when it is first used.
     _LAZY = {
@@ -40,6 +43,9 @@ else:
         "api.points": ("Point",),
         "api.sweeps": ("Sweep", "sweep"),
         "api.validation": ("check", "check_text", "review"),
+        "publish.batches": ("batch",),
+        "publish.drawing": ("draw",),
+        "publish.spreadsheets": ("to_csv",),
     }
     del globals()["check"]  # Importing the subpackage of that name has bound it here, which would hide the function.
 
@@ -79,15 +85,18 @@ __all__ = [
     "Sweep",
     "TableInfo",
     "__version__",
+    "batch",
     "bundled",
     "chart",
     "check",
     "check_text",
     "compare",
+    "draw",
     "format_text",
     "load",
     "loads",
     "review",
     "run_examples",
     "sweep",
+    "to_csv",
 ]

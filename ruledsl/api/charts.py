@@ -44,9 +44,7 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
         drawn = Chart(heading + (f", by {by}" if by else ""), about, panels)
     if not any(series.points for panel in drawn.panels for series in panel.series):
         raise RuleError("no-chart", "there are no odds to draw", hint="look at the table to see what is refused")
-    return Chart(
-        drawn.title if title is None else title, drawn.subtitle if subtitle is None else subtitle, drawn.panels
-    )
+    return Chart(title or drawn.title, drawn.subtitle if subtitle is None else subtitle, drawn.panels)
 
 
 def describe_request(action: str, request: Request, repeat: int) -> str:
@@ -203,7 +201,7 @@ def _shape(line: _Line, across: Swept, x: Axis, measure: Measure, y: Axis) -> tu
 
     places = range(len(line.points)) if x.categories else across.amounts
     marks = sorted(zip(places, map(height, line.points), strict=True), key=lambda mark: mark[0])
-    corners: list[tuple[Fraction | int, Fraction | None]] = [] if line.steps else list(marks)
+    corners: list[tuple[Fraction | int, Fraction | None]] = [*marks[: 1 if line.steps else -1]]
     for low, high, *inside in line.steps or ():
         early, late = map(height, inside)
         if early is None or late is None:
@@ -211,7 +209,7 @@ def _shape(line: _Line, across: Swept, x: Axis, measure: Measure, y: Axis) -> tu
         else:
             corners += [(low, 2 * early - late), (high, 2 * late - early)]
     runs: list[list[tuple[Fraction | int, Fraction]]] = [[]]
-    for place, value in corners:
+    for place, value in (*corners, marks[-1]):
         run = runs[-1]
         if value is None:
             runs.append([])

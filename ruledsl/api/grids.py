@@ -9,8 +9,6 @@ from ruledsl.api.axes import Swept
 from ruledsl.api.points import Point
 from ruledsl.diagnostics import printable
 
-_MOST_REASONS = 6
-
 
 class Grid(NamedTuple):
     """The first cell of each row names it, and the rest are figures. The text is not escaped in any way."""
@@ -50,15 +48,13 @@ def crossed(title: str, axes: Sequence[Swept], cell: Callable[[int], str]) -> Gr
 
 
 def reasons(points: Iterable[Point], side: str = "") -> list[str]:
-    """Why some points have no odds, in a few lines."""
-    lines = []
-    failed = [(point.refused, point.error.message) for point in points if point.error]
-    for refused, word in ((True, "refused"), (False, "n/a")):
-        messages = list(dict.fromkeys(message for is_refusal, message in failed if is_refusal == refused))
-        if len(messages) > _MOST_REASONS:
-            messages[_MOST_REASONS // 2 :] = [f"and {len(messages) - _MOST_REASONS // 2} more, which --csv lists"]
-        lines += [f"{word}{f' in {side}' if side else ''}: {message}" for message in messages]
-    return lines
+    """Why some points have no odds: a line for each rule that refused, and for each kind of mistake."""
+    alike: dict[object, dict[str, None]] = {}
+    for point in points:
+        if point.error:
+            line = f"{'refused' if point.refused else 'n/a'}{f' in {side}' if side else ''}: {point.error.message}"
+            alike.setdefault((point.error.code, point.error.span), {})[line] = None
+    return [first + (f" (and {len(rest)} more like it)" if rest else "") for first, *rest in alike.values()]
 
 
 def as_text(grids: Iterable[Grid], notes: Iterable[str], width: int | None) -> str:

@@ -102,7 +102,7 @@ class Question:
         outputs = {name: term for name, term in self.action.scope.outputs.items() if term.type.kind != "list"}
         by_dice = [name for name, term in outputs.items() if term.random]
         amounts = [name for name in by_dice if outputs[name].type.kind in AMOUNTS]
-        return amounts or by_dice or list(outputs)
+        return amounts or ([] if self.repeat > 1 else by_dice or list(outputs))
 
     def target(self, key: str) -> Target | None:
         if key not in self._targets:

@@ -1,0 +1,71 @@
+"""Odds, sweeps and comparisons as CSV, with figures that a spreadsheet reads as numbers."""
+
+import csv
+import io
+from collections.abc import Iterator
+from fractions import Fraction
+
+from ruledsl.api.axes import Swept
+from ruledsl.api.comparison import Comparison
+from ruledsl.api.odds import Odds
+from ruledsl.api.points import Point
+from ruledsl.api.sweeps import Sweep
+from ruledsl.diagnostics import printable
+from ruledsl.values.numbers import Number
+
+Cell = str | Number | None
+
+
+def to_csv(result: Odds | Sweep | Comparison) -> str:
+    """A chance is from 0 to 1. For `Odds` a row is an outcome, and otherwise a point."""
+    rows = (
+        _outcomes(result)
+        if isinstance(result, Odds)
+        else _sweep(result)
+        if isinstance(result, Sweep)
+        else _sides(result)
+    )
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_written, row) for row in rows)
+    return text.getvalue()
+
+
+def _written(cell: Cell) -> str:
+    if isinstance(cell, str):
+        text = printable(cell)
+        # A spreadsheet would run such text as a formula. The quote is its own sign for "this is text".
+        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return "" if cell is None else str(cell) if cell.denominator == 1 else f"{float(cell):.15g}"
+
+
+def _outcomes(odds: Odds) -> Iterator[list[Cell]]:
+    yield ["output", "value", "chance", "at least"]
+    for name, each in odds.items():
+        for text, chance, at_least in each.rows():
+            yield [name, Fraction(text) if each.kind == "number" and at_least else text, chance, at_least]
+
+
+def _headings(by: tuple[Swept, ...]) -> list[Cell]:
+    return [f"{axis.name} ({axis.unit})" if axis.unit else axis.name for axis in by]
+
+
+def _inputs(by: tuple[Swept, ...], point: Point) -> list[Cell]:
+    return [(axis.amounts or axis.values)[axis.values.index(point.inputs[axis.name])] for axis in by]
+
+
+def _note(point: Point) -> str:
+    return f"{'refused' if point.refused else 'n/a'}: {point.error.message}" if point.error else ""
+
+
+def _sweep(sweep: Sweep) -> Iterator[list[Cell]]:
+    yield [*_headings(sweep.by), *(measure.title for measure in sweep.measures), "note"]
+    for point in sweep:
+        yield [*_inputs(sweep.by, point), *(measure.value(point) for measure in sweep.measures), _note(point)]
+
+
+def _sides(comparison: Comparison) -> Iterator[list[Cell]]:
+    titles = [f"{measure.title} ({name})" for measure in comparison.measures for name in (*comparison.names, "change")]
+    yield [*_headings(comparison.by), *titles, "changed", *(f"note ({name})" for name in comparison.names)]
+    for pair, changed in zip(comparison, comparison.changed, strict=True):
+        figures = [cell for each in comparison.measures for cell in (*map(each.value, pair), each.difference(*pair))]
+        yield [*_inputs(comparison.by, pair[0]), *figures, "yes" if changed else "no", *map(_note, pair)]
