@@ -150,10 +150,10 @@ class Form:
 
         amount, _, unit = value.rpartition(" ")
         amount, unit = (amount, unit) if unit in info.units else (value, info.unit or "")
-        control = text_field(label(info.name), amount, change, info.default or "")
-        with control.add_slot("append"):
-            units = ui.select([*info.units], value=unit, on_change=change).props("dense borderless options-dense")
-            units.props.update({"aria-label": f"Unit of {info.name}", "behavior": "menu"})
+        with html.div().classes("distance"):
+            control = text_field(label(info.name), amount, change, info.default or "")
+            units = list_field(None, {each: each for each in info.units}, unit, change)
+            units.props["aria-label"] = f"Unit of {info.name}"
         return control
 
     def _help(self, control: ui.element, text: str) -> None:

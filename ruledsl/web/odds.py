@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from attrs import define
+from attrs import define, field
 from nicegui import html, ui
 
 from ruledsl.api.figures import Panel
@@ -23,7 +23,7 @@ _MOST_ROWS = 200
 class Settings:
     """`panel` is the title of the chart that was last picked."""
 
-    question: Question = Question()
+    question: Question = field(factory=Question)
     panel: str = ""
 
 
@@ -35,6 +35,7 @@ class OddsPanel:
         self._annotate = annotate
         self._subject: tuple[Outline, Request] | None = None
         self._answer: Answer | None = None
+        self._shape: object = None
         question = settings.question
         with html.section(**{"aria-label": "Odds"}).classes("card odds") as self._card:
             with html.div().classes("heading"):
@@ -42,20 +43,18 @@ class OddsPanel:
                 html.span("Working…").classes("working")
                 self._compare = ui.checkbox(value=question.compare).props("dense").set_visibility(False)
                 self._compare.on_value_change(lambda event: self._change(compare=event.value))
-            self._notice = Notice()
-            with html.div().classes("result") as self._result:
-                self._figures = html.div().classes("figures")
-                self._picker = ui.toggle([], on_change=self._pick).props(
-                    "dense no-caps unelevated toggle-color=primary"
-                )
-                self._chart_place = html.div().classes("chart")
-                self._notes = html.div().classes("help notes")
             with html.div().classes("question"):
                 options = {"": "Nothing", question.across: label(question.across) or "Nothing"}
                 self._across = list_field("Sweep over", options, question.across, self._sweep)
                 self._span = text_field("Values", question.span, lambda span: self._change(span=span), "All, or 1..9")
                 text_field("Odds of", question.formula, lambda formula: self._change(formula=formula), "Any formula")
                 text_field("Rounds", question.rounds, lambda rounds: self._change(rounds=rounds), "1").classes("short")
+            self._notice = Notice()
+            with html.div().classes("result") as self._result:
+                self._figures = html.div().classes("figures")
+                self._picker = ui.toggle([], on_change=self._pick).props("dense no-caps unelevated")
+                self._chart_place = html.div().classes("chart")
+                self._notes = html.div().classes("help notes")
             self._numbers = ui.expansion("The numbers", on_value_change=self._show_numbers).props("dense")
             self._numbers.classes("numbers result")
         self._span.set_visibility(bool(question.across))
@@ -68,7 +67,7 @@ class OddsPanel:
             self._lane.drop()
             return
         self._subject = outline, request
-        self._compare.set_visibility(request.action in outline.shared_actions)
+        self._compare.set_visibility(request.action in outline.parent_actions)
         self._compare.set_text(f"Against {outline.parent}")
         options = {"": "Nothing"} | {each.name: label(each.name) for each in outline.actions[request.action].inputs}
         if options != self._across.options:
@@ -133,12 +132,16 @@ class OddsPanel:
             self._draw()
 
     def _draw(self) -> None:
-        """A new element each time, since ECharts would merge the new options into the old."""
-        with self._chart_place.clear():
-            if title := self._shown_title():
-                panel = self._panels()[title]
-                ui.echart(charts.options(panel), renderer="svg").style(f"height: {charts.height(panel)}px")
-                self._chart_place.style(f"min-height: {charts.height(panel)}px")
+        panel = self._panels().get(self._shown_title() or "")
+        shape = panel and charts.shape(panel)
+        if shape != self._shape:
+            self._shape = shape
+            with self._chart_place.clear():
+                if panel:
+                    self._chart = ui.echart({}, renderer="svg")
+        if panel:
+            self._chart.options.update(charts.options(panel))
+            self._chart.style(f"height: {charts.height(panel)}px")
 
     def _show_numbers(self) -> None:
         with self._numbers.clear():

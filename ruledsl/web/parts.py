@@ -25,7 +25,9 @@ def text_field(label: str, value: str, on_change: Callable[[str], None], placeho
     return styled(field).props("autocomplete=off autocapitalize=off spellcheck=false")
 
 
-def list_field(label: str, options: dict[str, str], value: str | None, on_change: Callable[[str], None]) -> ui.select:
+def list_field(
+    label: str | None, options: dict[str, str], value: str | None, on_change: Callable[[str], None]
+) -> ui.select:
     field = ui.select(
         options,
         label=label,

@@ -21,6 +21,8 @@ from ruledsl.web.saving import Saving
 from ruledsl.web.workers import Lane
 
 _PANES = {"rules": "Rules", "inputs": "Inputs", "results": "Results"}
+_STALE = "Stale: these results are from the last text that had no mistakes."
+_NOTHING_YET = "The roll and the odds will be here once the text has no mistakes."
 _SHORTCUTS = """(event) => {
   if ((event.ctrlKey || event.metaKey) && !event.altKey && ["s", "S", "Enter"].includes(event.key)) {
     event.preventDefault();
@@ -58,7 +60,7 @@ class _Workbench:
         self._outline: Outline | None = None
         self._checked = asyncio.Event()
         self._wants_sample = not visit.log
-        with html.div(**{"data-pane": "results"}).classes("workbench") as self._page:
+        with html.div().classes("workbench") as self._page:
             self._lay_out(saved, visit)
         self._checks: Lane[Checked] = Lane(self._messages.place, self._show_check)
         ui.on("save", self._saving.save)
@@ -74,9 +76,10 @@ class _Workbench:
             with html.h1():
                 self._title = ui.label().classes("title")
                 ui.label(self._document.file_name).classes("file")
-        with ui.tabs(value="results", on_change=self._show_pane).classes("panes").props("dense no-caps") as self._tabs:
+        with ui.tabs(on_change=self._show_pane).classes("panes").props("dense no-caps") as self._tabs:
             for name, text in _PANES.items():
-                ui.tab(name, text).classes(f"tab-{name}")
+                ui.tab(name, text)
+        self._tabs.set_value("results")
         with html.main():
             with html.div().classes("pane rules"):
                 self._editor = Editor(self._document.key, saved, self._check).classes("editor")
@@ -117,14 +120,8 @@ class _Workbench:
             self._title.set_text(outline.title)
             self._form.follow(outline)
             self._refresh()
-        elif self._outline:
-            self._stale.show(
-                Problem("stale", "Stale: these results are from the last text with no mistakes.", severity="warning")
-            )
         else:
-            self._stale.show(
-                Problem("stale", "The roll and the odds come when the text has no mistakes.", severity="warning")
-            )
+            self._stale.show(Problem("stale", _STALE if self._outline else _NOTHING_YET, severity="warning"))
         self._messages.show(problems, outline.draft if outline else None)
 
     def _refresh(self) -> None:
