@@ -6,21 +6,18 @@ from harness import Disagreement, batches, race, timed
 from peers import on_dyce, on_icepool
 
 
-def with_means(hits, damage):
-    return [(hits, hits.mean()), (damage, damage.mean())]
-
-
-def our_answer(odds):
-    return [(each, each.mean) for each in (odds["hits"], odds["damage"])]
+def our_answer(odds, names=("hits", "damage")):
+    return [(each, each.mean) for each in map(odds.__getitem__, names)]
 
 
 def peer_sides(function):
-    """The function of this name in each peer's module. It takes a request, and gives hits and damage."""
+    """The function of this name in each peer that has one. It takes a request, and gives distributions."""
 
     def side(solve):
-        return timed(lambda request: with_means(*solve(request)))
+        return timed(lambda request: [(each, each.mean()) for each in solve(request)])
 
-    return {"icepool": side(getattr(on_icepool, function)), "dyce": side(getattr(on_dyce, function))}
+    peers = {"icepool": on_icepool, "dyce": on_dyce}
+    return {name: side(getattr(module, function)) for name, module in peers.items() if hasattr(module, function)}
 
 
 def same_odds(batch, answers):

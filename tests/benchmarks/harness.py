@@ -58,7 +58,7 @@ def timed(answer):
     return side
 
 
-def race(sides, rounds, check):
+def race(sides, rounds, check=None):
     """Each side's best seconds for one request. The first of the `rounds` is a warm-up, and is not counted.
 
     A side takes a batch and gives (seconds, answers). `check(batch, answers by side)` raises `Disagreement`.
@@ -70,7 +70,8 @@ def race(sides, rounds, check):
         for name in order:
             seconds, answers[name] = sides[name](batch)
             times[name].append(seconds / len(batch))
-        check(batch, answers)
+        if check:
+            check(batch, answers)
         order.reverse()
     return {name: min(times[name][1:]) for name in sides}
 

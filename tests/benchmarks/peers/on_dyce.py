@@ -4,7 +4,7 @@
 """
 
 from functools import cache, reduce
-from operator import add
+from operator import add, itemgetter
 
 from dyce import H, P
 from dyce.h import aggregate_weighted
@@ -164,3 +164,43 @@ def hit_locations(request):
     hits_for, damage_for = mechanics.hit_locations(request)
     hits = OPEN_D10.apply(hits_for)
     return hits, times(hits, LOCATION.apply(damage_for, dice(request["bullet"])))
+
+
+def misfire_throws(request):
+    disadvantage, damage, throws = mechanics.misfire(request)
+    return (DISADVANTAGE if disadvantage else D20).apply(throws), dice(damage)
+
+
+def shots_by_loop(request):
+    """Hits and damage get a chain each, which is far quicker than one chain for both."""
+    thrown, damage = misfire_throws(request)
+
+    def chain(shot):
+        state = H({(0, False): 1})
+        for _ in range(request["ammo"]):
+            state = state.apply(mechanics.after_shot, shot)
+        return state.apply(itemgetter(0))
+
+    return chain(thrown.apply(min, 1)), chain(branch(thrown, lambda count: count @ damage if count > 0 else count))
+
+
+def shots_backwards(request):
+    thrown, damage = misfire_throws(request)
+    return until_jam([thrown.apply(min, 1)] * request["ammo"]), times(until_jam([thrown] * request["ammo"]), damage)
+
+
+def guns_by_ranges(request):
+    return [die for point in systems.guns_by_ranges(request) for die in fudge_factor(point)]
+
+
+def steady_bursts(request):
+    needs, punch = systems.fudge_factor(request)
+    return len(needs) @ fudge_hit(needs[0]), len(needs) @ fudge_shot(needs[0], punch)
+
+
+def sum_of_100(request):
+    return [100 @ dice(request["die"])]
+
+
+def best_5_of_20(request):
+    return [(20 @ P(dice(request["die"]))).at(slice(-5, None))]

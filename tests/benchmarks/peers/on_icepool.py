@@ -6,7 +6,7 @@ from operator import add
 from icepool import Die, Pool, d, d6, d10, d20, d100
 
 from peers import mechanics, systems
-from peers.mechanics import JAM, RAISE
+from peers.mechanics import JAM, RAISE, after_shot
 
 ZERO = Die([0])
 FUDGE = 4 @ Die([-1, 0, 1])
@@ -134,3 +134,50 @@ def hit_locations(request):
     hits_for, damage_for = mechanics.hit_locations(request)
     hits = OPEN_D10.unary_operator(hits_for)
     return hits, hits @ LOCATION.binary_operator(dice(request["bullet"]), damage_for)
+
+
+def misfire_throws(request):
+    disadvantage, damage, throws = mechanics.misfire(request)
+    return (DISADVANTAGE if disadvantage else d20).unary_operator(throws), dice(damage)
+
+
+def chains(request, advance):
+    """Hits and damage get a chain each, which is far quicker than one chain for both."""
+    thrown, damage = misfire_throws(request)
+    shots = thrown.clip(JAM, 1), thrown.map(lambda count: count @ damage if count > 0 else count)
+    return [advance(Die([(0, False)]), shot).marginals[0] for shot in shots]
+
+
+def shots_by_map(request):
+    return chains(request, lambda state, shot: state.map(after_shot, shot, repeat=request["ammo"], star=False))
+
+
+def shots_by_loop(request):
+    def advance(state, shot):
+        for _ in range(request["ammo"]):
+            state = state.binary_operator(shot, after_shot)
+        return state
+
+    return chains(request, advance)
+
+
+def shots_backwards(request):
+    thrown, damage = misfire_throws(request)
+    return until_jam([thrown.clip(JAM, 1)] * request["ammo"]), until_jam([thrown] * request["ammo"]) @ damage
+
+
+def guns_by_ranges(request):
+    return [die for point in systems.guns_by_ranges(request) for die in fudge_factor(point)]
+
+
+def steady_bursts(request):
+    needs, punch = systems.fudge_factor(request)
+    return len(needs) @ fudge_hit(needs[0]), len(needs) @ fudge_shot(needs[0], punch)
+
+
+def sum_of_100(request):
+    return [100 @ dice(request["die"])]
+
+
+def best_5_of_20(request):
+    return [dice(request["die"]).highest(20, 5)]

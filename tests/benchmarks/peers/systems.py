@@ -72,6 +72,10 @@ def fudge_factor(request):
     return range(band - bonus, band - bonus + shots), punch
 
 
+def guns_by_ranges(request):
+    return [request | {"weapon": gun, "range": distance} for gun in FACTOR_GUNS for distance in range(4, 81, 4)]
+
+
 BONAR_GUNS = {"pistol": 10, "smg": 30, "rifle": 50, "sniper rifle": 75, "lmg": 90}
 BONAR_CALIBERS = {"32 ACP": 1, "9mm": 2, "45 ACP": 2, "357 mag": 3, "5.56 N": 3, "7.62 N": 4}
 BONAR_ARMOR = {"none": 0, "backup": 1, "light": 2, "medium": 3, "heavy": 4}
