@@ -121,11 +121,12 @@ class Ruleset:
     def _ready(self, action: str, request: dict[str, object]) -> Prepared:
         """The last prepared request if this is the same again. The types are compared too, since `True == 1`."""
         last_action, last, prepared = self._recent[0]
-        if prepared and request == last and action == last_action:
-            types = [*map(type, request.values())]
-            if types == [*map(type, last.values())] and list not in types:  # The caller could have changed a list.
-                return prepared
+        is_equal = request == last and action == last_action
+        if prepared and is_equal and [*map(type, request.values())] == [*map(type, last.values())]:
+            return prepared
         prepared = Prepared(self._actions.exact.get(action) or self.find_action(action), request)
+        if list in map(type, request.values()):  # The caller may change a list afterwards.
+            request = {key: [*value] if type(value) is list else value for key, value in request.items()}
         self._recent[0] = action, request, prepared
         return prepared
 

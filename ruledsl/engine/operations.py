@@ -243,6 +243,8 @@ def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     name, functions = term.data, compiler.functions
     known, pair = functions.reductions[name], functions.values.get(name)
+    if name == "sum" and term.args[0].op == "rolls" and compiler.takes_shortcuts:
+        return _rolls(compiler, term.args[0], layout, summed=True)
     ((slot, read),) = compiler.operands(term, layout)
 
     def run(frame: Frame) -> Value:
@@ -281,10 +283,17 @@ def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     return run
 
 
-def _rolls(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+def _rolls(compiler: Compiler, term: Term, layout: Layout, summed: bool = False) -> Closure:
     count, dice = compiler.closures(term, layout)
     count_to = located(compiler.functions.count_rolls, term.span)
-    return located(lambda frame: frame[SOURCE].rolls(count_to, count(frame), dice(frame), frame[PLACE]), term.span)
+
+    def run(frame: Frame) -> Value:
+        try:
+            return frame[SOURCE].rolls(count_to, count(frame), dice(frame), frame[PLACE], summed)
+        except RuleError as error:
+            raise error.at(term.span) from None
+
+    return run
 
 
 def formula_runner(compiler: Compiler, instance: Binding) -> Callable[[Frame, Frame, list[Value]], Value]:

@@ -65,8 +65,9 @@ class Source:
                 self.thrown.append((group, faces))
         return total
 
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place) -> Value:
-        return tuple([self.roll(dice, place) for _ in count_to(count, dice)])
+    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+        totals = [self.roll(dice, place) for _ in count_to(count, dice)]
+        return sum(totals) if summed else tuple(totals)
 
     def make_list(self, items: Sequence[Value]) -> Value:
         return tuple(items)
@@ -176,8 +177,8 @@ class Exact(Source):
     def roll(self, dice: Value, place: Place) -> Value:
         return unknown_dice.roll(self.work, dice, place)
 
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place) -> Value:
-        return unknown_dice.rolls(self.work, count_to, count, dice, place)
+    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+        return (unknown_dice.sum_of_rolls if summed else unknown_dice.rolls)(self.work, count_to, count, dice, place)
 
     def make_list(self, items: Sequence[Value]) -> Value:
         return make_list(self.work, items)

@@ -7,7 +7,6 @@ from ruledsl.values.text import label
 
 _FIGURES = ("name", "field", "column", "previous", "roll", "rolls", "passes", "const")
 _PASSED_ON = ("arm", "assume", "cases", "define", "next", "otherwise", "within")
-_LONGEST = 200
 
 
 def shown(entry: Entry) -> str:
@@ -20,7 +19,7 @@ def written(entry: Entry) -> str:
         return label(entry.binding.name)
     if entry.op == "field":
         return label(entry.term.data.name)
-    return " ".join(entry.term.span.text[:_LONGEST].split())
+    return " ".join(entry.term.span.text[:200].split())
 
 
 def throw(entry: Entry) -> str:
@@ -47,27 +46,36 @@ def figures(entry: Entry) -> Iterator[Entry]:
                 yield from figures(child)
 
 
-def with_values(entry: Entry) -> str:
-    text = " ".join(_filled(entry).split())
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+def is_negation(entry: Entry) -> bool:
+    """The checker writes `not x` as `x = no`."""
+    return entry.op == "compare" and entry.term.args[1].span == entry.term.span
 
 
-def _filled(entry: Entry) -> str:
+def with_values(entry: Entry) -> tuple[str, list[Entry]]:
+    """The text, and the rolls that it spells out."""
+    rolls: list[Entry] = []
+    return " ".join(_filled(entry, rolls).split()), rolls
+
+
+def _filled(entry: Entry, rolls: list[Entry]) -> str:
     entry = outcome(entry)
     span = entry.term.span
     if entry.op in ("roll", "rolls"):
+        rolls.append(entry)
         return throw(entry)
     if entry.op in ("modifiers", "ladder"):
         return shown(entry)
     if entry.op in ("name", "field", "column", "previous"):
         name = written(entry).lower() if entry.op in ("name", "field") else written(entry)
         return name if entry.term.type.kind == "list" else f"{name} {shown(entry)}"
+    if is_negation(entry):
+        return f"not {_filled(entry.children[0], rolls)}"
     parts, position = [], span.start
     inside = entry.children[: len(entry.term.args)] if entry.op not in ("given", "passes") else []
     for child in sorted(inside, key=lambda child: child.term.span.start):
         own = child.term.span
         if child.value is not None and own.source is span.source and position <= own.start and own.end <= span.end:
-            text = _filled(child)
+            text = _filled(child, rolls)
             is_bracketed = outcome(child) is not child and outcome(child).op not in _FIGURES
             parts += [span.source.text[position : own.start], f"({text})" if is_bracketed else text]
             position = own.end

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.formulas import figures, outcome, shown, throw, with_values, written
+from ruledsl.explain.formulas import is_negation, outcome, shown, throw, with_values, written
 from ruledsl.values.numbers import show_signed
 from ruledsl.values.text import label
 
@@ -40,8 +40,8 @@ def roll_reason(entry: Entry, sign: int = 0) -> Reason:
 
 
 def formula_reason(entry: Entry) -> Reason:
-    rolls = tuple(figure for figure in figures(entry) if has_dice(figure))
-    return Reason(with_values(entry), bool(rolls), rolls, True)
+    text, rolls = with_values(entry)
+    return Reason(text, any(map(has_dice, rolls)), tuple(rolls), True)
 
 
 class Reasons:
@@ -52,6 +52,9 @@ class Reasons:
         self.is_shown = {entry.children[0].definition for entry in entries if entry.op == "show"}
         reads = Counter(entry.definition for entry in entries if entry.op == "name" and entry.term.random)
         self.stands_alone = self.is_shown | {definition for definition, count in reads.items() if count > 1}
+        # What a pass works out for others to read has a line in that pass, too.
+        passes = (entry for entry in entries if entry.op == "pass")
+        self.stands_alone.update(step for each in passes for step in each.children if step.op == "define")
 
     def of(self, entry: Entry, sign: int = 0) -> list[Reason]:
         """`sign` is +1 or -1 for a later term of a sum, and 0 for a starting figure."""
@@ -74,7 +77,7 @@ class Reasons:
             return inner
         if op == "apply" and entry.term.data in ("min", "max") and (bounded := self._bounded(entry, sign)):
             return bounded
-        if op == "compare" and detailed(sides := self._against(*children)):
+        if op == "compare" and not is_negation(entry) and detailed(sides := self._against(*children)):
             return sides
         if op == "name":
             return self._name(entry, sign)

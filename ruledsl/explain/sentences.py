@@ -17,7 +17,7 @@ def sentence(entry: Entry, owner: Binding) -> str:
         return f"{_position(entry.children[0], _limit(entry))}, so {about} is {shown(entry)}."
     if entry.op == "cases" and owner.description:
         held = [test for test in entry.children[-2:-1] if test.value]
-        why = f", because {with_values(held[0])}" if held and not any(e.thrown for e in held[0].walk()) else ""
+        why = f", because {with_values(held[0])[0]}" if held and not any(e.thrown for e in held[0].walk()) else ""
         return f"{about[0].upper()}{about[1:]} is {shown(entry)}{why}."
     return ""
 

@@ -6,9 +6,10 @@ from functools import cache, lru_cache
 
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.graph import Column, Die, Draw, Place, Unknown, UnknownList, Value, Weights, Work, apply
-from ruledsl.odds.lists import counting, make_list
+from ruledsl.odds.lists import counting
+from ruledsl.odds.pools import Pool, PoolList
 from ruledsl.odds.solve import distribution
-from ruledsl.odds.weights import add_independent, as_part, reduced, tally
+from ruledsl.odds.weights import add_copies, add_independent, as_part, reduced, tally
 from ruledsl.values.dice import Dice, Group
 
 # An exploding die is followed until the chance of going on is below this. With at most 1,000 of them in a result,
@@ -27,15 +28,15 @@ def die_weights(group: Group) -> Weights:
 
 
 def _dice_weights(dice: Dice, work: Work) -> Weights:
-    work.spend(sum(group.sides for group in dice.groups))
-    parts = [weights for group in dice.groups for weights in [die_weights(group)] * group.number]
+    work.spend(sum(group.sides * (20 if group.explodes else 1) for group in dice.groups))
+    parts = [add_copies(die_weights(group), group.number, work) for group in dice.groups]
     weights = add_independent([*map(as_part, parts)], work) if len(parts) > 1 else parts[0] if parts else {0: 1}
     return {value + dice.bonus: weight for value, weight in weights.items()} if dice.bonus else weights
 
 
 @lru_cache(256)
 def _everyday_weights(dice: Dice) -> Weights | None:
-    if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 100:
+    if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 200:
         return None
     return _dice_weights(dice, Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps))
 
@@ -44,10 +45,14 @@ def roll(work: Work, dice: Value, place: Place) -> Value:
     if isinstance(dice, Unknown):
         return draw(work, lambda known: roll(work, known, place), dice, place)
     value = work.column(_everyday_weights(dice) or _dice_weights(dice, work), place)
+    _note_exploding(work, value, dice, 1)
+    return value
+
+
+def _note_exploding(work: Work, rolled: Unknown | Pool, dice: Dice, times: int) -> None:
     for group in dice.groups:
         if group.explodes and group.number:
-            work.exploding[value.mask] = work.exploding.get(value.mask, 0) + group.number
-    return value
+            work.exploding[rolled.mask] = work.exploding.get(rolled.mask, 0) + group.number * times
 
 
 def rolls(work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place) -> Value:
@@ -58,7 +63,20 @@ def rolls(work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, di
         return UnknownList(
             work, [roll(work, dice, (*place, number)) for number in numbers.items], numbers.guards, False
         )
-    return make_list(work, [roll(work, dice, (*place, number)) for number in count_to(count, dice)])
+    count = len(count_to(count, dice))
+    weights = _everyday_weights(dice) or _dice_weights(dice, work)
+    if not count or len(weights) == 1:
+        return tuple(weights) * count
+    pool = Pool(work, [*weights.values()], count, place)
+    _note_exploding(work, pool, dice, count)
+    return PoolList(pool, [*weights])
+
+
+def sum_of_rolls(
+    work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place
+) -> Value:
+    """`sum(rolls(count, dice))`. Since nothing else can read those rolls, they need not be told apart."""
+    return roll(work, apply(lambda count, dice: dice.repeated(len(count_to(count, dice))), count, dice), place)
 
 
 def draw(work: Work, outcome: Callable[[Value], Value], cause: Value, place: Place) -> Value:

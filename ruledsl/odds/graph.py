@@ -242,7 +242,7 @@ class UnknownList(Unknown):
 
 def whole(value: Value) -> Value:
     """A list as one unknown, whose values are whole lists. It has many more possibilities than its items have apart."""
-    return value.fold(lambda items, item: (*items, item)) if type(value) is UnknownList else value
+    return value.fold(lambda items, item: (*items, item)) if isinstance(value, UnknownList) else value
 
 
 def place_of(value: Unknown) -> Place:
@@ -279,8 +279,9 @@ def apply(function: Function, *args: Value) -> Value:
             die = arg.die
             columns.append(arg.values)
         elif isinstance(arg, Unknown):
-            if UnknownList in map(type, args):
-                return apply(function, *map(whole, args))
+            for each in args:
+                if isinstance(each, UnknownList):
+                    return apply(function, *map(whole, args))
             return Node(function, args)
         else:
             columns.append(repeat(arg))
@@ -302,7 +303,8 @@ def pick(test: Value, a: Value, b: Value) -> Value:
         return test if type(test) is Failed else a if test else b
     if a is b and not test.work.has_failures:
         return a
-    if UnknownList not in (kinds := (type(a), type(b))) or not {*kinds} <= {UnknownList, tuple, Failed}:
+    is_listed = isinstance(a, UnknownList) or isinstance(b, UnknownList)
+    if not (is_listed and all(isinstance(side, UnknownList | tuple | Failed) for side in (a, b))):
         return apply(select, test, a, b)
     guarded = [
         (pick(test, guard, False) if side is a else pick(test, False, guard), item)

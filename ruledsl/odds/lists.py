@@ -7,6 +7,7 @@ cannot, it falls back on `known`, the same function for ordinary lists, applied 
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
+from itertools import repeat
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.best import Best, Ranked
@@ -24,6 +25,7 @@ from ruledsl.odds.graph import (
     pick,
     whole,
 )
+from ruledsl.odds.pools import PoolList, PoolSum
 from ruledsl.odds.solve import distribution
 
 
@@ -77,6 +79,9 @@ def _aligned(lists: Sequence[Value]) -> UnknownList | None:
 
 def map_items(known: Function, function: Function, args: Sequence[Value], is_list: Sequence[bool], work: Work) -> Value:
     lists = [arg for arg, listed in zip(args, is_list, strict=True) if listed]
+    if type(pooled := lists[0]) is PoolList and sum(isinstance(arg, Unknown) for arg in args) == len(lists) == 1:
+        faces = [pooled.values if arg is pooled else repeat(arg) for arg in args]
+        return PoolList(pooled.pool, work.over(function, faces, len(pooled.values)))
     if len(lists) == 1:
         args = [spread(arg, work) if listed else arg for arg, listed in zip(args, is_list, strict=True)]
         lists = [args[is_list.index(True)]]
@@ -101,6 +106,8 @@ _OVERLOADED = {operator.lt, operator.le, operator.gt, operator.ge}
 
 
 def _total(items: UnknownList) -> Value:
+    if type(items) is PoolList:
+        return PoolSum(items)
     terms = items.items if items.guards is None else [pick(guard, item, 0) for guard, item in items.guarded()]
     return add_up(terms, items.work)
 

@@ -12,12 +12,14 @@ from functools import cache, partial, reduce
 
 from ruledsl.odds.best import Best
 from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, place_of, select, total, whole
+from ruledsl.odds.pools import Pool, PoolSum
 from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value, unknown_args
 from ruledsl.odds.weights import add_independent, as_part, mixture, reduced, tally
 
 # A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.
 _MOST_LINKS = 4
 _SUMS = (operator.add, total)
+_Part = Unknown | Die | Pool
 
 
 def distribution(value: Value) -> Weights:
@@ -36,6 +38,8 @@ def distribution(value: Value) -> Weights:
 
 def _independent_parts(node: Node) -> Weights | None:
     """The distribution of a sum of independent terms, or of a choice whose test has dice of its own."""
+    if type(node) is PoolSum:
+        return node.weights()
     if node.function in _SUMS:
         terms = _terms(node, lambda _: True)
         if not _shared(terms):
@@ -81,10 +85,10 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
     This is Dutuit and Rauzy's search for modules: a node is closed if a depth-first walk is with its descendants only
     between entering and leaving it.
     """
-    first: dict[Unknown | Die, int] = {}
-    last: dict[Unknown | Die, int] = {}
+    first: dict[_Part, int] = {}
+    last: dict[_Part, int] = {}
     left: dict[Node, int] = {}
-    waiting: list[tuple[Unknown | Die, bool]] = [(root, False)]
+    waiting: list[tuple[_Part, bool]] = [(root, False)]
     clock = 0
     while waiting:
         part, leaving = waiting.pop()
@@ -110,35 +114,41 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
     return [*left], closed
 
 
-def _below(node: Node) -> list[Unknown | Die]:
+def _below(node: Node) -> list[_Part]:
+    if type(node) is PoolSum and node.pool.dice is None:
+        return [node.pool]
     return [arg.die if isinstance(arg, Column) else arg for arg in node.args if isinstance(arg, Unknown)]
 
 
 def _close_parts(root: Node) -> None:
     order, closed = _find_closed(root)
-    work = root.work
     stand_ins: dict[Unknown, Value] = {}
     for node in order:
-        if node in closed and node.solved is not None:
-            stand_ins[node] = node.solved
-            continue
-        value = _with_stand_ins(node, stand_ins)
-        if isinstance(value, Node) and isinstance(value.function, Best):
-            weights = value.function.of_identical(value.args, work) if node in closed else None
-            value = work.column(weights, place_of(node)) if weights else value.function.one_by_one(value.args, work)
-        elif isinstance(value, Node) and value.function is total:
-            value = _term_by_term(value)
         if node in closed:
-            value = node.solved = (
-                work.column(reduced(_solve(value)), place_of(node)) if isinstance(value, Node) else value
-            )
-        if value is not node:
+            if node.solved is None:
+                node.solved = _closed_part(node if type(node) is PoolSum else _with_stand_ins(node, stand_ins))
+            stand_ins[node] = node.solved
+        elif (value := _in_small_steps(_with_stand_ins(node, stand_ins))) is not node:
             stand_ins[node] = value
 
 
-def _term_by_term(node: Node) -> Value:
-    """A long sum as a chain of additions, so that a sweep never holds all its terms at once."""
-    return reduce(partial(node.work.apply, operator.add), node.args, 0)
+def _closed_part(value: Value) -> Value:
+    """A single die with the distribution of a value that has no closed parts left inside it."""
+    if not isinstance(value, Node):
+        return value
+    weights = _independent_parts(value)
+    if weights is None and isinstance(value.function, Best):
+        weights = value.function.of_identical(value.args, value.work)
+    return value.work.column(reduced(weights or _sweep(_in_small_steps(value))), place_of(value))
+
+
+def _in_small_steps(value: Value) -> Value:
+    """A function of a whole list as a chain of nodes, so that a sweep never holds all the items at once."""
+    if isinstance(value, Node) and isinstance(value.function, Best):
+        return value.function.one_by_one(value.args, value.work)
+    if isinstance(value, Node) and value.function is total:
+        return reduce(partial(value.work.apply, operator.add), value.args, 0)
+    return value
 
 
 def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
@@ -147,17 +157,16 @@ def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
     return node.rebuilt([stand_ins.get(arg, arg) if isinstance(arg, Unknown) else arg for arg in node.args])
 
 
-def _solve(node: Node) -> Weights:
-    """The distribution of a node that has no closed parts left."""
-    if (weights := _independent_parts(node)) is not None:
-        return weights
-    if node.function in _SUMS:
+def _sweep(value: Value) -> Weights:
+    if not isinstance(value, Node):
+        return distribution(value)
+    if value.function is operator.add:
         with suppress(NotPackable):
-            return _solve_sum(node)
-    return sweep_value(node)
+            return _sweep_sum(value)
+    return sweep_value(value)
 
 
-def _solve_sum(node: Node) -> Weights:
+def _sweep_sum(node: Node) -> Weights:
     order = in_order([node])
     readers = Counter(arg for each in order if isinstance(each, Node) for arg in unknown_args(each))
     terms = _terms(node, lambda part: readers[part] == 1)

@@ -15,8 +15,8 @@ from ruledsl.odds.graph import Value, Weights, Work
 
 # Values and their weights, side by side. A value may be there more than once.
 Part = tuple[Sequence[Value], Sequence[int]]
-# Past this many copies of one distribution, the recurrence for powers beats multiplying them out.
-_MANY = 30
+# A sum of more terms than this is searched for terms with the same distribution.
+_MANY = 8
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
@@ -121,24 +121,34 @@ def add_independent(parts: Sequence[Part], work: Work) -> Weights:
 
 
 def _with_repeats_added(parts: Sequence[Part], work: Work) -> list[Part]:
-    fewer: list[Part] = []
-    for (values, weights), count in Counter((tuple(values), tuple(weights)) for values, weights in parts).items():
-        is_worth_it = count > _MANY and packable(values)
-        fewer += (
-            [as_part(_repeated(tally(values, weights), count, work))] if is_worth_it else [(values, weights)] * count
-        )
-    return fewer
+    counts = Counter((tuple(values), tuple(weights)) for values, weights in parts)
+    return [as_part(add_copies(tally(*part), count, work)) if count > 1 else part for part, count in counts.items()]
 
 
-def _repeated(part: Weights, times: int, work: Work) -> Weights:
-    """The sum of many copies of one distribution, by J. C. P. Miller's recurrence for the powers of a polynomial."""
+def add_copies(part: Weights, times: int, work: Work) -> Weights:
+    """The distribution of the sum of some independent values that all have the same one."""
+    if times == 1 and type(next(iter(part))) is int:
+        return part
+    if not packable(part):
+        return _add_sparse([as_part(part)] * times, work)
+    part = reduced(part)
+    low, width = min(part), width_for(sum(part.values()) ** times)
+    size = (max(part) - low) * times
+    work.limits.require("states", size)
+    by_squaring = size + product_steps(size * width, size * width // 2)
+    by_recurrence = size * (len(part) + 2) * (1000 + width) // 5000
+    work.spend(min(by_squaring, by_recurrence))
+    if by_recurrence < by_squaring and size > 100:
+        return _power(part, times)
+    return unpack(pack(as_part(part), low, width) ** times, low * times, width)
+
+
+def _power(part: Weights, times: int) -> Weights:
+    """J. C. P. Miller's recurrence for the powers of a polynomial, which never multiplies two big numbers."""
     low = min(part)
     span = max(part) - low
     first = part[low]
     terms = sorted((value - low, weight) for value, weight in part.items() if value != low)
-    bits = sum(part.values()).bit_length() * times
-    work.limits.require("states", span * times)
-    work.spend(span * times * (len(terms) + 2) * (1000 + bits) // 5000)
     powers = [first**times] + [0] * (span * times + span)  # The zeros past the end stand for negative places too.
     for place in range(1, span * times + 1):
         total = sum([(step * (times + 1) - place) * weight * powers[place - step] for step, weight in terms])
