@@ -38,10 +38,10 @@ class Action:
         node: n.Node = shared_parser().parse(Span(Source("formula", text), 0, len(text)), "formula", self.limits)
         return node
 
-    def _queried(self, formulas: tuple[str, ...]) -> tuple[Program, dict[str, Term]]:
+    def _queried(self, formulas: tuple[str, ...]) -> Program:
         """A program that can also work out these formulas about the results."""
         terms = {formula: self.check(self._parse(formula)) for formula in formulas}
-        return Program(self.scope, self.limits, terms), terms
+        return Program(self.scope, self.limits, terms)
 
     def _totalled(self, formulas: tuple[str, ...]) -> tuple[Program, dict[str, Binding]]:
         """The same, for formulas about the totals of several rounds."""

@@ -1,6 +1,6 @@
 """The exact odds of one request."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from threading import Lock
@@ -10,7 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.check.model import Binding, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
-from ruledsl.engine.frames import SOURCE, Frame
+from ruledsl.engine.frames import SOURCE, Closure, Frame
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none, totals
@@ -59,25 +59,24 @@ class Odds(Mapping[str, Distribution]):
         self._work = Work(action.limits, steps)
         self._lock = Lock()
         self._solved: dict[str, Distribution] = {}
-        self._unknowns: dict[str, tuple[Type, Callable[[], Value]]]
-        self._unknowns = self._one_round(formulas) if repeat == 1 else self._rounds(formulas)
+        try:
+            self._unknowns = self._one_round(formulas) if repeat == 1 else self._rounds(formulas)
+        except RuleError as error:
+            setattr(error, "steps_left", self.steps_left)  # noqa: B010 - For a sweep, whose points share one budget.
+            raise
 
-    def _one_round(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Callable[[], Value]]]:
-        program, terms = (
-            self._action.queried(formulas) if formulas else (self._action.program, self._action.scope.outputs)
-        )
+    def _one_round(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
+        program = self._action.queried(formulas) if formulas else self._action.program
         head = program.head_start(self._values)
         frame = head.open(Exact(self._work), self._values)
         for step in head.steady_steps:
             step(frame)
-        reads = program.queries or program.outputs
-        return {
-            name: (term.type, partial(_itself, reads[name](frame)))
-            for name, term in terms.items()
-            if formulas or term.type.kind != "list"
-        }
+        for read in program.hazards:
+            read(frame)
+        self._frame = frame
+        return program.asked
 
-    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Callable[[], Value]]]:
+    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
         scope = self._action.scope
         summed = [
             name for name, term in scope.outputs.items() if term.random and term.type.kind in ("number", "yes/no")
@@ -93,7 +92,9 @@ class Odds(Mapping[str, Distribution]):
             self.refusal = refusal.message
             frame[SOURCE] = Exact(self._work)
 
-        def unknown(text: str, formula: Binding) -> Value:
+        self._frame = frame
+
+        def unknown(text: str, formula: Binding, frame: Frame) -> Value:
             assert formula.term and formula.inner
             read = {term.data for term in reachable([formula.term]) if term.op == "name"}
             names = [name for name, parameter in formula.inner.names.items() if parameter in read]
@@ -113,7 +114,7 @@ class Odds(Mapping[str, Distribution]):
                 if name not in self._unknowns:
                     raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
                 kind, unknown = self._unknowns[name]
-                self._solved[name] = solved(name, kind, unknown(), self._work)
+                self._solved[name] = solved(name, kind, unknown(self._frame), self._work)
             return self._solved[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -158,7 +159,3 @@ class Odds(Mapping[str, Distribution]):
             return "\n".join(f"{printable(name)}: {printable(each.summary())}" for name, each in self.items())
         except RuleError as error:
             return f"<Odds of {self.action}: {error.message}>"
-
-
-def _itself(value: Value) -> Value:
-    return value

@@ -10,6 +10,7 @@ from math import ceil, floor, inf
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value
 from ruledsl.limits import Limits
+from ruledsl.odds.graph import larger, smaller
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, divide, show_number, simplest, whole
 from ruledsl.values.types import Domain
@@ -94,8 +95,8 @@ class Functions:
             "^": self.power,
             "and": operator.and_,
             "or": operator.or_,
-            "min": lambda a, b: b if b < a else a,  # Several times quicker than the built-in.
-            "max": lambda a, b: b if b > a else a,
+            "min": smaller,
+            "max": larger,
             "abs": abs,
             "round": _round,
             "round_up": ceil,

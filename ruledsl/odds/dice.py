@@ -76,7 +76,7 @@ def sum_of_rolls(
     work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place
 ) -> Value:
     """`sum(rolls(count, dice))`. Since nothing else can read those rolls, they need not be told apart."""
-    return roll(work, apply(lambda count, dice: dice.repeated(len(count_to(count, dice))), count, dice), place)
+    return roll(work, apply(cache(lambda count, dice: dice.repeated(len(count_to(count, dice)))), count, dice), place)
 
 
 def draw(work: Work, outcome: Callable[[Value], Value], cause: Value, place: Place) -> Value:

@@ -54,10 +54,10 @@ class PoolSum(Node):
         self._listed = listed
 
     def __getattr__(self, name: str) -> Value:
-        if name != "args":
+        if name not in ("args", "inputs"):
             raise AttributeError(name)
-        self.args = tuple(self._listed.items)
-        return self.args
+        self.args, self.inputs = tuple(self._listed.items), [*self._listed.items]
+        return getattr(self, name)
 
     @property
     def pool(self) -> Pool:

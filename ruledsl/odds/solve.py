@@ -11,9 +11,9 @@ from contextlib import suppress
 from functools import cache, partial, reduce
 
 from ruledsl.odds.best import Best
-from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, place_of, select, total, whole
+from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, pick, place_of, select, total, whole
 from ruledsl.odds.pools import Pool, PoolSum
-from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value, unknown_args
+from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value
 from ruledsl.odds.weights import add_independent, as_part, mixture, reduced, tally
 
 # A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.
@@ -87,23 +87,23 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
     """
     first: dict[_Part, int] = {}
     last: dict[_Part, int] = {}
-    left: dict[Node, int] = {}
-    waiting: list[tuple[_Part, bool]] = [(root, False)]
+    left: dict[Node, tuple[int, list[_Part]]] = {}
+    waiting: list[_Part | tuple[Node, list[_Part]]] = [root]
     clock = 0
     while waiting:
-        part, leaving = waiting.pop()
+        part = waiting.pop()
         clock += 1
-        if leaving and isinstance(part, Node):
-            left[part] = clock
+        if isinstance(part, tuple):
+            left[part[0]] = clock, part[1]
             continue
         last[part] = clock
         if first.setdefault(part, clock) == clock and isinstance(part, Node):
-            waiting += [(part, True), *[(below, False) for below in _below(part)]]
+            below = _below(part)
+            waiting += ((part, below), *below)
     root.work.spend(clock)
     closed: set[Node] = set()
-    for node, end in left.items():
-        below = _below(node)
-        low, high = min([first[part] for part in below]), max([last[part] for part in below])
+    for node, (end, below) in left.items():
+        low, high = min(map(first.__getitem__, below)), max(map(last.__getitem__, below))
         if first[node] < low and high < end:
             closed.add(node)
             # A partial sum that only this sum reads is better added up along with it.
@@ -117,7 +117,7 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
 def _below(node: Node) -> list[_Part]:
     if type(node) is PoolSum and node.pool.dice is None:
         return [node.pool]
-    return [arg.die if isinstance(arg, Column) else arg for arg in node.args if isinstance(arg, Unknown)]
+    return [arg.die if isinstance(arg, Column) else arg for arg in node.inputs]
 
 
 def _close_parts(root: Node) -> None:
@@ -139,7 +139,7 @@ def _closed_part(value: Value) -> Value:
     weights = _independent_parts(value)
     if weights is None and isinstance(value.function, Best):
         weights = value.function.of_identical(value.args, value.work)
-    return value.work.column(reduced(weights or _sweep(_in_small_steps(value))), place_of(value))
+    return value.work.column(reduced(weights or _sweep(value)), place_of(value))
 
 
 def _in_small_steps(value: Value) -> Value:
@@ -152,23 +152,22 @@ def _in_small_steps(value: Value) -> Value:
 
 
 def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
-    if not any(arg in stand_ins for arg in unknown_args(node)):
+    if stand_ins.keys().isdisjoint(node.inputs):
         return node
     return node.rebuilt([stand_ins.get(arg, arg) if isinstance(arg, Unknown) else arg for arg in node.args])
 
 
-def _sweep(value: Value) -> Weights:
-    if not isinstance(value, Node):
-        return distribution(value)
-    if value.function is operator.add:
+def _sweep(value: Node) -> Weights:
+    if value.function in _SUMS:
         with suppress(NotPackable):
             return _sweep_sum(value)
-    return sweep_value(value)
+    chained = _in_small_steps(value)
+    return sweep_value(chained) if isinstance(chained, Node) else distribution(chained)
 
 
 def _sweep_sum(node: Node) -> Weights:
     order = in_order([node])
-    readers = Counter(arg for each in order if isinstance(each, Node) for arg in unknown_args(each))
+    readers = Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
     terms = _terms(node, lambda part: readers[part] == 1)
     shared = _shared(terms)
     return sweep_sum([_addend(term, shared) for term in terms], order, node.work)
@@ -182,9 +181,15 @@ def _addend(term: Value, shared: int) -> Addend:
     def is_link(value: Unknown) -> bool:
         return not value.mask & ~shared
 
+    if is_link(term):
+        return Addend((term,), None)
+    if isinstance(term, Node) and term.function is select and is_link(test := term.args[0]):
+        sides = term.args[1:]
+        if not any(isinstance(side, Unknown) and side.mask & shared for side in sides):
+            return Addend((test,), lambda known: distribution(pick(known[0], *sides)))
     order = in_order([term], stop=is_link)
     links = tuple(value for value in order if is_link(value))
-    if is_link(term) or len(links) > _MOST_LINKS:
+    if len(links) > _MOST_LINKS:
         return Addend((term,), None)
 
     @cache

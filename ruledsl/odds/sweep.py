@@ -15,9 +15,9 @@ from ruledsl.odds.weights import as_part, pack, packable, product_steps, tally, 
 
 
 class Addend(NamedTuple):
-    """One term of a sum. `weights_for` gives its distribution once `args` are known; without it, it is `args[0]`."""
+    """One term of a sum. `weights_for` gives its distribution once the `inputs` are known, or it is `inputs[0]`."""
 
-    args: tuple[Unknown, ...]
+    inputs: tuple[Unknown, ...]
     weights_for: Callable[[tuple[Value, ...]], Weights] | None
 
 
@@ -27,10 +27,6 @@ class NotPackable(Exception):
 
 class _TooNarrow(Exception):
     """The weights outgrew their packing. Only a `Draw` can do that, since its weights are not known beforehand."""
-
-
-def unknown_args(value: Node | Addend) -> list[Unknown]:
-    return [arg for arg in value.args if isinstance(arg, Unknown)]
 
 
 def in_order(roots: Iterable[Unknown], stop: Callable[[Unknown], bool] = lambda _: False) -> list[Unknown]:
@@ -46,8 +42,13 @@ def in_order(roots: Iterable[Unknown], stop: Callable[[Unknown], bool] = lambda 
             seen.add(value)
             waiting.append((value, True))
             if isinstance(value, Node) and not stop(value):
-                waiting += [(arg, False) for arg in sorted(unknown_args(value), key=lambda arg: arg.mask.bit_count())]
+                for arg in sorted(value.inputs, key=_dice_count) if len(value.inputs) > 1 else value.inputs:
+                    waiting.append((arg, False))
     return order
+
+
+def _dice_count(value: Unknown) -> int:
+    return value.mask.bit_count()
 
 
 def sweep_value(target: Node) -> Weights:
@@ -59,7 +60,7 @@ def sweep_value(target: Node) -> Weights:
 
 def sweep_sum(addends: list[Addend], dice: Iterable[Unknown], work: Work) -> Weights:
     """`dice` are all the unknowns under the sum, from which the size of its weights is known."""
-    steps = _schedule(in_order(arg for addend in addends for arg in addend.args), addends)
+    steps = _schedule(in_order(arg for addend in addends for arg in addend.inputs), addends)
     width = width_for(prod(sum(die.weights) for die in {value.die for value in dice if isinstance(value, Column)}))
     while True:
         states = _States(work, steps, width)
@@ -83,7 +84,7 @@ def _schedule(order: list[Unknown], addends: list[Addend]) -> list[Node | Addend
 
     def wait(step: Node | Addend) -> int:
         total = 0
-        for arg in unknown_args(step):
+        for arg in step.inputs:
             total |= waits[arg]
         return total
 
@@ -94,17 +95,28 @@ def _schedule(order: list[Unknown], addends: list[Addend]) -> list[Node | Addend
     return sorted(steps, key=lambda step: waits[step] if isinstance(step, Node) else wait(step))
 
 
+def _merged(columns: dict[Unknown, list[Value]], weights: list[int]) -> tuple[dict[Unknown, list[Value]], list[int]]:
+    """The same rows, with those that agree in every column taken together."""
+    if len(columns) == 1:
+        ((key, column),) = columns.items()
+        merged = tally(column, weights)
+        return {key: [*merged]}, [*merged.values()]
+    merged = tally(zip(*columns.values(), strict=True), weights)
+    return dict(zip(columns, map(list, zip(*merged, strict=True)), strict=True)), [*merged.values()]
+
+
 class _States:
     def __init__(self, work: Work, steps: list[Node | Addend], width: int) -> None:
         self.work = work
         self.steps = steps
         self.width = width
-        self.low = 0
+        self.room = work.limits.states * 64  # In words of memory.
+        self.low = self.span = 0
         self.total = 1
         self.weights = [1]
         self.columns: dict[Unknown, list[Value]] = {}
         self.can_merge = False
-        self.uses = Counter(arg for step in steps for arg in unknown_args(step))
+        self.uses = Counter(arg for step in steps for arg in step.inputs)
         self.wanted: dict[Die, list[Column]] = {}
         for value in self.uses:
             if isinstance(value, Column):
@@ -112,7 +124,7 @@ class _States:
 
     def run(self) -> None:
         for step in self.steps:
-            needed = unknown_args(step)
+            needed = step.inputs
             for arg in needed:
                 if isinstance(arg, Column) and arg not in self.columns:
                     self._join(arg.die)
@@ -131,9 +143,11 @@ class _States:
 
     def _pay(self, rows: int, more_bits: int = 0) -> None:
         """Rows outnumber states for a moment, between the coming of a die and the next merge."""
-        bits = max(map(int.bit_length, self.weights[:: len(self.weights) // 8 + 1])) + more_bits
-        self.work.limits.require("states", rows * (8 + len(self.columns) + (bits >> 6)) // 64)
-        self.work.spend(4 + rows * (8 + len(self.columns) + (bits >> 9)) // 16)
+        bits = self.total.bit_length() + self.span * self.width + more_bits
+        cells = 8 + len(self.columns)
+        if rows * (cells + (bits >> 6)) > self.room:
+            raise self.work.limits.exceeded("states")
+        self.work.spend(4 + (rows * (cells + (bits >> 9)) >> 4))
 
     def _scale(self, total: int) -> None:
         self.total *= total
@@ -148,23 +162,20 @@ class _States:
         if not self.columns:
             self.weights = [sum(self.weights)]
             return
-        merged = tally(zip(*self.columns.values(), strict=True), self.weights)
-        self.work.limits.require("states", len(merged))
-        self.columns = dict(zip(self.columns, map(list, zip(*merged, strict=True)), strict=True))
-        self.weights = list(merged.values())
+        self.columns, self.weights = _merged(self.columns, self.weights)
+        self.work.limits.require("states", len(self.weights))
 
     def _join(self, die: Die) -> None:
         """Bring in a die, with the faces that no later step tells apart taken together."""
         self._merge()
-        columns = self.wanted[die]
-        faces = tally(zip(*[column.values for column in columns], strict=True), die.weights)
+        faces, shares = _merged({column: column.values for column in self.wanted[die]}, die.weights)
         rows = len(self.weights)
-        self._scale(sum(die.weights))
-        self._pay(rows * len(faces), die.weights[0].bit_length() + 64 * len(columns))
-        self.columns = {value: column * len(faces) for value, column in self.columns.items()}
-        for column, values in zip(columns, zip(*faces, strict=True), strict=True):
-            self.columns[column] = [*chain.from_iterable(map(repeat, values, repeat(rows)))] if rows > 1 else [*values]
-        self.weights = [weight * share for share in faces.values() for weight in self.weights]
+        self._scale(sum(shares))
+        self._pay(rows * len(shares), 64 * len(faces))
+        if rows > 1:
+            faces = {key: [*chain.from_iterable(map(repeat, values, repeat(rows)))] for key, values in faces.items()}
+        self.columns = {value: column * len(shares) for value, column in self.columns.items()} | faces
+        self.weights = [weight * share for share in shares for weight in self.weights]
 
     def _outcomes(self, keys: Sequence[Value], weights_for: Callable[[Value], Weights]) -> dict[Value, Weights]:
         """The distribution for each distinct key, all with one total."""
@@ -189,21 +200,22 @@ class _States:
     def _add(self, addend: Addend) -> None:
         width = self.width
         if addend.weights_for is None:
-            values = self.columns[addend.args[0]]
+            values = self.columns[addend.inputs[0]]
             low = self._make_room(values)
             self.weights = [weight << (value - low) * width for weight, value in zip(self.weights, values, strict=True)]
             return
         self._merge()
-        keys = [*zip(*[self.columns[arg] for arg in addend.args], strict=True)] or [()] * len(self.weights)
+        keys = [*zip(*[self.columns[arg] for arg in addend.inputs], strict=True)] or [()] * len(self.weights)
         outcomes = self._outcomes(keys, addend.weights_for)
         low = self._make_room([*chain.from_iterable(outcomes.values())])
         # Each factor is packed from its own lowest value, and shifted afterwards, so that no zeros are multiplied.
         factors = {
             key: (pack(as_part(part), min(part), width), (min(part) - low) * width) for key, part in outcomes.items()
         }
-        rows = [(weight, *factors[key]) for weight, key in zip(self.weights, keys, strict=True)]
-        self.work.spend(sum(product_steps(*sorted((a.bit_length(), b.bit_length()), reverse=True)) for a, b, _ in rows))
-        self.weights = [weight * factor << shift for weight, factor, shift in rows]
+        longest = max([factor.bit_length() for factor, _ in factors.values()])
+        self.work.spend(product_steps(sum(map(int.bit_length, self.weights)) + longest, longest))
+        rows = zip(self.weights, map(factors.__getitem__, keys), strict=True)
+        self.weights = [weight * factor << shift for weight, (factor, shift) in rows]
 
     def _make_room(self, values: list[Value]) -> int:
         """Get ready to add one of these values to each total, and give the lowest of them."""
@@ -211,6 +223,7 @@ class _States:
             raise NotPackable
         low: int = min(values)
         high = max(values)
-        self._pay(len(self.weights), (high - low) * self.width)
         self.low += low
+        self.span += high - low
+        self._pay(len(self.weights))
         return low
