@@ -1,6 +1,7 @@
 """Everything that `check` reports: what stops a ruleset from loading, and then what is doubtful in one that loads."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from ruledsl.api.examples import example_mistakes
 from ruledsl.api.loading import Location, in_order, load, loads
@@ -30,6 +31,9 @@ def _check(load_it: Callable[[], Ruleset]) -> list[Diagnostic]:
 
 def review(rules: Ruleset) -> list[Diagnostic]:
     """What `check` says about a ruleset that has loaded."""
-    from ruledsl.lint.review import lint  # Only `check` needs the lints, and a roll has to start fast.
+    # Only `check` needs these, and a roll has to start fast.
+    from ruledsl.check.blame import blame_definitions
+    from ruledsl.lint.review import lint
 
-    return in_order([*example_mistakes(rules), *lint(rules.model, rules.limits)], rules.limits)
+    found = [*islice(example_mistakes(rules), rules.limits.diagnostics + 1), *lint(rules.model, rules.limits)]
+    return in_order(blame_definitions(found, rules.model.merged.layers), rules.limits)

@@ -1,11 +1,12 @@
 """The checker's two ways in: a whole ruleset, and one more formula about a ruleset that has passed."""
 
+from contextlib import suppress
 from typing import TypeVar
 
 from ruledsl.check.domains import declare_scale, declare_units
 from ruledsl.check.merge import Layer, merge
 from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.report import Report, duplicate
+from ruledsl.check.report import Report, TooManyMistakes, duplicate
 from ruledsl.check.scopes import Scopes
 from ruledsl.check.tables import Tables
 from ruledsl.diagnostics import RuleError, RulesetError
@@ -19,8 +20,22 @@ NamedNode = TypeVar("NamedNode", bound=n.Named)
 
 def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: Limits) -> Model:
     """The model is fit to run only if nothing was reported."""
-    merged = merge(layers, report)
-    model = Model(merged, Scope("file", "", None, 0, merged.body))
+    report.most = limits.diagnostics
+    try:
+        merged = merge(layers, report)
+        model = Model(merged, Scope("file", "", None, 0, merged.body))
+        _check(model, parser, report, limits)
+    except TooManyMistakes:
+        raise RulesetError(report.diagnostics) from None
+    if report.diagnostics:
+        from ruledsl.check.blame import blame_definitions  # A ruleset with no mistakes does not pay for this import.
+
+        report.diagnostics[:] = blame_definitions(report.diagnostics, layers)
+    return model
+
+
+def _check(model: Model, parser: Parser, report: Report, limits: Limits) -> None:
+    merged = model.merged
     blocks = [node for node in merged.body if isinstance(node, n.Block)]
     _unique([node for node in merged.body if isinstance(node, n.Unit)], "unit", report)
     declare_units(model, report, limits)
@@ -31,7 +46,6 @@ def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: L
             declare_scale(model, node, report)
     Tables(model, parser, report, limits).build([node for node in types if isinstance(node, n.Block)])
     Scopes(model, report, limits).check(_unique([b for b in blocks if b.kind == "action"], "action", report))
-    return model
 
 
 def _unique(nodes: list[NamedNode], noun: str, report: Report) -> list[NamedNode]:
@@ -51,7 +65,7 @@ def query_scope(action: Scope) -> Scope:
 def check_query(model: Model, scope: Scope, node: n.Node, limits: Limits) -> Term:
     """Check a formula against a finished model, which it leaves unchanged."""
     report = Report([])
-    with report.about(node.span):
+    with suppress(TooManyMistakes), report.about(node.span):
         return Scopes(model, report, limits).formulas.term(node, scope)
     raise RulesetError(report.diagnostics)
 

@@ -1,5 +1,7 @@
 """What values can be: units, scales, and the types that inputs and columns declare."""
 
+from functools import partial
+
 from ruledsl.check.model import Model
 from ruledsl.check.report import Report, duplicate
 from ruledsl.diagnostics import RuleError, Span
@@ -23,6 +25,13 @@ from ruledsl.values.types import (
 from ruledsl.values.units import BUILT_IN_UNITS, find_unit
 
 _SIMPLE_TYPES: dict[str, Type] = {"number": NUMBER, "whole": WHOLE, "text": TEXT, "yes/no": YES_NO, "dice": DICE}
+_ELSEWHERE = {
+    **dict.fromkeys(["int", "integer"], "whole"),
+    **dict.fromkeys(["float", "decimal", "real", "fraction"], "number"),
+    **dict.fromkeys(["bool", "boolean", "flag", "checkbox", "yes", "yesno"], "yes/no"),
+    **dict.fromkeys(["str", "string"], "text"),
+    "list": "list of whole",
+}
 
 
 def declare_units(model: Model, report: Report, limits: Limits) -> None:
@@ -104,12 +113,18 @@ def _named_type(model: Model, name: n.Name, unit: n.Name | None, report: Report)
             return DistanceType(model.units, find_unit(unit.name, model.units) if unit else "m", bool(unit))
         except RuleError as error:
             assert unit
-            raise report.unknown(unit.name, error.at(unit.span)) from None
+            raise report.unknown(unit.name, partial(error.at, unit.span)) from None
     if unit:
         raise RuleError("wrong-type", "only a distance has a unit", unit.span, f"write `distance in {unit.name}`")
     if kind := model.tables.get(name.name) or model.scales.get(name.name) or _SIMPLE_TYPES.get(name.name.lower()):
         return kind
+    raise report.unknown(name.name, lambda: _unknown_type(model, name))
+
+
+def _unknown_type(model: Model, name: n.Name) -> RuleError:
     known = [*_SIMPLE_TYPES, "distance", *model.scales, *model.tables]
     notes = [f'the types are {listing(known)}, `one of "a", "b"` and `list of` any of them']
     message = f"{quoted(name.name)} is not a type, a scale or a table"
-    raise report.unknown(name.name, RuleError("unknown-name", message, name.span, suggestion(name.name, known), notes))
+    usual = _ELSEWHERE.get(name.name.lower()) or (name.name in model.units and f"distance in {name.name}")
+    hint = f"write `{usual}`" if usual else suggestion(name.name, known) or "use one of the types below"
+    return RuleError("unknown-name", message, name.span, hint, notes)

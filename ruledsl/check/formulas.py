@@ -1,6 +1,7 @@
 """Checks formulas: finds what each name means, and turns nodes into typed terms."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from attrs import evolve
@@ -8,7 +9,7 @@ from attrs import evolve
 from ruledsl.check import operators
 from ruledsl.check.functions import FUNCTIONS
 from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.names import find_level, unknown_name
+from ruledsl.check.names import find_level, hyphenated, unknown_function, unknown_name, unknown_pass_name, unknown_unit
 from ruledsl.check.report import Report, Reported, duplicate
 from ruledsl.check.terms import apply, constant, fit, make, reference, unify, wrong_type
 from ruledsl.diagnostics import RuleError, Span
@@ -17,7 +18,6 @@ from ruledsl.syntax import nodes as n
 from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import simplest
 from ruledsl.values.tables import Table
-from ruledsl.values.text import quoted, suggestion
 from ruledsl.values.types import ANYTHING, DICE, NUMBER, TEXT, YES_NO, DistanceType, ListType, TextType, Type, item_type
 from ruledsl.values.units import find_unit
 
@@ -92,6 +92,10 @@ class Formulas:
             hint = "give the new value a name of its own, or use previous(...) to read the pass before"
             raise RuleError("cycle", f"{binding.name} depends on itself: {circle}", span, hint)
 
+    def _unknown(self, node: n.Name, scope: Scope) -> Exception:
+        whole = hyphenated(node, scope)
+        return self.report.unknown(whole.name, lambda: unknown_name(self.model, whole, scope))
+
     # ---- One method for each kind of node ----
 
     def _quantity(self, node: n.Quantity, scope: Scope) -> Term:
@@ -100,10 +104,7 @@ class Formulas:
         try:
             unit = find_unit(node.unit.name, self.model.units)
         except RuleError as error:
-            if scope.find(node.unit.name):
-                error.hint = f"to multiply, write {node.amount} * {node.unit.name}"
-            error.hint = error.hint or f"if this is a name, put it in quotes: {quoted(node.span.text)}"
-            raise self.report.unknown(node.unit.name, error) from None
+            raise self.report.unknown(node.unit.name, partial(unknown_unit, error, node, scope)) from None
         return constant(simplest(node.amount * self.model.units[unit]), DistanceType(self.model.units, unit), node.span)
 
     def _dice(self, node: n.DiceLiteral, scope: Scope) -> Term:
@@ -143,7 +144,7 @@ class Formulas:
                 return find_level(self.model, node)
             if node.name.lower() in _YES_NO:
                 return constant(_YES_NO[node.name.lower()], YES_NO, node.span)
-            raise self.report.unknown(node.name, unknown_name(self.model, node, scope))
+            raise self._unknown(node, scope)
         if binding.kind == "formula":
             raise RuleError("wrong-call", f"{node.name} needs values in brackets", hint=f"write {_usage(binding)}")
         if binding.kind == "loop":
@@ -187,10 +188,7 @@ class Formulas:
         assert loop.inner
         binding = loop.inner.names.get(node.field.name)
         if binding is None or binding.kind in ("formula", "loop"):
-            known = [name for name, other in loop.inner.names.items() if other.kind == "value"]
-            hint = suggestion(node.field.name, known) or "give the value a name inside the `each`, and use that"
-            message = f"a pass of {loop.name} has no value called {node.field.name}"
-            raise self.report.unknown(node.field.name, RuleError("unknown-name", message, node.field.span, hint))
+            raise self.report.unknown(node.field.name, lambda: unknown_pass_name(loop, node.field))
         self.resolve(loop, node.span)
         self.resolve(binding, node.span)
         if scope.kind != "query":
@@ -239,7 +237,7 @@ class Formulas:
             return self._call_formula(binding, self.terms(node.arguments, scope), node.span)
         function = FUNCTIONS.get(name.lower())
         if function is None:
-            raise self.report.unknown(name, unknown_name(self.model, node.function, scope, called=True))
+            raise self.report.unknown(name, lambda: unknown_function(self.model, node.function, scope))
         if not function.fewest <= count <= function.most:
             raise _wrong_count(name, function.usage)
         name = name.lower()
@@ -255,7 +253,7 @@ class Formulas:
         name = node.arguments[0]
         binding = scope.find(name.name) if isinstance(name, n.Name) else None
         if binding is None and isinstance(name, n.Name):
-            raise self.report.unknown(name.name, unknown_name(self.model, name, scope))
+            raise self._unknown(name, scope)
         if binding is None or binding.scope.kind != "each" or binding.kind not in ("value", "item"):
             message = "previous reads a name from the pass before, so it needs a name that is defined in an `each`"
             raise RuleError("misplaced", message, name.span, "write previous(name, first_value) inside that `each`")

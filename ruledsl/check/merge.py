@@ -98,7 +98,7 @@ class _Merger:
     def entry(self, node: n.Node, parent: _Entry) -> _Entry:
         entry = _Entry(node, parent)
         if isinstance(node, n.Broken):
-            self.report.excuse(node.span)
+            self.report.excuse(node.span, node.hides)
         if name := _name(node):
             self.named[name].append(entry)
         if isinstance(node, n.Block):
@@ -135,12 +135,15 @@ class _Merger:
         if len(found) > 1 and change.kind == "remove":
             raise RuleError("ambiguous-name", f"two things are called {path[-1]}", span, "use `replace` instead")
         if not found:
-            known = {".".join(entry.path[-len(path) :]) for entries in self.named.values() for entry in entries}
-            hint = suggestion(".".join(path), sorted(known - {".".join(path)}))
-            message = f"there is no {'.'.join(path)} to {'add to' if change.kind == 'add' else change.kind}"
-            notes = ["`ruledsl show` on the parent ruleset lists the names that can be changed"]
-            raise self.report.unknown(path[-1], RuleError("unknown-name", message, span, hint, notes))
+            raise self.report.unknown(path[-1], lambda: self._no_target(change, ".".join(path), span))
         return found[0]
+
+    def _no_target(self, change: n.Change, path: str, span: Span) -> RuleError:
+        known = {".".join(entry.path[-len(change.path) :]) for entries in self.named.values() for entry in entries}
+        hint = suggestion(path, sorted(known - {path})) or "check the name, and the `extends` line"
+        message = f"there is no {path} to {'add to' if change.kind == 'add' else change.kind}"
+        notes = ["`ruledsl show` on the parent ruleset lists the names that can be changed"]
+        return RuleError("unknown-name", message, span, hint, notes)
 
     def _add(self, target: _Entry, change: n.Change) -> None:
         if not target.kind:

@@ -1,11 +1,44 @@
 """Names that are not bindings: levels, and names that mean nothing, with a guess at what was meant."""
 
+import re
+
 from ruledsl.check.functions import FUNCTIONS
-from ruledsl.check.model import Model, Scope, Term
+from ruledsl.check.model import Binding, Model, Scope, Term
 from ruledsl.check.terms import constant
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
+from ruledsl.values.tables import Table
 from ruledsl.values.text import listing, quoted, suggestion
+
+# What spreadsheets and programming languages call things, and how each is written here.
+_ELSEWHERE = {
+    name: written
+    for names, written in {
+        "floor int trunc rounddown": "round_down(x)",
+        "ceil ceiling roundup": "round_up(x)",
+        "mod": "remainder(x, y)",
+        "pow power": "x ^ y",
+        "len length size counta": "count(list)",
+        "countif": "count(list >= 5)",
+        "sumif": "sum(filter(list, list >= 5))",
+        "average avg": "sum(list) / count(list)",
+        "large": "highest(list, n)",
+        "small": "lowest(list, n)",
+        "clamp median": "min(max(x, least), most)",
+        "range": "1 to 3",
+        "rand random randint randbetween": "roll(d6)",
+        "d": "dice(1, sides)",
+        "lookup vlookup hlookup xlookup index": "table[key].column",
+        "iferror ifna": "x otherwise y",
+        "isblank": "not given(x)",
+        "and": "a and b",
+        "or": "a or b",
+        "if iif ifs switch": "if a then b else c",
+        "concat concatenate": '"{a} and {b}"',
+    }.items()
+    for name in names.split()
+}
+_HYPHENATED = re.compile(r"\w+(?:-\w+)+")
 
 
 def find_level(model: Model, node: n.Name) -> Term:
@@ -16,24 +49,89 @@ def find_level(model: Model, node: n.Name) -> Term:
     return constant(scale.names.exact[node.name], scale, node.span)
 
 
-def unknown_name(model: Model, node: n.Name, scope: Scope, called: bool = False) -> RuleError:
+def _visible(scope: Scope) -> dict[str, Binding]:
+    return {key: binding for outer in scope.outwards() for key, binding in outer.names.items()}
+
+
+def hyphenated(node: n.Name, scope: Scope) -> n.Name:
+    """The whole of `to-hit`, if this is part of it and `to_hit` is a name. Otherwise just this name."""
+    span = node.span
+    for found in _HYPHENATED.finditer(span.source.text, max(0, span.start - 60), span.end + 60):
+        if found.start() <= span.start < found.end() and scope.find(found[0].replace("-", "_")):
+            return n.Name(span._replace(start=found.start(), end=found.end()), found[0])
+    return node
+
+
+def unknown_function(model: Model, node: n.Name, scope: Scope) -> RuleError:
     name = node.name
-    visible = {key: binding for outer in scope.outwards() for key, binding in outer.names.items()}
-    if called:
-        known = [*FUNCTIONS, *(key for key, binding in visible.items() if binding.kind == "formula")]
-        hint = f"write {name}[...] to look up a row" if name in model.tables else suggestion(name, known)
-        notes = [f"the functions are {listing(known)}"]
-        return RuleError("unknown-function", f"there is no function called {name}", node.span, hint, notes)
+    known = [*FUNCTIONS, *(key for key, binding in _visible(scope).items() if binding.kind == "formula")]
+    if name in model.tables:
+        hint = f"write {name}[...] to look up a row"
+    elif name.lower() in _ELSEWHERE:
+        hint = f"here that is written `{_ELSEWHERE[name.lower()]}`"
+    elif scope.find(name):
+        hint = f"{name} takes nothing in brackets; to multiply, write {name} * (...)"
+    else:
+        hint = suggestion(name, known) or f"define it with a line like `{name}(x) = ...`"
+    notes = [f"the functions are {listing(known)}"]
+    return RuleError("unknown-function", f"there is no function called {name}", node.span, hint, notes)
+
+
+def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
+    name = node.name
+    visible = _visible(scope)
     loops = [binding for binding in visible.values() if binding.inner and name in binding.inner.names]
-    choices = (choice for binding in visible.values() if binding.domain for choice in binding.domain.type.choices())
+    actions = [action.name for action in model.actions.values() if name in action.names]
+    kinds = {key: binding.domain.type for key, binding in visible.items() if binding.domain}
+    owners = [key for key, kind in kinds.items() if isinstance(kind, Table) and name in kind.column_names.exact]
+    counted_dice = re.fullmatch(r"(\w+?)(d[0-9]+)", name)
     if name in model.tables:
         hint = f'{name} is a table: pick a row and a column, like {name}["..."].column'
     elif loops:
         hint = f"it has a value in each pass of {loops[0].name}: write sum({loops[0].name}.{name}) or the like"
-    elif name in choices:
-        hint = f"a choice goes in quotes: {quoted(name)}"
+    elif actions:
+        hint = f"only `action {actions[0]}` has it: move its line above that action to share it"
+    elif owners:
+        hint = f"it is a column: write {owners[0]}.{name}"
+    elif choice := _choice(model, name, visible):
+        hint = f"a choice, or the name of a row, goes in quotes: {quoted(choice)}"
+    elif counted_dice and counted_dice[1] in visible:
+        hint = f"write dice({counted_dice[1]}, {counted_dice[2]})"
+    elif name.lower() in FUNCTIONS:
+        hint = f"it is a function: write {FUNCTIONS[name.lower()].usage}"
     else:
+        known = [*visible, *model.levels, *model.tables]
         hint = (
-            suggestion(name, [*visible, *model.levels, *model.tables]) or f"define it with a line like `{name} = ...`"
+            suggestion(name, known) or f"define it with a line like `{name} = ...`, or put it in quotes if it is text"
         )
     return RuleError("unknown-name", f"nothing here is called {name}", node.span, hint)
+
+
+def _choice(model: Model, name: str, visible: dict[str, Binding]) -> str | None:
+    domains = [binding.domain for binding in visible.values() if binding.domain]
+    domains += [column.domain for table in model.tables.values() for column in table.columns]
+    kinds = dict.fromkeys(domain.type for domain in domains if domain.type.kind in ("text", "row"))
+    choices = (choice for kind in kinds for choice in kind.choices())
+    return next((choice for choice in choices if choice.lower() == name.lower()), None)
+
+
+def unknown_pass_name(loop: Binding, node: n.Name) -> RuleError:
+    assert loop.inner
+    known = [name for name, other in loop.inner.names.items() if other.kind == "value"]
+    hint = suggestion(node.name, known) or "give the value a name inside the `each`, and use that"
+    return RuleError("unknown-name", f"a pass of {loop.name} has no value called {node.name}", node.span, hint)
+
+
+def unknown_unit(error: RuleError, node: n.Quantity, scope: Scope) -> RuleError:
+    """A word straight after a number is read as a unit, but it is often something else."""
+    assert node.unit
+    word, amount = node.unit.name, node.span.source.text[node.span.start : node.unit.span.start].strip("( ")
+    if scope.find(word):
+        error.hint = f"to multiply, write {amount} * {word}"
+    elif re.fullmatch(r"d([0-9]+|f)", word, re.I):
+        error.hint = f"dice are written without spaces: {amount}{word}"
+    elif keep := re.fullmatch(r"(d[0-9]+)k([hl]?)([0-9]*)", word, re.I):
+        kept = f"{'lowest' if keep[2].lower() == 'l' else 'highest'}(rolls({amount}, {keep[1]}), {keep[3] or 1})"
+        error.hint = f"to keep some of the dice, write sum({kept})"
+    error.hint = error.hint or f"if this is a name, put it in quotes: {quoted(node.span.text)}"
+    return error

@@ -1,14 +1,24 @@
 """Collects the checker's diagnostics, so that one mistake gives one of them."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from types import TracebackType
 
 from ruledsl.diagnostics import Diagnostic, RuleError, Span
+from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.syntax.spelling import is_slip
 from ruledsl.values.tables import Table, UnknownRow
+
+_ONCE_EACH = ("unknown-column", "limit")
 
 
 class Reported(Exception):
     """Abandons a formula or a line whose mistake has already been reported."""
+
+
+class TooManyMistakes(Exception):
+    """Abandons the whole check. Looking for what was meant is slow, and no more messages would be listed."""
 
 
 class Report:
@@ -19,29 +29,49 @@ class Report:
 
     def __init__(self, diagnostics: list[Diagnostic]) -> None:
         self.diagnostics = diagnostics
+        self.most = DEFAULT_LIMITS.diagnostics
         self.damaged: set[Table] = set()
         self._seen: set[object] = set()
+        self._repeats = 0
         self._excused: set[str] = set()
+        self._mistyped: set[str] = set()
+        self._hidden_names = 0
+        self._hides_parent = False
 
     def add(self, error: RuleError) -> None:
-        if isinstance(error, UnknownRow) and error.table in self.damaged:
-            return
-        # A name that is missing is one mistake however often it is used, and so is a limit however often it is passed.
-        identity = error.message if error.code in ("unknown-name", "unknown-column", "limit") else error.span
-        if identity not in self._seen:
+        # A thing that is missing is one mistake however often it is used, and so is a limit however often it is passed.
+        identity = error.message if error.code in _ONCE_EACH else error.span
+        if identity in self._seen or (isinstance(error, UnknownRow) and error.table in self.damaged):
+            self._repeats += error.code in _ONCE_EACH
+        else:
             self._seen.add(identity)
             self.diagnostics.append(error.diagnostic)
+        if len(self.diagnostics) > self.most or self._repeats > 5 * self.most + 500:
+            raise TooManyMistakes
 
     def about(self, span: Span | None) -> "_Guard":
         return _Guard(self, span)
 
-    def excuse(self, span: Span) -> None:
-        """Any word of a broken line may be a name that it would have defined."""
+    def excuse(self, span: Span, hides: str = "") -> None:
+        """Any word of a broken line may be a name that it would have defined, or most of one, or half of one."""
         self._excused.update(re.findall(r"\w+", span.text))
+        words = re.findall(r"\w+", span.text[:200].partition("\n")[0].partition('"')[0])
+        self._mistyped.update(words, map("".join, pairwise(words)))
+        self._hidden_names += hides == "name"
+        self._hides_parent |= hides == "parent"
 
-    def unknown(self, name: str, error: RuleError) -> Exception:
-        """What to raise for a name that is not defined."""
-        return Reported() if name in self._excused else error
+    def unknown(self, name: str, error: Callable[[], RuleError]) -> Exception:
+        """What to raise for a name that is not defined. Only its first use is a mistake."""
+        is_new = name not in self._excused
+        self._excused.add(name)
+        if not is_new or self._hides_parent:
+            return Reported()
+        if any(is_slip(word, name) or word.endswith(name) for word in self._mistyped):
+            return Reported()
+        if self._hidden_names:
+            self._hidden_names -= 1
+            return Reported()
+        return error()
 
 
 class _Guard:

@@ -51,9 +51,8 @@ class Scopes:
             return action.body
         if like.name not in self.model.actions:
             hint = suggestion(like.name, self.model.actions) or "name an action that stands above this one"
-            raise self.report.unknown(
-                like.name, RuleError("unknown-name", f"there is no action {like.name} above", like.span, hint)
-            )
+            message = f"there is no action {like.name} above"
+            raise self.report.unknown(like.name, lambda: RuleError("unknown-name", message, like.span, hint))
         own = {node.name.name: node for node in action.body if isinstance(node, n.Named)}
         lines: list[n.Node] = []
         for line in self.model.actions[like.name].body:
@@ -260,7 +259,7 @@ class Scopes:
                 if name.name not in self.model.file.names
                 else f"{name.name} is not a state"
             )
-            raise self.report.unknown(name.name, RuleError("unknown-name", message, name.span, hint, notes))
+            raise self.report.unknown(name.name, lambda: RuleError("unknown-name", message, name.span, hint, notes))
         self.formulas.resolve(states[name.name], name.span)
         return states[name.name]
 

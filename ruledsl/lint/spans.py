@@ -38,7 +38,7 @@ def uncovered_numbers(model: Model, terms: list[Term], budget: Source) -> Iterat
 
 
 def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
-    """Keys that mostly stand apart, like the gauges 10, 12 and 20, are a list of sizes and have no gaps."""
+    """Keys that mostly stand apart, like the gauges 10, 12 and 16-20, list the sizes that exist and have no gaps."""
     things = index.things if isinstance(index, Intervals) else index.exact.values()
     for inner in things if position + 1 < len(table.keys) else ():
         yield from _gaps(table, inner, position + 1)
@@ -46,7 +46,8 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
         return
     joins = list(zip(pairwise(index.intervals), index.things[1:], strict=True))
     gaps = [(before, after, thing) for (before, after), thing in joins if floor(before.high) + 1 < after.low]
-    if 2 * len(gaps) > len(joins) and any(low == high for low, high in index.intervals):
+    are_slips = all(b.low - a.high <= 2 and a.low < a.high and b.low < b.high for a, b, _ in gaps)
+    if 2 * len(gaps) > len(joins) and not are_slips:
         return
     for before, after, row in gaps:
         while not isinstance(row, Row):

@@ -1,6 +1,7 @@
 """Reads a whole file: nests its lines into blocks, and carries on after a mistake."""
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from attrs import define, evolve, field
@@ -8,13 +9,13 @@ from attrs import define, evolve, field
 from ruledsl.diagnostics import Diagnostic, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.lines import ACTION_KEYWORDS, FILE_KEYWORDS, Line, last_of_formula, split_lines, split_row
+from ruledsl.syntax import places
+from ruledsl.syntax.lines import FILE_KEYWORDS, Line, last_of_formula, split_lines, split_row
 from ruledsl.syntax.parser import Parser
 
-BLOCK_KEYWORDS = ("table", "ladder", "modifiers", "cases", "action", "each", "example", "add")
-_OWN_LINES = {"table": "row", "ladder": "step", "modifiers": "modifier", "cases": "case", "example": "expectation"}
 _RULE_OF_DASHES = re.compile(r"[|:+ \t]*+[-=][-|:+= \t]*+")
-_RAW_COMMENT = re.compile(r'\s#(?:\s|$)(?=[^"]*(?:"[^"]*"[^"]*)*$)')
+_RAW_PART = re.compile(r'"[^"]*"|(?P<comment>\s#(?:\s|$))')
+_ABOUT_NESTING = ("missing-end", "missing-start", "extra-end", "misplaced")
 
 
 class ParsedFile(NamedTuple):
@@ -26,10 +27,10 @@ class ParsedFile(NamedTuple):
 
 
 def parse_file(source: Source, parser: Parser, limits: Limits) -> ParsedFile:
-    """Indents mean nothing in a correct file. In one whose `end` lines do not add up, they show which is missing."""
+    """Indents mean nothing in a correct file. In one whose blocks do not add up, they show which line is missing."""
     lines = list(split_lines(source))
     parsed = _Reader(lines, parser, limits, trust_indents=False).read()
-    if any(mistake.code == "missing-end" for mistake in parsed.diagnostics):
+    if any(mistake.code in _ABOUT_NESTING for mistake in parsed.diagnostics):
         second = _Reader(lines, parser, limits, trust_indents=True).read()
         return min(second, parsed, key=lambda attempt: len(attempt.diagnostics))
     return parsed
@@ -60,15 +61,28 @@ class _Reader:
     def read(self) -> ParsedFile:
         while self.position < len(self.lines) and len(self.diagnostics) <= self.limits.diagnostics:
             line = self.lines[self.position]
-            while self.open and self._is_past(self.open[-1], line):
-                self._close_unended(line)
-            if line.shape == "end":
+            if self._is_mistyped_end(line):
+                self._report("syntax", f"`{line.code.text}` does not close a block", line.code, "write `end`")
                 self._end(line)
+            elif self.open and self._is_past(self.open[-1], line):
+                self._close_unended()
+            elif line.shape == "end":
+                self._end(line)
+            elif self.trust_indents and (end := self._end_with_no_opener()):
+                self.diagnostics.append(places.missing_start(line, self.lines[end]))
+                self._add(n.Broken(self._take(end), "name"))
             else:
                 self._line(line)
         while self.open:
-            self._close_unended(None)
+            self._close_unended()
         return ParsedFile(tuple(self.top), self.diagnostics, self.layout)
+
+    @property
+    def _container(self) -> str:
+        return self.open[-1].kind if self.open else "file"
+
+    def _report(self, code: str, message: str, span: Span, hint: str) -> None:
+        self.diagnostics.append(Diagnostic(code, message, span, hint))
 
     def _add(self, node: n.Node) -> None:
         (self.open[-1].body if self.open else self.top).append(node)
@@ -80,10 +94,19 @@ class _Reader:
         self.position = last + 1
         return taken[0].code.through(taken[-1].code)
 
+    # ---- Closing blocks ----
+
+    def _is_mistyped_end(self, line: Line) -> bool:
+        if not self.open or line.shape:
+            return False
+        if self.trust_indents:
+            return line.indent == self.open[-1].indent and len(line.bare) <= 12 and not self._opens_something()
+        return self._container != "table" and places.is_like_end(line)
+
     def _is_past(self, block: _Open, line: Line) -> bool:
         """Whether a line shows that a block's `end` is missing."""
-        if self.trust_indents and line.indent < block.indent + (line.shape != "end"):
-            return True
+        if self.trust_indents:
+            return line.indent < block.indent + (line.shape != "end")
         if block.kind in ("action", "each", "add"):
             return line.shape == "statement" and line.word in FILE_KEYWORDS
         if line.shape == "definition":
@@ -98,81 +121,92 @@ class _Reader:
         elif isinstance(node, n.Block | n.Change):
             self._add(evolve(node, body=body))
         else:
-            self._add(n.Broken(node.span.through(self.lines[self.position - 1].span)))
+            self._add(evolve(node, span=node.span.through(self.lines[self.position - 1].span)))
 
-    def _close_unended(self, line: Line | None) -> None:
-        opener = self.open[-1].node
-        if not isinstance(opener, n.Broken) and len(self.diagnostics) <= self.limits.diagnostics:
-            name = " ".join(opener.span.text.split()[: 3 if isinstance(opener, n.Change) else 2])
-            hint = f"add a line that says `end` {f'before line {line.span.line}' if line else 'after its last line'}"
-            self.diagnostics.append(Diagnostic("missing-end", f"`{name}` is never closed", opener.span, hint))
+    def _close_unended(self) -> None:
+        block = self.open[-1]
+        if not isinstance(block.node, n.Broken) and len(self.diagnostics) <= self.limits.diagnostics:
+            last = self.lines[self.position - 1].span.line
+            self.diagnostics.append(places.missing_end(block.node.span, last))
+        if not block.body:
+            block.node = n.Broken(block.node.span)
         self._close()
 
     def _end(self, line: Line) -> None:
-        if self.open:
+        if self.open and not (self.trust_indents and line.indent > self.open[-1].indent):
             self._close()
         else:
             hint = "remove it, or put back the line that opened its block"
-            self.diagnostics.append(Diagnostic("extra-end", "this `end` has no block to close", line.code, hint))
+            self._report("extra-end", "this `end` has no block to close", line.code, hint)
         self._take(self.position)
 
+    @cached_property
+    def _next_shallower(self) -> list[int]:
+        """For each line, the position of the first later line with less indent, or 0 if there is none."""
+        found = [0] * len(self.lines)
+        waiting: list[int] = []
+        for position, line in enumerate(self.lines):
+            while waiting and self.lines[waiting[-1]].indent > line.indent:
+                found[waiting.pop()] = position
+            waiting.append(position)
+        return found
+
+    def _end_with_no_opener(self) -> int:
+        """The position of an `end` that closes the lines from here on although no block is open for it, or else 0."""
+        end = self._next_shallower[self.position]
+        is_spare = not self.open or self.lines[end].indent > self.open[-1].indent
+        return end if is_spare and self.lines[end].shape == "end" else 0
+
+    # ---- Reading lines ----
+
     def _line(self, line: Line) -> None:
-        container = self.open[-1].kind if self.open else "file"
-        start = _start_rule(container, line)
+        start = places.start_rule(self._container, line)
         if start == "row":
             self._take(self.position)
             if not _RULE_OF_DASHES.fullmatch(line.span.text):
                 self._add(split_row(line.span))
         elif start == "raw":
             self._take(self.position)
-            text = _RAW_COMMENT.split(line.span.text, maxsplit=1)[0].rstrip()
+            comments = (part.start() for part in _RAW_PART.finditer(line.span.text) if part["comment"])
+            text = line.span.text[: next(comments, None)].rstrip()
             self._add(n.Raw(line.span.part(0, len(text)), line.word, text[len(line.word) :].strip()))
         else:
             span = self._take(last_of_formula(self.lines, self.position))
             try:
                 node = self.parser.parse(span, start, self.limits)
-                _check_place(container, line)
+                places.check_place(self._container, line)
                 self.limits.require("depth", len(self.open), span)
             except RuleError as error:
-                self.diagnostics.append(error.at(span).diagnostic)
-                node = n.Broken(span)
-            self._enter(line, start, node)
+                self._recover(line, start, error.at(span), span)
+            else:
+                self._enter(line, node)
 
-    def _enter(self, line: Line, start: str, node: n.Node) -> None:
+    def _enter(self, line: Line, node: n.Node) -> None:
         """Add a line to its block, or open the block that it starts."""
         inner = node.value if isinstance(node, n.Change) and isinstance(node.value, n.Block) else node
         if isinstance(inner, n.Block) or (isinstance(inner, n.Change) and inner.kind == "add"):
             self.open.append(_Open(inner.kind, line.indent, node))
-        elif isinstance(node, n.Broken) and start == "statement" and line.word in BLOCK_KEYWORDS:
-            self.open.append(_Open(line.word, line.indent, node))
-        elif isinstance(node, n.Broken):
-            self._add(n.Broken(node.span.through(self._skip_block(line))))
         else:
             self._add(node)
 
-    def _skip_block(self, line: Line) -> Span:
-        """After a broken line that seems to open a block, such as `tabel guns`, pass over that block."""
+    def _opens_something(self) -> bool:
+        following = self.lines[self.position + 1 : self.position + 2]
+        return bool(following) and following[0].indent > self.lines[self.position].indent
+
+    def _recover(self, line: Line, start: str, error: RuleError, span: Span) -> None:
+        """Report a line, and pass over the lines that only it could have made sense of."""
+        stray = places.stray_line(self._container, line, span, self.parser)
+        self.diagnostics.append((stray or error).diagnostic)
+        broken = n.Broken(span, "name" if stray else places.hidden_by(line, start))
+        following = self.lines[self.position : self.position + 1]
+        kind = places.block_opened(line, following[0]) if following and start == "statement" else None
+        if kind and not stray:
+            self.open.append(_Open(kind, line.indent, broken))
+            return
         last = self.position - 1
-        while last + 1 < len(self.lines) and self.lines[last + 1].indent > line.indent:
+        while last + 1 < len(self.lines) and places.goes_with(line, self.lines[last + 1], self._container):
             last += 1
-        if last >= self.position:
-            ended = last + 1 < len(self.lines) and self.lines[last + 1][3:] == (line.indent, "end")
-            self._take(last + ended)
-        return self.lines[self.position - 1].span
-
-
-def _start_rule(container: str, line: Line) -> str:
-    """How to read a line. Only `add to`, which may be adding to any kind of block, has to go by the line's shape."""
-    if (container, line.shape) in (("table", "sheet"), ("example", "raw")):
-        return line.shape
-    if container in _OWN_LINES:
-        return _OWN_LINES[container]
-    if container == "add" and line.shape not in ("statement", "expectation", "raw"):
-        return line.shape or "modifier"
-    return "definition" if line.shape == "definition" else "statement"
-
-
-def _check_place(container: str, line: Line) -> None:
-    if container == "file" and line.shape == "statement" and line.word in ACTION_KEYWORDS:
-        hint = "move it between an `action` line and its `end`"
-        raise RuleError("misplaced", f"`{line.word}` only works inside an action", line.code, hint)
+        if last + 1 < len(self.lines) and (after := self.lines[last + 1]).shape == "end":
+            is_deeper = bool(self.open) and after.indent > self.open[-1].indent
+            last += is_deeper or (not self.open and (last >= self.position or bool(stray)))
+        self._add(evolve(broken, span=span.through(self._take(last))) if last >= self.position else broken)

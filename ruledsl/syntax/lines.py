@@ -29,8 +29,11 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _WORD = re.compile(r"\w*")
 _CELL = re.compile(r"\s*+((?:\\\||[^|])*+)(\||$)")
 _TABBED_CELL = re.compile(r" *+([^\t]*+)(\t|$)")
+_MARGIN = re.compile(r"[ \t]*")
 _UNFINISHED = re.compile(r"(?:[-+*/^,=<>×÷→≤≥≠]|(?<![\w.])(?:and|or|not|if|then|else|otherwise|in|to))$", re.I)
-_CARRIES_ON = re.compile(r'(?:and|or|if|then|else|as)\b(?!\s*=)|""$', re.I)
+_CARRIES_ON = re.compile(r'(?:and|or|then|else|as)\b(?!\s*(?:=|--?>|:))|""$', re.I)
+_CONDITION = re.compile(r"if\b(?!\s*=)", re.I)
+_TAKE_CONDITIONS = ("show", "note", "refuse", "next", "stop", "replace")
 
 # In order: the first that fits wins. They see the line with its quoted text emptied and its comment cut off.
 _SHAPES = {
@@ -89,11 +92,13 @@ def last_of_formula(lines: list[Line], first: int) -> int:
     """
     last = first
     brackets = 0
+    takes_condition = lines[first].shape in ("", "modifier") or lines[first].word in _TAKE_CONDITIONS
     while last + 1 < len(lines):
         bare, following = lines[last].bare, lines[last + 1]
         brackets += bare.count("(") + bare.count("[") - bare.count(")") - bare.count("]")
         fresh = following.shape in ("end", "row") or (following.shape and following.indent <= lines[first].indent)
-        if not (_CARRIES_ON.match(following.bare) or ((brackets > 0 or _UNFINISHED.search(bare[-12:])) and not fresh)):
+        carries_on = _CARRIES_ON.match(following.bare) or (takes_condition and _CONDITION.match(following.bare))
+        if not (carries_on or ((brackets > 0 or _UNFINISHED.search(bare[-12:])) and not fresh)):
             break
         last += 1
     return last
@@ -111,4 +116,9 @@ def split_row(span: Span) -> n.Row:
         if found[2] or (cell and not is_comment):
             cells.append(cell.replace("\\|", "|"))
             starts.append(found.start(1))
+    if pattern is _TABBED_CELL:  # The span stops short of the tabs of any empty cells at the end.
+        margin = _MARGIN.match(span.source.text, span.end)
+        empty = margin[0].count("\t") if margin else 0
+        cells += [""] * empty
+        starts += [len(text)] * empty
     return n.Row(span, tuple(cells), tuple(starts))

@@ -15,7 +15,13 @@ class Node:
 
 @frozen(eq=False)
 class Broken(Node):
-    """Stands in for lines whose mistake has been reported, so that it causes no second message."""
+    """Stands in for lines whose mistake has been reported, so that it causes no second message.
+
+    `hides` is "name" if they may have defined a name that is not among their words, and "parent" if they may have
+    been an `extends`.
+    """
+
+    hides: str = ""
 
 
 # ---- Formulas ----

@@ -3,12 +3,11 @@
 from io import BytesIO
 from typing import Any, Self
 
-from lark import Lark, UnexpectedInput, __version__
+from lark import Lark, UnexpectedInput, UnexpectedToken, __version__
 
 from ruledsl.diagnostics import Span
 from ruledsl.limits import Limits
 from ruledsl.syntax.builder import Builder
-from ruledsl.syntax.mistakes import syntax_error
 
 START_RULES = ["definition", "statement", "step", "case", "modifier", "expectation", "sheet", "formula", "type"]
 
@@ -35,8 +34,26 @@ class Parser:
         try:
             tree = self.lark.parse(line.text, start)
         except UnexpectedInput as error:
-            raise syntax_error(error, line, start) from None
+            from ruledsl.syntax.mistakes import syntax_error  # A file with no mistakes does not pay for this import.
+
+            position = self.stops_at(line.text, start) or _position(error, line.text)
+            raise syntax_error(line, start, position, lambda text: self.stops_at(text, start)) from None
         return Builder(line, limits, lambda hole: self.parse(hole, "formula", limits)).build(tree)
+
+    def stops_at(self, text: str, start: str) -> int | None:
+        """How far the parser gets in some text, or None if it reads it all. A statement may also be a definition."""
+        furthest = 0
+        for rule in ("statement", "definition") if start in ("statement", "definition") else (start,):
+            try:
+                self.lark.parse(text, rule)
+                return None
+            except UnexpectedInput as error:
+                furthest = max(furthest, _position(error, text))
+        return furthest
+
+
+def _position(error: UnexpectedInput, text: str) -> int:
+    return len(text) if isinstance(error, UnexpectedToken) and error.token.type == "$END" else error.pos_in_stream or 0
 
 
 def _restore(saved: bytes) -> Parser:
