@@ -1,6 +1,7 @@
 """Runs a ruleset's `example` blocks, and finds the rules that none of them reaches."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from attrs import define, field
@@ -125,6 +126,10 @@ def _read(rules: Ruleset, run: _Run) -> tuple[Action, dict[str, Value]]:
     return rules.find_action(name), dict(rules.read_request(name, "".join(rest)))
 
 
+def _given(action: Action, request: dict[str, Value]) -> set[str]:
+    return {action.program.reader.find(key.partition(".")[0]).name for key in request}
+
+
 def _expected(action: Action, expectation: n.Expect) -> list[Term]:
     """The terms of an expectation: the test itself and then, if it is a comparison, its two sides."""
     formula = expectation.formula
@@ -152,9 +157,9 @@ class _Example:
         span = block.span
         try:
             runs = _runs(block)
-            for run in runs:
+            for run, following in zip_longest(runs, runs[1:]):
                 span, self.result = run.line.span, None
-                self._run(run, is_last=run is runs[-1])
+                self._run(run, following)
                 if self.failures:
                     break
         except RuleError as error:
@@ -168,9 +173,9 @@ class _Example:
     def _fail(self, message: str, span: Span, hint: str = "") -> None:
         self.failures.append(Diagnostic("example-failed", message, span, hint))
 
-    def _run(self, run: _Run, is_last: bool) -> None:
+    def _run(self, run: _Run, following: _Run | None) -> None:
         action, request = _read(self.rules, run)
-        given = {action.program.reader.find(key.partition(".")[0]).name for key in request}
+        given = _given(action, request)
         request = {name: value for name, value in self.state.items() if name not in given} | request
         faces = read_faces(run.dice.text) if run.dice else None
         try:
@@ -192,8 +197,8 @@ class _Example:
             self._fail("the rules did not refuse this", run.refusal.span)
         for expectation in run.expectations:
             self._expect(action, request, faces, expectation)
-        if faces is None and not is_last:
-            self._require_certain_state(action, request, run)
+        if faces is None and following:
+            self._require_certain_state(action, request, run, _given(*_read(self.rules, following)))
         self.state = result.state
 
     def _cover(self, action: Action, request: dict[str, Value], faces: tuple[str, ...] | None) -> None:
@@ -230,11 +235,12 @@ class _Example:
         actual = " and ".join(f"{side.name} is {side.summary().removeprefix('always ')}" for side in sides)
         self._fail(f"expected {test.name}, but {actual or 'it is not so'}", line.span)
 
-    def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run) -> None:
+    def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run, given: set[str]) -> None:
+        """`given` holds the names that the next run gives for itself."""
         program, work = action.program, Work(action.limits, action.limits.odds_steps)
         frame = traced(program, program.start(request), work)
         for state, term in action.scope.after.items():
-            value = or_none(program.after[state], frame)
+            value = None if state.name in given else or_none(program.after[state], frame)
             if value is not None and len(solved(state.name, term.type, value, work)) > 1:
                 message = f"{state.name} depends on the dice, and the next `run` needs it"
                 self._fail(message, run.line.span, "add a `dice` line under this one")

@@ -6,18 +6,17 @@ from typing import Any
 
 from attrs import evolve
 
-from ruledsl.check import operators
+from ruledsl.check import lookups, operators
 from ruledsl.check.functions import FUNCTIONS
 from ruledsl.check.model import Binding, Model, Scope, Term
 from ruledsl.check.names import find_level, hyphenated, unknown_function, unknown_name, unknown_pass_name, unknown_unit
 from ruledsl.check.report import Report, Reported, duplicate
-from ruledsl.check.terms import apply, constant, fit, make, reference, unify, wrong_type
+from ruledsl.check.terms import constant, fit, make, reference, unify, wrong_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import simplest
-from ruledsl.values.tables import Table
 from ruledsl.values.types import ANYTHING, DICE, NUMBER, TEXT, YES_NO, DistanceType, ListType, TextType, Type, item_type
 from ruledsl.values.units import find_unit
 
@@ -167,22 +166,7 @@ class Formulas:
             if not (owner.term and owner.term.type.kind == "row"):
                 message = f"inside its own `each`, {owner.name} is only the current item"
                 raise RuleError("wrong-type", message, hint=f"write just {name.name}, or previous({name.name}, ...)")
-        target = self.term(node.target, scope)
-        table = item_type(target.type)
-        if not isinstance(table, Table):
-            raise RuleError(
-                "wrong-type", f"{target.span.text} is {table.noun}, which has no columns", hint="remove this part"
-            )
-        try:
-            column = table.column(name.name)
-        except RuleError as error:
-            raise (Reported() if table in self.report.damaged else error.at(name.span)) from None
-        kind = column.domain.type
-        if kind is ANYTHING:
-            raise Reported
-        if target.type.kind == kind.kind == "list":
-            raise wrong_type(target, table)
-        return make("field", ListType(kind) if target.type.kind == "list" else kind, node.span, [target], column)
+        return lookups.cell(self.term(node.target, scope), name, node.span, self.report)
 
     def _passes(self, loop: Binding, node: n.Field, scope: Scope) -> Term:
         assert loop.inner
@@ -203,30 +187,20 @@ class Formulas:
         return make("passes", ListType(value.type), node.span, [passes], binding)
 
     def _index(self, node: n.Index, scope: Scope) -> Term:
-        table = self.model.tables.get(node.target.name) if isinstance(node.target, n.Name) else None
+        """A table and one of its rows often share a name. It means the row if the key can only name columns."""
+        name = node.target.name if isinstance(node.target, n.Name) else ""
+        table, binding = self.model.tables.get(name), scope.find(name)
         if table is None:
-            items, *positions = self.terms((node.target, *node.keys), scope, [ANYTHING, NUMBER])
-            if not isinstance(items.type, ListType) or len(positions) > 1:
-                raise wrong_type(items, "a table's name, or a list and one position", "[...] needs")
-            return make("rearrange", items.type.item, node.span, [items, *positions], "item")
-        keys = self.terms(node.keys, scope)
-        if table in self.report.damaged:
-            raise Reported
-        if len(keys) != len(table.keys):
-            usage = ", ".join(column.name for column in table.columns[: len(table.keys)])
-            raise RuleError(
-                "wrong-call", f"{table.name} has {len(table.keys)} key(s)", hint=f"write {table.name}[{usage}]"
-            )
-        for position, kind in enumerate(table.lookup_types):
-            if kind.kind == "text" and keys[position].type.kind == "row":
-                keys[position] = apply("name", TEXT, keys[position].span, keys[position])
-            if kind.kind != "text" or keys[position].type.kind != "text":
-                keys[position] = fit(keys[position], kind, f"{table.name} is looked up by")
-        if all(key.op == "const" for key in keys):
-            if table.keys == (TEXT,):
-                return evolve(fit(keys[0], table), span=node.span)
-            return constant(table.find(*(key.data for key in keys)), table, node.span)
-        return make("lookup", table, node.span, keys, table)
+            target, *keys = self.terms((node.target, *node.keys), scope)
+        else:
+            keys = self.terms(node.keys, scope)
+            is_row = binding and binding.domain and binding.domain.type is table
+            if not (is_row and len(keys) == 1 and lookups.names_columns(keys[0], table)):
+                return lookups.row(table, keys, node.span, self.report)
+            target = self.term(node.target, scope)
+        if target.type.kind == "row" and len(keys) == 1:
+            return lookups.chosen_cell(target, keys[0], node.span, self.report)
+        return lookups.item(target, keys, node.span)
 
     def _call(self, node: n.Call, scope: Scope) -> Term:
         name, count = node.function.name, len(node.arguments)

@@ -48,9 +48,12 @@ def _make_dice(name: str, args: list[Term], span: Span) -> Term:
 
 
 def _numeric(name: str, args: list[Term], span: Span) -> Term:
-    if name == "abs" and args[0].type.kind == "distance":
-        return apply(name, args[0].type, span, *args)
-    return apply(name, NUMBER, span, *(fit(arg, NUMBER) for arg in args))
+    first = item_type(args[0].type)
+    kind = first if name == "abs" and first.kind == "distance" else NUMBER
+    args = [fit(arg, ListType(kind) if arg.type.kind == "list" else kind) for arg in args]
+    if any(arg.type.kind == "list" for arg in args):
+        return make("map", ListType(kind), span, args, name)
+    return apply(name, kind, span, *args)
 
 
 def _extreme(name: str, args: list[Term], span: Span) -> Term:
@@ -71,7 +74,8 @@ def _extreme(name: str, args: list[Term], span: Span) -> Term:
 
 
 def _total(name: str, args: list[Term], span: Span) -> Term:
-    items = args[0] if len(args) == 1 else _join("join", args, span)
+    is_one_test = name == "count" and args[0].type.kind == "yes/no"
+    items = args[0] if len(args) == 1 and not is_one_test else _join("join", args, span)
     if name == "sum":
         kind = _items(items, "number", "distance")
         return make("reduce", kind if kind.kind == "distance" else NUMBER, span, [items], name)

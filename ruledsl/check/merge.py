@@ -152,8 +152,9 @@ class _Merger:
             if not isinstance(line, (n.Broken, *_LINES_OF[target.kind])):
                 message = f"this line does not belong in `{target.kind} {_name(target.node)}`"
                 raise RuleError("misplaced", message, line.span, "write it like the lines that are already there")
-        added = [self.entry(line, target) for line in ((change,) if target.kind == "table" else change.body)]
-        # New cases come first, so that they win. New steps go before the ladder's ending.
+        lines = [evolve(line, added=True) if isinstance(line, n.Arm) else line for line in change.body]
+        added = [self.entry(line, target) for line in ([change] if target.kind == "table" else lines)]
+        # New cases come first, so that they win. New steps go before the ladder's ending, until their limits are known.
         place = {"cases": 0, "ladder": len(target.children) - 1}.get(target.kind, len(target.children))
         target.children[place:place] = added
 

@@ -37,13 +37,8 @@ def _modifiers(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     for line in block.body:
         assert isinstance(line, n.Modifier)
         tests = [fit(terms[test], YES_NO) for test in (line.flag, line.condition) if test]
-        test = (
-            make("and", YES_NO, line.span, tests)
-            if tests[1:]
-            else tests[0]
-            if tests
-            else constant(True, YES_NO, line.span)
-        )
+        tests = tests or [constant(True, YES_NO, line.span)]
+        test = make("and", YES_NO, line.span, tests) if tests[1:] else tests[0]
         lines.append(make("line", NUMBER, line.span, [test, fit(terms[line.value], NUMBER), terms[line.text]]))
     total = make("modifiers", NUMBER, block.span, lines)
     for function, bound in (("max", block.bounds.least), ("min", block.bounds.most)):
@@ -100,6 +95,8 @@ def _ladder(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     endings = '`otherwise -> ...`, `otherwise -> refuse "..."` or `each times 2 add +1`'
     limits, results, kind = _arms(block, terms, endings)
     limits = [fit(limit, subject.type, "the ladder goes by") for limit in limits]
+    order = _step_order(block, limits)
+    limits, results[: len(limits)] = [limits[place] for place in order], [results[place] for place in order]
     _refuse_without_dice([make("list", kind, subject.span, [subject, limit]) for limit in limits], results)
     for lower, upper in pairwise(limit for limit in limits if limit.op == "const"):
         if upper.data <= lower.data:
@@ -110,6 +107,19 @@ def _ladder(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     if not isinstance(ending, n.Repeating):
         return make("ladder", kind, block.span, args, "otherwise")
     return make("ladder", kind, block.span, [*args, *_repeating(ending, terms, subject, limits[-1], kind)], ending.kind)
+
+
+def _step_order(block: n.Block, limits: list[Term]) -> list[int]:
+    """A step that a house rule adds goes before the first step with a higher limit, if both limits are written out."""
+    is_added = [isinstance(line, n.Arm) and line.added for line in block.body]
+    steps = range(len(limits))
+    moving = sorted((p for p in steps if is_added[p] and limits[p].op == "const"), key=lambda p: -limits[p].data)
+    order = []
+    for place in sorted(set(steps) - set(moving)):
+        while moving and limits[place].op == "const" and limits[moving[-1]].data < limits[place].data:
+            order.append(moving.pop())
+        order.append(place)
+    return order + moving[::-1]
 
 
 def _repeating(line: n.Repeating, terms: dict[n.Node, Term], subject: Term, last: Term, kind: Type) -> list[Term]:

@@ -218,6 +218,9 @@ class Scopes:
 
     def _show(self, node: n.Show, scope: Scope) -> None:
         test, (value, *wording) = self._parts(scope, node.condition, node.name, *node.wording)
+        if node.wording_condition:
+            worded = _set_aside(self.formulas.term(node.wording_condition, scope, YES_NO), scope)
+            wording = [_when(worded, text) for text in wording]
         if len(wording) > 1 and value.type.kind != "yes/no":
             raise wrong_type(value, YES_NO, "`as ... else ...` words")
         if node.name.name in scope.outputs:

@@ -16,6 +16,7 @@ _USUAL_SPELLING = {"—": "-", "×": "*", "÷": "/", "**": "^", "≤": "<=", "�
 _TEXT_PART = re.compile(r'\\(["\\])|\{(\{)|\}(\})|\{(?P<formula>[^{}]*)\}|(?P<stray>[{}])')
 _ESCAPE = re.compile(r'\\(["\\])')
 _Names = tuple[n.Name, ...]
+_Wording = tuple[tuple[n.Text, ...], n.Node | None]
 
 
 def _word(token: str) -> str:
@@ -138,8 +139,8 @@ class Builder:
     def condition(self, _: Token, condition: n.Node) -> n.Node:
         return condition
 
-    def wording(self, *tokens: Token | None) -> tuple[n.Text, ...]:
-        return tuple(self.text(token) for token in tokens if token)
+    def wording(self, words: Token, if_no: Token | None, condition: n.Node | None) -> _Wording:
+        return tuple(self.text(token) for token in (words, if_no) if token), condition
 
     def bounds(self, *parts: Any) -> n.Bounds:
         found: dict[str, n.Node] = {}
@@ -199,10 +200,8 @@ class Builder:
     def example(self, title: Token) -> n.Block:
         return n.Block(self.line, n.Name(self._span(title), _unquoted(title)), "example")
 
-    def show(
-        self, name: Token, value: n.Node | None, wording: tuple[n.Text, ...] | None, condition: n.Node | None
-    ) -> n.Show:
-        return n.Show(self.line, self.name(name), value, wording or (), condition)
+    def show(self, name: Token, value: n.Node | None, condition: n.Node | None, wording: _Wording | None) -> n.Show:
+        return n.Show(self.line, self.name(name), value, condition, *(wording or ((), None)))
 
     def note(self, text: Token, condition: n.Node | None) -> n.Message:
         return n.Message(self.line, "note", self.text(text), condition)

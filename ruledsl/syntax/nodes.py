@@ -163,11 +163,15 @@ class Definition(Named):
 
 @frozen(eq=False)
 class Show(Named):
-    """Without a `value` it shows a name that is defined elsewhere."""
+    """Without a `value` it shows a name that is defined elsewhere.
+
+    `condition` says when it is an output, and `wording_condition` when its words are used.
+    """
 
     value: Node | None
-    wording: tuple[Text, ...]
     condition: Node | None
+    wording: tuple[Text, ...] = ()
+    wording_condition: Node | None = None
 
 
 @frozen(eq=False)
@@ -220,10 +224,11 @@ class Stop(Node):
 
 @frozen(eq=False)
 class Arm(Node):
-    """A case, or a ladder step whose `test` is its limit. `otherwise` has no test."""
+    """A case, or a ladder step whose `test` is its limit. `otherwise` has no test. A house rule's is `added`."""
 
     test: Node | None
     value: Node
+    added: bool = False
 
 
 @frozen(eq=False)

@@ -1,0 +1,89 @@
+"""Picking from a table or a list: a row by its keys, a cell by its column, an item by its place."""
+
+from attrs import evolve
+
+from ruledsl.check.model import Term
+from ruledsl.check.report import Report, Reported
+from ruledsl.check.terms import apply, constant, fit, make, unify, written, wrong_type
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.syntax import nodes as n
+from ruledsl.values.tables import Column, Table
+from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
+
+
+def _column(table: Table, name: str, span: Span, report: Report) -> Column:
+    try:
+        column = table.column(name)
+    except RuleError as error:
+        raise (Reported() if table in report.damaged else error.at(span)) from None
+    if column.domain.type is ANYTHING:
+        raise Reported
+    return column
+
+
+def cell(target: Term, name: n.Name, span: Span, report: Report) -> Term:
+    """`weapon.damage`, for one row or for each of a list of rows."""
+    table = item_type(target.type)
+    if not isinstance(table, Table):
+        message = f"{written(target)} is {table.noun}, which has no columns"
+        raise RuleError("wrong-type", message, hint=f"remove `.{name.name}`, or start from a table's row")
+    column = _column(table, name.name, name.span, report)
+    kind = column.domain.type
+    if target.type.kind == kind.kind == "list":
+        raise wrong_type(target, table)
+    return make("field", ListType(kind) if target.type.kind == "list" else kind, span, [target], column)
+
+
+def _names(kind: Type) -> dict[Value, str]:
+    """The name of each value of a type, by what the engine knows that value as."""
+    if isinstance(kind, Table):
+        return {row.key: row.name for row in kind.rows}
+    if isinstance(kind, Scale):
+        return {number: name for name, number in kind.names.exact.items()}
+    return {choice: choice for choice in kind.choices()} if kind.kind == "text" else {}
+
+
+def names_columns(key: Term, table: Table) -> bool:
+    names = _names(key.type).values()
+    return bool(names) and all(table.column_names.find(name) is not None for name in names)
+
+
+def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
+    """`armor[part]`: the cell in the column that a choice, a level or another table's row names."""
+    assert isinstance(row.type, Table)
+    names = _names(key.type)
+    if not names:
+        raise wrong_type(key, "a choice, a level or a row that names a column", "a row's [...] needs")
+    columns = {value: _column(row.type, name, key.span, report) for value, name in names.items()}
+    first, *others = columns.values()
+    for other in others:
+        if not other.domain.type.matches(first.domain.type):
+            message = f"{written(key)} can pick {first.name} or {other.name}, and those columns have different types"
+            raise RuleError("wrong-type", message, key.span, "give the columns one type")
+    _, kind = unify([Term("item", column.domain.type, span) for column in columns.values()], "")
+    return make("column", kind, span, [row, key], columns)
+
+
+def item(items: Term, positions: list[Term], span: Span) -> Term:
+    if not isinstance(items.type, ListType) or len(positions) > 1:
+        raise wrong_type(items, "a table, a row and one column, or a list and one position", "[...] needs")
+    return make("rearrange", items.type.item, span, [items, fit(positions[0], NUMBER)], "item")
+
+
+def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
+    if table in report.damaged:
+        raise Reported
+    if len(keys) != len(table.keys):
+        usage = ", ".join(column.name for column in table.columns[: len(table.keys)])
+        message = f"{table.name} has {'one key' if len(table.keys) == 1 else 'two keys'}"
+        raise RuleError("wrong-call", message, hint=f"write {table.name}[{usage}]")
+    for position, kind in enumerate(table.lookup_types):
+        if kind.kind == "text" and keys[position].type.kind == "row":
+            keys[position] = apply("name", TEXT, keys[position].span, keys[position])
+        if kind.kind != "text" or keys[position].type.kind != "text":
+            keys[position] = fit(keys[position], kind, f"{table.name} is looked up by")
+    if all(key.op == "const" for key in keys):
+        if table.keys == (TEXT,):
+            return evolve(fit(keys[0], table), span=span)
+        return constant(table.find(*(key.data for key in keys)), table, span)
+    return make("lookup", table, span, keys, table)
