@@ -119,3 +119,21 @@ def test_rounds_carry_state_and_a_refused_round_does_nothing():
     assert dict(odds["ammo"]) == {2: Fraction(1, 10), 1: Fraction(9, 100), 0: Fraction(81, 100)}
     empty = ruleset.odds(ammo=0, repeat=2)
     assert (empty["hit"].mean, empty.refusal) == (0, "No shot")
+
+
+def test_a_question_about_a_big_sum_and_something_beside_it():
+    ruleset = rules("""
+        action attack
+          each shot in 1 to 12
+            hit = roll(d2) = 2
+            harm = if hit then roll(2d100) else 0
+          end
+          show x = count(shot.hit) = 12 and sum(shot.harm) <= 25
+        end
+    """)
+    assert ruleset.odds()["x"].mean == Fraction(1 + 24, 2**12 * 100**24)
+
+
+def test_rounds_with_no_state_are_a_plain_sum():
+    odds = one_formula("roll(30d20)").odds(repeat=3)["x"]
+    assert odds[900] == Fraction(ways_to_total(900, 90, 20), 20**90)

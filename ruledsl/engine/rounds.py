@@ -9,8 +9,8 @@ from ruledsl.diagnostics import NotGiven, Refused
 from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Value
 from ruledsl.engine.program import Program
 from ruledsl.engine.sources import Exact
-from ruledsl.odds.dice import draw
-from ruledsl.odds.graph import Work, apply
+from ruledsl.odds.dice import draw, outcomes_of
+from ruledsl.odds.graph import Failed, Weights, Work, add_up, apply, together
 
 
 def or_none(read: Closure, frame: Frame) -> Value:
@@ -23,7 +23,8 @@ def or_none(read: Closure, frame: Frame) -> Value:
 def totals(program: Program, start: Frame, work: Work, rounds: int, names: Sequence[str]) -> list[Value]:
     """For each name, an output's total over the rounds (for yes/no: whether it was ever yes) or a state's last value.
 
-    Each round is a die whose faces depend on the state before it, so the sweep merges rounds as it merges passes.
+    Each round is two dice: one for the next state, given the last, and one for the outputs, given both. So the sweep
+    merges rounds as it merges passes, and only the states are ever kept apart.
     """
     outputs = [name for name in names if name in program.outputs]
     states: list[Binding] = list(program.after)
@@ -35,25 +36,41 @@ def totals(program: Program, start: Frame, work: Work, rounds: int, names: Seque
             frame[program.compiler.input_slots[binding]] = value
         return frame
 
-    @cache
     def one_round(state: tuple[Value, ...]) -> Value:
         frame = frame_for(state)
         work.spend(len(frame))
         try:
-            for step in program.steady_steps:
+            for step in (*program.steady_steps, *program.outputs.values()):
                 step(frame)
-            results = {name: read(frame) for name, read in program.outputs.items()}
         except Refused:
             return (state, *[0] * len(outputs))
-        after = apply(lambda *values: values, *[or_none(program.after[binding], frame) for binding in states])
-        return apply(_round_result, after, *[results[name] for name in outputs])
+        after = apply(together, *[or_none(program.after[binding], frame) for binding in states])
+        return apply(_round_result, after, *[program.outputs[name](frame) for name in outputs])
+
+    @cache
+    def by_next_state(state: tuple[Value, ...]) -> tuple[dict[Value, Weights], int]:
+        results, exploding = outcomes_of(work, one_round(state))
+        split: dict[Value, Weights] = {}
+        for result, weight in results.items():
+            split.setdefault(result if type(result) is Failed else result[0], {})[result] = weight
+        return split, exploding
+
+    def next_states(state: tuple[Value, ...]) -> tuple[Weights, int]:
+        split, exploding = by_next_state(state)
+        return {after: sum(results.values()) for after, results in split.items()}, exploding * (len(split) > 1)
+
+    def results(move: tuple[Value, Value]) -> tuple[Weights, int]:
+        split, exploding = by_next_state(move[0])
+        return split[move[1]], exploding
 
     state: Value = tuple(or_none(program.before[binding], frame_for(())) for binding in states)
-    sums: list[Value] = [0] * len(outputs)
+    terms: list[list[Value]] = [[] for _ in outputs]
     for number in range(rounds):
-        result = draw(work, one_round, state, (number,))
-        state = apply(itemgetter(0), result)
-        sums = [total + apply(itemgetter(place), result) for place, total in enumerate(sums, 1)]
+        before, state = state, draw(work, next_states, state, (number,))
+        result = draw(work, results, apply(together, before, state), (number,))
+        for place, column in enumerate(terms, 1):
+            column.append(apply(itemgetter(place), result))
+    sums = [add_up(column, work) for column in terms]
 
     def final(name: str) -> Value:
         if name in outputs:

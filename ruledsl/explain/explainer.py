@@ -103,7 +103,9 @@ class _Explainer:
             reasons = []
         texts = [reason.text for reason in (*loose, *reasons)]
         if len(texts) == 1 and definition.value is not None:
-            texts[0] = texts[0].removesuffix(f" = {shown(definition.children[-1])}")
+            value = shown(definition.children[-1])  # It will stand on the right, so it need not end the working too.
+            is_call = outcome(definition).op == "call" and texts[0].endswith(f") {value}")
+            texts[0] = texts[0].removesuffix(f" {value}" if is_call else f" = {value}")
         return tuple(texts)
 
     def _tells_something(self, definition: Entry, reasons: int, is_said: bool) -> bool:

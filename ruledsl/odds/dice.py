@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.graph import Column, Die, Draw, Place, Unknown, UnknownList, Value, Weights, Work, apply
-from ruledsl.odds.lists import counting
+from ruledsl.odds.lists import counting, raised
 from ruledsl.odds.pools import Pool, PoolList
 from ruledsl.odds.solve import distribution
 from ruledsl.odds.weights import add_copies, add_independent, as_part, reduced, tally
@@ -43,7 +43,7 @@ def _everyday_weights(dice: Dice) -> Weights | None:
 
 def roll(work: Work, dice: Value, place: Place) -> Value:
     if isinstance(dice, Unknown):
-        return draw(work, lambda known: roll(work, known, place), dice, place)
+        return draw(work, lambda known: outcomes_of(work, roll(work, known, place)), dice, place)
     value = work.column(_everyday_weights(dice) or _dice_weights(dice, work), place)
     _note_exploding(work, value, dice, 1)
     return value
@@ -79,19 +79,24 @@ def sum_of_rolls(
     return roll(work, apply(cache(lambda count, dice: dice.repeated(len(count_to(count, dice)))), count, dice), place)
 
 
-def draw(work: Work, outcome: Callable[[Value], Value], cause: Value, place: Place) -> Value:
-    """An unknown whose own dice depend on another unknown. `outcome` rolls them for a known cause."""
+def draw(work: Work, outcomes: Callable[[Value], tuple[Weights, int]], cause: Value, place: Place) -> Value:
+    """A die whose weights depend on another value. `outcomes` gives them, and how many exploding dice they hold."""
     bit = work.new_bit(place)
 
     @cache
     def weights_for(known: Value) -> Weights:
-        value = outcome(known)
-        weights = reduced(distribution(value))
-        if count := work.exploding_in(value):
-            work.exploding[bit] = max(work.exploding.get(bit, 0), count)
-        return weights
+        weights, exploding = outcomes(known)
+        if exploding:
+            work.exploding[bit] = max(work.exploding.get(bit, 0), exploding)
+        return reduced(weights)
 
     if isinstance(cause, Unknown):
         return Draw(weights_for, cause, bit)
     weights = weights_for(cause)
+    if len(weights) == 1 and bit not in work.exploding:
+        return raised(next(iter(weights)))
     return Column(Die(work, bit, [*weights.values()]), [*weights])
+
+
+def outcomes_of(work: Work, value: Value) -> tuple[Weights, int]:
+    return distribution(value), work.exploding_in(value)

@@ -276,6 +276,10 @@ _OVER_COLUMNS: dict[Function, Callable[[Iterable[tuple[Value, ...]]], list[Value
 }
 
 
+def together(*values: Value) -> tuple[Value, ...]:
+    return values
+
+
 def total(*terms: Value) -> Value:
     return sum(terms)
 

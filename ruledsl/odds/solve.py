@@ -11,7 +11,22 @@ from contextlib import suppress
 from functools import cache, partial, reduce
 
 from ruledsl.odds.best import Best
-from ruledsl.odds.graph import Column, Die, Node, Unknown, Value, Weights, pick, place_of, select, total, whole
+from ruledsl.odds.graph import (
+    Column,
+    Die,
+    Failed,
+    Node,
+    Unknown,
+    Value,
+    Weights,
+    apply,
+    pick,
+    place_of,
+    select,
+    together,
+    total,
+    whole,
+)
 from ruledsl.odds.pools import Pool, PoolSum
 from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value
 from ruledsl.odds.weights import add_independent, as_part, mixture, reduced, tally
@@ -158,19 +173,48 @@ def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
 
 
 def _sweep(value: Node) -> Weights:
-    if value.function in _SUMS:
-        with suppress(NotPackable):
-            return _sweep_sum(value)
-    chained = _in_small_steps(value)
+    """Sweep with the biggest sum held in the weights, if there is one to speak of."""
+    order = in_order([value if value.function in _SUMS else _in_small_steps(value)])
+    if not isinstance(order[-1], Node):
+        return distribution(order[-1])
+    sums = [node for node in order if type(node) is Node and node.function in _SUMS]
+    biggest = max(reversed(sums), key=lambda node: node.mask.bit_count(), default=None)
+    with suppress(NotPackable):
+        if biggest is order[-1]:
+            return _sweep_sum(order[-1], None, order)[None]
+        if biggest and biggest.mask.bit_count() > 3 and (weights := _through_sum(biggest, order)):
+            return weights
+    chained = _in_small_steps(order[-1])
     return sweep_value(chained) if isinstance(chained, Node) else distribution(chained)
 
 
-def _sweep_sum(node: Node) -> Weights:
-    order = in_order([node])
+def _sweep_sum(node: Node, beside: Node | None, order: list[Unknown]) -> dict[Value, Weights]:
     readers = Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
     terms = _terms(node, lambda part: readers[part] == 1)
-    shared = _shared(terms)
-    return sweep_sum([_addend(term, shared) for term in terms], order, node.work)
+    shared = _shared([*terms, beside])
+    return sweep_sum([_addend(term, shared) for term in terms], beside, order, node.work)
+
+
+def _through_sum(inner: Node, order: list[Unknown]) -> Weights | None:
+    """For a result such as `hits > 1 and damage > 20`: find the odds of the sum together with the rest, then finish."""
+    above: dict[Unknown, None] = {inner: None}
+    for value in order:
+        if isinstance(value, Node) and not above.keys().isdisjoint(value.inputs):
+            above[value] = None
+    finishing = [node for node in above if isinstance(node, Node) and node is not inner]
+    others = list({arg: None for node in finishing for arg in node.inputs if arg not in above})
+    if not 0 < len(others) <= _MOST_LINKS:
+        return None
+    parts = _sweep_sum(inner, Node(together, others), order)
+    if any(type(values) is Failed for values in parts):
+        return None
+    joint = {(value, *values): weight for values, part in parts.items() for value, weight in part.items()}
+    inner.work.limits.require("states", len(joint))
+    column = inner.work.column(joint, place_of(inner))
+    stand_ins = {value: apply(operator.itemgetter(place), column) for place, value in enumerate([inner, *others])}
+    for node in finishing:
+        stand_ins[node] = _with_stand_ins(node, stand_ins)
+    return distribution(stand_ins[order[-1]])
 
 
 def _addend(term: Value, shared: int) -> Addend:

@@ -58,18 +58,25 @@ def sweep_value(target: Node) -> Weights:
     return tally(states.columns[target], states.weights)
 
 
-def sweep_sum(addends: list[Addend], dice: Iterable[Unknown], work: Work) -> Weights:
-    """`dice` are all the unknowns under the sum, from which the size of its weights is known."""
-    steps = _schedule(in_order(arg for addend in addends for arg in addend.inputs), addends)
-    width = width_for(prod(sum(die.weights) for die in {value.die for value in dice if isinstance(value, Column)}))
+def sweep_sum(addends: list[Addend], beside: Node | None, below: Iterable[Unknown], work: Work) -> dict[Value, Weights]:
+    """The weights of a sum, for each value of an unknown `beside` it, or under the key None if there is none.
+
+    `below` are all the unknowns that these depend on, from which the size of the weights is known.
+    """
+    wanted = [beside] if beside else []
+    steps = _schedule(in_order([*(arg for addend in addends for arg in addend.inputs), *wanted]), addends)
+    width = width_for(prod(sum(die.weights) for die in {value.die for value in below if isinstance(value, Column)}))
     while True:
         states = _States(work, steps, width)
+        states.uses.update(wanted)
         try:
             states.run()
         except _TooNarrow:
             width *= 2
         else:
-            return unpack(sum(states.weights), states.low, width)
+            totals = tally(states.columns[beside] if beside else repeat(None), states.weights)
+            work.spend(len(totals) * states.span)
+            return {value: unpack(packed, states.low, width) for value, packed in totals.items()}
 
 
 def _schedule(order: list[Unknown], addends: list[Addend]) -> list[Node | Addend]:
