@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ruledsl.api.validation import check, check_text, review
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
+    from ruledsl.publish.handouts import handout
     from ruledsl.publish.spreadsheets import to_csv
 else:
     # A roll needs none of these, so each is imported when it is first used.
@@ -45,6 +46,7 @@ else:
         "api.validation": ("check", "check_text", "review"),
         "publish.batches": ("batch",),
         "publish.drawing": ("draw",),
+        "publish.handouts": ("handout",),
         "publish.spreadsheets": ("to_csv",),
     }
     del globals()["check"]  # Importing the subpackage of that name has bound it here, which would hide the function.
@@ -93,6 +95,7 @@ __all__ = [
     "compare",
     "draw",
     "format_text",
+    "handout",
     "load",
     "loads",
     "review",
