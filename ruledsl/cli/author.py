@@ -11,8 +11,8 @@ from ruledsl.api.starting import starting_text
 from ruledsl.cli.common import limits_option, print_diagnostics, reports_errors
 from ruledsl.diagnostics import printable
 from ruledsl.files.bundled import find_ruleset, is_bundled
-from ruledsl.files.reading import decode, decode_with_encoding, read_bytes
-from ruledsl.files.writing import create, write_atomically, writing
+from ruledsl.files.reading import decode, read_bytes
+from ruledsl.files.writing import create, encode_like, write_atomically, writing
 from ruledsl.values.text import quoted
 
 
@@ -54,20 +54,14 @@ def _own_file(name: str) -> Path:
 
 
 def _tidy(path: Path, write: bool, limits: Limits) -> bool:
-    """Whether the file needed it. It is written back in the encoding that it came in."""
+    """Whether the file needed it."""
     content = read_bytes(path, limits)
-    text, encoding = decode_with_encoding(content, str(path))
+    text = decode(content, str(path))
     tidy = format_text(text, name=str(path), limits=limits)
     if tidy == text:
         return False
-    if content.startswith(b"\xfe\xff"):  # Python would write UTF-16 in this machine's byte order.
-        tidy_content = content[:2] + tidy.encode("utf-16-be")
-    else:
-        tidy_content = tidy.encode(encoding, "replace")
+    tidy_content = encode_like(tidy, content)
     limits.require("file_bytes", len(tidy_content))
-    if decode(tidy_content, str(path)) != tidy:
-        message = f"{quoted(str(path))} cannot be written back in its own encoding"
-        raise RuleError("unwritable-file", message, hint='use "Save as" and pick UTF-8')
     if write:
         with writing(path):
             write_atomically(path, tidy_content)

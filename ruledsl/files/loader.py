@@ -28,12 +28,16 @@ def shared_parser() -> Parser:
 
 
 class Loader:
-    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`."""
+    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`.
+
+    `contents` holds the bytes of each file that was read.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.layers: list[Layer] = []
         self.diagnostics: list[Diagnostic] = []
+        self.contents: dict[Path, bytes] = {}
         self._chain: list[Path] = []
         self._bytes = 0
 
@@ -54,6 +58,7 @@ class Loader:
 
     def _read(self, path: Path, bundled: bool = False) -> str:
         content = read_bytes(path, self.limits)
+        self.contents[path] = content
         self._count(len(content))
         return content.decode() if bundled else decode(content, str(path))
 
@@ -92,9 +97,11 @@ class Loader:
             return evolve(node, body=tuple(self._with_sheets(line, path) for line in node.body))
         if not isinstance(node, n.Sheet):
             return node
+        if len(self.diagnostics) > self.limits.diagnostics:
+            return n.Broken(node.span)
         try:
             file = beside(path, node.path.text)
-            return read_sheet(node, str(file), self._read(file))
+            return read_sheet(node, str(file), self._read(file), self.limits)
         except RuleError as error:
             self.diagnostics.append(error.at(node.path.span).diagnostic)
             return n.Broken(node.span)
@@ -105,9 +112,13 @@ def beside(ruleset: Path | None, name: str) -> Path:
     if ruleset is None:
         hint = "save the ruleset beside that file, and load it from there"
         raise RuleError("outside-folder", f"a ruleset that is not in a file cannot read {quoted(name)}", hint=hint)
-    path = ruleset.parent / name.replace("\\", "/")
+    relative = name.replace("\\", "/")
+    path = ruleset.parent / relative
     try:
-        if not name.startswith(("//", "\\\\")) and path.resolve().is_relative_to(ruleset.parent.resolve()):
+        # Its folder counts too, since that is where the file's own names will be looked up.
+        places = (place.resolve() for place in (path, path.parent))
+        # Windows would ask the network about //host/file just to resolve it.
+        if not relative.startswith("//") and all(place.is_relative_to(ruleset.parent.resolve()) for place in places):
             return path
     except (OSError, ValueError, RuntimeError):
         raise RuleError("unreadable-file", f"{quoted(name)} cannot be read", hint="check the file's name") from None

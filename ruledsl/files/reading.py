@@ -24,7 +24,10 @@ def read_bytes(path: Path, limits: Limits) -> bytes:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise RuleError("unreadable-file", f"{quoted(str(path))} cannot be read: {reason}") from None
-    limits.require("file_bytes", len(content))
+    if len(content) > limits.file_bytes:
+        refusal = limits.exceeded("file_bytes")
+        refusal.notes = (f"the file is {quoted(str(path))}",)
+        raise refusal
     return content
 
 
@@ -52,9 +55,10 @@ def _not_a_file(path: Path) -> RuleError:
     if path.exists():
         kind = "a folder" if path.is_dir() else "a pipe or a device"
         return RuleError("not-a-file", f"{name} is {kind}, not a file", hint="give the path of a saved file")
-    for ending in (".txt", ".rules.txt"):
+    for ending in (".txt", ".rules.txt", ".rtf", ".docx"):
         if Path(f"{path}{ending}").is_file():
-            hint = f'{quoted(path.name + ending)} is there: the editor added ".txt", so rename the file without it'
+            cure = 'the editor added ".txt", so rename the file without it' if ".txt" in ending else _SAVE_AS_TEXT
+            hint = f"{quoted(path.name + ending)} is there: {cure}"
             return RuleError("missing-file", f"there is no file {name}", hint=hint)
-    beside = (other.name for other in path.parent.glob(f"*{path.suffix or '.rules'}"))
+    beside = (other.name for other in path.parent.glob("*") if other.suffix.lower() == (path.suffix or ".rules"))
     return RuleError("missing-file", f"there is no file {name}", hint=suggestion(path.name, beside))

@@ -2,12 +2,28 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ruledsl.diagnostics import RuleError
-from ruledsl.values.text import quoted
+from ruledsl.files.reading import decode, decode_with_encoding
+from ruledsl.values.text import line_ending, quoted
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """The text with the encoding, byte order mark and line endings of the file that it replaces.
+
+    If that encoding cannot hold the text it becomes UTF-8, so that no character is lost.
+    """
+    old, encoding = decode_with_encoding(original, "the file")
+    text = re.sub("\r\n?|\n", line_ending(old), text.removeprefix("\ufeff"))
+    if original.startswith(b"\xfe\xff"):  # Python would write UTF-16 in this machine's byte order.
+        return f"\ufeff{text}".encode("utf-16-be", "replace")
+    text = f"\ufeff{text}" if old.startswith("\ufeff") else text
+    content = text.encode(encoding, "replace")
+    return content if decode(content, "the file") == text else text.encode(errors="replace")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -6,7 +6,6 @@ only says where things go, and what is written out is cut from the lines as the 
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 
@@ -18,11 +17,10 @@ from ruledsl.syntax import nodes as n
 from ruledsl.syntax.blocks import ParsedFile, parse_file
 from ruledsl.syntax.lines import split_row
 from ruledsl.syntax.parser import Parser
-from ruledsl.values.text import INVISIBLE, plain
+from ruledsl.values.text import INVISIBLE, LINE_BREAK, line_ending, plain
 
 _INDENT = 2
 _FURTHEST_ARROW = 80  # One very long test should not push the results of all the others off the screen.
-_BREAK = re.compile("\r\n|\r|\n")
 _MARGIN = re.compile(rf"[\s{INVISIBLE}]*")
 _ARROW = re.compile(r"--?>|=>|[→\uf0e0]")
 _DASHES = re.compile(r"(:?)([-=])[-=]*(:?)")
@@ -33,12 +31,12 @@ def format_source(text: str, name: str, parser: Parser, limits: Limits) -> str:
     parsed = parse_file(Source(name, plain(text)), parser, limits)
     if parsed.diagnostics:
         raise RulesetError(parsed.diagnostics)
-    typed = [_trimmed(line) for line in _BREAK.split(text)]
+    typed = [_trimmed(line) for line in LINE_BREAK.split(text)]
     layout = _Layout(typed, parsed, limits)
     for body in _bodies(parsed.body):
         layout.line_up_rows([line for line in body if isinstance(line, n.Row)])
         layout.line_up_arrows([line for line in body if isinstance(line, n.Arm)])
-    ending = max(Counter(_BREAK.findall(text)).items(), key=lambda seen: seen[1], default=("\n", 0))[0]
+    ending = line_ending(text)
     formatted = ("\ufeff" if text.startswith("\ufeff") else "") + "".join(line + ending for line in layout.lines())
     if formatted != text and _reading(parse_file(Source(name, plain(formatted)), parser, limits)) != _reading(parsed):
         hint = "look for a line that reads as if it went on to the next one, and put its formula in brackets"

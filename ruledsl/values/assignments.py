@@ -7,7 +7,7 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.values.text import plain, quoted
 
 # A quote opens a quoted value only at the start of a word or after `=`, so 50' and 600" stay distances.
-_WORD = re.compile(r"""(?P<key>[^\s="']*=)?(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<open>["']))|\S+""")
+_WORD = re.compile(r"""(?P<key>[^\s="']*=)?(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<open>["'])),?|\S+""")
 
 
 def split_words(line: str) -> list[str]:
@@ -43,7 +43,7 @@ def read_assignments(words: Iterable[str], is_flag: Callable[[str], bool]) -> di
     for key, *parts in pairs:
         if key in request:
             raise repeated_input(key)
-        value = " ".join(parts).strip()
+        value = " ".join(parts).strip().removesuffix(",")  # As in `range=15m, hurt`.
         request[key] = value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
     return request
 

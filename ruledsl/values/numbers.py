@@ -12,13 +12,15 @@ from ruledsl.values.text import quoted
 Number = int | Fraction
 
 _NUMBER = re.compile(
-    r"""(?P<sign>[-+]?)\s*
-    (?: (?P<decimal>[0-9]*\.[0-9]+|[0-9]+)
+    r"""(?P<sign>[-+—]?)\s*
+    (?: (?P<decimal>[0-9]*\.[0-9]+|[0-9]+|[1-9][0-9]{0,2}(?:\ [0-9]{3})+)(?:[eE](?P<exponent>[-+]?[0-9]+))?
       | (?P<whole>[0-9]*)\s*(?P<glyph>[¼½¾⅐-⅞])
       | (?:(?P<mixed>[0-9]+)\s+)?(?P<over>[0-9]+)\s*[/⁄]\s*(?P<under>0*[1-9][0-9]*) )""",
     re.VERBOSE,
 )
 _COMMA_IN_NUMBER = re.compile(r"[-+]?[0-9]+(,[0-9]+)+")
+# Where commas stand between items, these could as well be one number: 1,500 or 20,000, but not 20,100.
+_THOUSANDS = re.compile(r"(?<![0-9.,])(?:[1-9],[0-9]{3}|[0-9]{1,3},0[0-9]{2})(?![0-9])|[0-9],000")
 
 
 def simplest(number: Number) -> Number:
@@ -40,7 +42,7 @@ def whole(number: Number, what: str) -> int:
 
 
 def read_number(text: str, limits: Limits) -> Number:
-    """Read `3`, `+3`, `2.5`, `7/3`, `1 1/2` or `1½`."""
+    """Read `3`, `+3`, `2.5`, `7/3`, `1 1/2` or `1½`, and a spreadsheet's `1 500` or `1.5E+03`."""
     if len(text) > limits.literal_digits:
         limits.require("literal_digits", sum(map(str.isdigit, text)))
     if text.isascii() and text.isdigit():
@@ -49,17 +51,39 @@ def read_number(text: str, limits: Limits) -> Number:
     if not found:
         raise comma_in_number(text) if _COMMA_IN_NUMBER.fullmatch(text) else bad_value(text, "a number")
     if found["decimal"]:
-        size = Fraction(found["decimal"])
+        exponent = int(found["exponent"] or 0)
+        limits.require("literal_digits", abs(exponent))
+        size = Fraction(found["decimal"].replace(" ", "")) * Fraction(10) ** exponent
     elif found["glyph"]:
         size = int(found["whole"] or 0) + Fraction(unicodedata.numeric(found["glyph"])).limit_denominator(10)
     else:
         size = int(found["mixed"] or 0) + Fraction(int(found["over"]), int(found["under"]))
-    return simplest(-size if found["sign"] == "-" else size)
+    return simplest(-size if found["sign"] in ("-", "—") else size)
 
 
-def comma_in_number(text: str) -> RuleError:
-    hint = f"write {text.replace(',', '')} or {text.replace(',', '.', 1)}, whichever you mean"
+def comma_in_number(text: str, hint: str = "") -> RuleError:
+    hint = hint or f"write {text.replace(',', '')} or {text.replace(',', '.', 1)}, whichever you mean"
     return RuleError("ambiguous-number", f"the comma in {quoted(text)} could mean two things", hint=hint)
+
+
+def split_numbers(text: str) -> list[str]:
+    """Cut a list of numbers at its commas."""
+    if found := _THOUSANDS.search(text):
+        hint = f"write {found[0].replace(',', '')} for one number, or {found[0].replace(',', ', ')} for two"
+        raise comma_in_number(found[0], hint)
+    return text.split(",")
+
+
+def with_decimal_point(text: str, is_list: bool) -> str:
+    """The numbers of a cell in a file that has decimal commas, as the language writes them."""
+    if found := re.search(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:\.[0-9]{3}|,[0-9]{2}0)(?![0-9])", text):
+        ways = re.sub("[.,]", "", found[0]), found[0].replace(".", ",").rstrip("0").rstrip(",")
+        message = f"{quoted(found[0])} could mean two things in a file with semicolons"
+        raise RuleError("ambiguous-number", message, hint=f"write {ways[0]} or {ways[1]}, whichever you mean")
+    if is_list and ", " not in text and (found := re.search("[0-9]{1,30},[0-9]{1,30}", text)):
+        hint = f"write {found[0].replace(',', '.')} for one number, or {found[0].replace(',', ', ')} for two"
+        raise comma_in_number(found[0], hint)
+    return re.sub("(?<=[0-9]),(?=[0-9])", ".", text)
 
 
 def bad_value(value: object, wanted: str, hint: str = "") -> RuleError:

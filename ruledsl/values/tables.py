@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
@@ -14,11 +16,18 @@ from ruledsl.values.text import Names, listing, quoted, suggestion
 from ruledsl.values.types import NUMBER, TEXT, Domain, NamedType, Type, Value
 
 _SPAN = re.compile(
-    r"(?P<low>[-+]?[^-+]+?)(?: ?(?:-|\.\.| to ) ?(?P<high>.+)|(?P<more> ?\+| or more)|(?P<less> or less))?"
+    r"""(?:up\ to|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
+      | (?P<low>[-+—]?[^-+—]+?)
+        (?: (?:[-—]|\.\.|\ to\ )(?P<high>.+) | (?P<more>\+|\ or\ more) | (?P<less>\ or\ less) )?""",
+    re.VERBOSE,
 )
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
+_DAY = "(?:[0-2]?[0-9]|3[01])"  # Strict, because 45-70-405 is a cartridge.
 _DATE = re.compile(
-    rf"[0-9]{{1,2}}[-. ]+({_MONTH})|({_MONTH})[- ][0-9]{{1,4}}|[0-9]+([-/.])[0-9]{{1,2}}\3[0-9]{{2,4}}", re.I
+    rf"""{_DAY}[-.\ ]+{_MONTH}(?:[-.\ ]+[0-9]{{2,4}})? | {_MONTH}[-\ ][0-9]{{1,4}}
+      | (?:{_DAY}([-/.]){_DAY}\1(?:19|20)?[0-9]{{2}} | (?:19|20)[0-9]{{2}}([-/.]){_DAY}\2{_DAY})
+        (?:\ 0?0:00(?::00)?)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
 SPREADSHEET_HINT = "a spreadsheet may have changed it: format the column as text and type the cell again"
 
@@ -41,17 +50,17 @@ class SpanType(Type):
     noun = "a span, like 4-10 or 21+"
 
     def parse(self, text: str, limits: Limits) -> Value:
-        found = _SPAN.fullmatch(text.lower()[:200])
+        found = _SPAN.fullmatch(text.lower()) if len(text) < 200 else None
+        parts = found.groupdict() if found else {"low": text}
         try:
-            low = read_number(found["low"] if found else text, limits)
-            high = read_number(found["high"], limits) if found and found["high"] else low
+            low = read_number(parts["low"] or parts["most"] or parts["least"], limits)
+            high = read_number(parts["high"], limits) if parts.get("high") else low
         except RuleError as error:
-            if error.code != "bad-value":
-                raise
-            raise bad_value(text, self.noun, SPREADSHEET_HINT if looks_like_date(text) else "") from None
+            raise (bad_value(text, self.noun) if error.code == "bad-value" else error) from None
         if high < low:
-            raise bad_value(text, "a span", "put the lower number first")
-        return Interval(-inf if found and found["less"] else low, inf if found and found["more"] else high)
+            raise bad_value(text, "a span", "put the lower number first, and write 100 for a d100's 00")
+        is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
+        return Interval(-inf if is_most else low, inf if is_least else high)
 
     def show(self, value: Value) -> str:
         low, high = value
@@ -70,12 +79,14 @@ class Row:
     """`cells` holds a value for each column, or None for an empty cell.
 
     A row with aliases is one `Row` for each `name`, so that it reads as it was asked for. They share their `key`.
+    `cell_span(position)` is where a column's cell was written, which may be in a CSV file or a house rule.
     """
 
     name: str
     key: str
     cells: list[Value] = field(repr=False)
     span: Span = field(repr=False)
+    cell_span: Callable[[int], Span] = field(repr=False)
 
     def changed(self, position: int, value: Value) -> "Row":
         return evolve(self, cells=[*self.cells[:position], value, *self.cells[position + 1 :]])
@@ -108,17 +119,21 @@ class Intervals:
         self.intervals: list[Interval] = []
         self.things: list[Value] = []
 
-    def overlapping(self, interval: Interval) -> int | None:
-        place = bisect_right(self.intervals, (interval.high, inf)) - 1
-        return place if place >= 0 and self.intervals[place].high >= interval.low else None
+    def _place(self, low: Number | float, high: Number | float) -> int | None:
+        place = bisect_right(self.intervals, (high, inf)) - 1
+        return place if place >= 0 and self.intervals[place].high >= low else None
+
+    def overlapping(self, interval: Interval) -> Interval | None:
+        place = self._place(*interval)
+        return None if place is None else self.intervals[place]
 
     def add(self, interval: Interval, thing: Value) -> None:
         place = bisect_right(self.intervals, interval)
         self.intervals.insert(place, interval)
         self.things.insert(place, thing)
 
-    def find(self, number: Number) -> Value:
-        place = self.overlapping(Interval(number, number))
+    def find(self, number: Number | float) -> Value:
+        place = self._place(number, number)
         return None if place is None else self.things[place]
 
 
@@ -154,28 +169,29 @@ class Table(NamedType):
     def column(self, name: str) -> Column:
         position = self.column_names.find(name)
         if position is None:
-            known = self.column_names.exact
-            message = f"the table {self.name} has no column {quoted(name)}"
-            notes = [f"its columns are {listing(known)}"]
-            raise RuleError("unknown-column", message, hint=suggestion(name, known), notes=notes)
+            raise self.unknown_column(name)
         return self.columns[position]
+
+    def unknown_column(self, name: str) -> RuleError:
+        known = self.column_names.exact
+        message = f"the table {self.name} has no column {quoted(name)}"
+        notes = [f"its columns are {listing(known)}"]
+        return RuleError("unknown-column", message, hint=suggestion(name, known), notes=notes)
 
     def find(self, *keys: Value) -> Row:
         found: Value = self.index
-        for key in keys:
-            found = found.find(key)
+        for position, key in enumerate(keys):
+            index, found = found, found.find(key)
             if found is None:
-                shown = ", ".join(quoted(kind.show(key)) for kind, key in zip(self.lookup_types, keys, strict=True))
-                raise UnknownRow(self, f"for {shown}", "add that row, or say what to use with `otherwise`")
+                shown = [kind.show(key) for kind, key in zip(self.lookup_types, keys, strict=True)]
+                raise UnknownRow(self, f"for {', '.join(map(quoted, shown))}", shown[: position + 1], index)
         row: Row = found
         return row
 
     def parse(self, text: str, limits: Limits) -> Value:
         row = self.names.find(text)
         if row is None:
-            changed = looks_like_date(text) or (text.startswith("0.") and text[1:] in self.names.exact)
-            hint = SPREADSHEET_HINT if changed else suggestion(text, self.names.exact)
-            raise UnknownRow(self, quoted(text), hint)
+            raise UnknownRow(self, quoted(text), [text], self.names)
         return row
 
     def show(self, value: Value) -> str:
@@ -183,6 +199,35 @@ class Table(NamedType):
 
 
 class UnknownRow(NotGiven):
-    def __init__(self, table: Table, key: str, hint: str) -> None:
-        super().__init__("unknown-row", f"the table {table.name} has no row {key}", hint=hint)
+    """The last of `keys` is the one that `index` lacks.
+
+    The hint and notes are worked out only if they are read, since `otherwise` may catch this on every roll.
+    """
+
+    def __init__(self, table: Table, wanted: str, keys: list[str], index: Index) -> None:
+        super().__init__("unknown-row", f"the table {table.name} has no row {wanted}")
+        del self.hint, self.notes
         self.table = table
+        self._keys = keys
+        self._index = index
+
+    def _known(self) -> Iterable[str]:
+        if isinstance(self._index, Intervals):
+            return map(SPAN.show, self._index.intervals)
+        return (key if isinstance(key, str) else self.table.keys[0].show(key) for key in self._index.exact)
+
+    @cached_property
+    def hint(self) -> str:  # type: ignore[override]
+        text = self._keys[-1]
+        if isinstance(self._index, Intervals):
+            return "no row covers that number"
+        lost_its_zero = text.startswith("0.") and text[1:] in (name.rstrip("0") for name in self._known())
+        return SPREADSHEET_HINT if lost_its_zero or looks_like_date(text) else suggestion(text, self._known())
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        if self._index is self.table.names:
+            return ()
+        under = f"for {quoted(self._keys[0])} " if self._keys[1:] else ""
+        cure = "a ruleset can add the row, or say what to use in its place with `otherwise`"
+        return f"{under}it has {listing(self._known()) or 'no rows'}", cure

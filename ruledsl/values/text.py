@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -10,22 +11,35 @@ from ruledsl.diagnostics import RuleError
 
 T = TypeVar("T")
 
-INVISIBLE = "\u200b\u2060\ufeff\u00ad\u200e\u200f"
+INVISIBLE = "\u200b\u2060\ufeff\u00ad\u200e\u200f\u202a\u202c"
+LINE_BREAK = re.compile("\r\n|[\r\n\v\u2028\u2029]")  # Word and Pages have breaks of their own.
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟″", '"')
     | dict.fromkeys("‘’‚′", "'")
     | dict.fromkeys("−–‐‑‒", "-")
-    | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000", " ")
+    | dict.fromkeys([*map(chr, range(0x2000, 0x200B)), *"\u00a0\u202f\u205f\u3000"], " ")
     | dict.fromkeys(INVISIBLE, "")
-    | {"\r": "\n"}
 )
+# Normalizing takes quadratic time on an endless run of accents, so it is done in pieces.
+_ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,500}")
 _PUNCTUATION_AWAY_FROM_DIGITS = re.compile(r"(?<!\d)[-_.,'\"&/()](?!\d)")
 _MOST_LISTED = 40
+_MOST_COMPARED = 4000
 
 
 def plain(text: str) -> str:
     """Undo what word processors do to quotes, dashes and spaces. NFC, because NFKC would turn 1½ into 11/2."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").translate(_PLAIN))
+    if text.isascii() and text.isprintable():
+        return text
+    text = LINE_BREAK.sub("\n", text).translate(_PLAIN)
+    return _ACCENTED.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+
+
+def line_ending(text: str) -> str:
+    """The one that most of the text's lines have."""
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return max(counts, key=counts.__getitem__)
 
 
 def fold(name: str) -> str:
@@ -51,10 +65,20 @@ def label(name: str) -> str:
 def closest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches  # Only a run that has already failed pays for this import.
 
-    folded = {fold(name): name for name in islice(known, 2000)}
-    target = fold(word)[:80]
-    near = get_close_matches(target, folded, n=1, cutoff=0.7) or [name for name in folded if target in name]
+    target, pairs = _outline(word[:80])
+    outlines = [(*_outline(name[:80]), name) for name in islice(known, _MOST_COMPARED)]
+    folded = {short: name for short, _, name in outlines}
+    # difflib is slow, so it sees only the names that share the most pairs of letters with the word.
+    likely = sorted(outlines, key=lambda each: len(each[1] ^ pairs))[:_MOST_LISTED]
+    near = get_close_matches(target, [short for short, _, _ in likely], n=1, cutoff=0.7)
+    near = near or [short for short in folded if target in short]
     return folded[near[0]] if near and len(target) > 1 else None
+
+
+@lru_cache(_MOST_COMPARED + 1000)
+def _outline(name: str) -> tuple[str, frozenset[str]]:
+    folded = fold(name)
+    return folded, frozenset(map(str.__add__, f" {folded}", f"{folded} "))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
@@ -72,14 +96,15 @@ class Names(Generic[T]):
             self.add(name, thing)
 
     def add(self, name: str, thing: T) -> None:
+        if name not in self.exact:
+            self._loose.setdefault(fold(name), []).append(name)
         self.exact[name] = thing
-        self._loose.setdefault(fold(name), []).append(name)
 
     def find(self, name: str) -> T | None:
         if name in self.exact:
             return self.exact[name]
         fits = self._loose.get(fold(name), [])
         if any(self.exact[fit] != self.exact[fits[0]] for fit in fits):
-            message = f"{quoted(name)} could mean {' or '.join(map(quoted, fits))}"
+            message = f"{quoted(name)} could mean {' or '.join(map(quoted, fits[:8]))}"
             raise RuleError("ambiguous-name", message, hint="write one of them exactly")
         return self.exact[fits[0]] if fits else None

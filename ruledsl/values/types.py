@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from ruledsl.diagnostics import RuleError
@@ -16,12 +17,12 @@ from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import (
     Number,
     bad_value,
-    comma_in_number,
     divide,
     read_number,
     show_number,
     show_signed,
     simplest,
+    split_numbers,
 )
 from ruledsl.values.text import Names, listing, plain, quoted, suggestion
 from ruledsl.values.units import Distance, find_unit
@@ -63,6 +64,7 @@ class Type:
 
 def _as_text(given: object, limits: Limits) -> str:
     if isinstance(given, str):
+        limits.require("file_bytes", len(given))
         return given
     if isinstance(given, bool):
         return "yes" if given else "no"
@@ -75,6 +77,8 @@ def _as_text(given: object, limits: Limits) -> str:
         return f"{exact:f}"
     if isinstance(given, Distance):
         return str(given)
+    if isinstance(given, Integral):  # Such as NumPy's.
+        return _as_text(int(given), limits)
     raise RuleError("bad-value", f"a {type(given).__name__} cannot be used here", hint="give text or a number")
 
 
@@ -104,7 +108,7 @@ class NumberType(Type):
         return "a whole number" if self.whole else "a number"
 
 
-_YES_NO = dict.fromkeys(["yes", "y", "true", "on", "1", "x"], True) | dict.fromkeys(
+_YES_NO = dict.fromkeys(["yes", "y", "true", "on", "1", "x", "✓", "✔"], True) | dict.fromkeys(
     ["no", "n", "false", "off", "0"], False
 )
 
@@ -182,7 +186,7 @@ class Scale(NamedType):
         if level is None:
             hint = suggestion(name, self.levels)
             raise RuleError("unknown-level", f"{quoted(text)} is not {self.noun}", hint=hint)
-        return level + sum(read_number(steps, limits) for steps in beyond)
+        return level + sum(WHOLE.parse(steps, limits) for steps in beyond)
 
     def show(self, value: Value) -> str:
         step = min(max(int(value - self.first), 0), len(self.levels) - 1)
@@ -257,10 +261,9 @@ class ListType(Type):
         return tuple(self.item.read(item, limits) for item in given)
 
     def parse(self, text: str, limits: Limits) -> Value:
-        if self.item.kind in ("number", "distance") and re.search(r"[0-9],0[0-9][0-9]", text):
-            raise comma_in_number(text)
         items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
-        return self.read(items.split(",") if items else [], limits)
+        parts = split_numbers(items) if self.item.kind in ("number", "distance") else items.split(",")
+        return self.read(parts if items.strip() else [], limits)
 
     def show(self, value: Value) -> str:
         return ", ".join(map(self.item.show, value))

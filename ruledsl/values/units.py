@@ -4,6 +4,7 @@ Inside the engine a distance is a plain number of tenths of a millimetre. That m
 not, an `int`, which is far quicker than a `Fraction`. The unit that it is shown in belongs to its type.
 """
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
@@ -36,7 +37,16 @@ class Distance(NamedTuple):
     unit: str
 
     def __str__(self) -> str:
-        return f"{show_number(self.amount)} {self.unit}"
+        return (
+            f"{show_number(self.amount)} {self.unit if self.amount and -1 <= self.amount <= 1 else _plural(self.unit)}"
+        )
+
+
+def _plural(unit: str) -> str:
+    """Only a word takes an ending: 3 hexes, but 3 km. `find_unit` reads it back."""
+    if not re.fullmatch("(?=.*[aeiou])[a-z]{3,}", unit) or unit.endswith(("s", "feet", "foot")):
+        return unit
+    return unit + ("es" if unit.endswith(("x", "ch", "sh")) else "s")
 
 
 def find_unit(word: str, units: Mapping[str, object]) -> str:

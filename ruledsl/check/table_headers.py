@@ -1,0 +1,136 @@
+"""Reads a table's header rows, which declare its columns and say where they stand in the rows below."""
+
+import re
+from typing import NamedTuple
+
+from ruledsl.check.domains import read_domain
+from ruledsl.check.model import Model
+from ruledsl.check.report import Report, duplicate
+from ruledsl.check.table_drafts import DraftTable, Header
+from ruledsl.diagnostics import RuleError, Source, Span
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.syntax.parser import Parser
+from ruledsl.values.tables import SPAN, Column, Table
+from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, item_type
+
+_HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
+
+
+class _Heading(NamedTuple):
+    """One cell of a header: `name: type = default`."""
+
+    span: Span
+    name: str
+    type: Span
+    default: str
+
+    @property
+    def word(self) -> str:
+        return self.type.text.strip().lower()
+
+
+class Headers:
+    def __init__(self, model: Model, parser: Parser, report: Report, limits: Limits) -> None:
+        self.model = model
+        self.parser = parser
+        self.report = report
+        self.limits = limits
+
+    def read(self, draft: DraftTable, line: n.Row, sheet: n.Sheet | None = None, above: Header | None = None) -> Header:
+        """Declare the columns that are new. `above` is the header that stands over a `from` line."""
+        self.limits.require("table_columns", len(line.cells), line.span)
+        table = draft.table
+        is_first = not table.columns
+        headings = [_heading(line, place) for place in range(len(line.cells))]
+        # A spreadsheet often holds more than the rules need. But while a column is missing, a stranger may be a typo.
+        wanted = above.places if above else range(len(table.columns))
+        picky = sheet is None or not {table.column_names.find(each.name) for each in headings}.issuperset(wanted)
+        header = Header(line, sheet, tuple(each.name for each in headings), {}, dict(above.defaults if above else {}))
+        for place, heading in enumerate(headings):
+            position = table.column_names.find(heading.name)
+            if position in header.places:
+                raise duplicate(f"the column {heading.name}", heading.span, line.cell_span(header.places[position]))
+            if not (heading.name or heading.word or is_first or picky):
+                continue
+            if position is None and (is_first or heading.word):
+                position = self._declare(draft, heading)
+            elif position is not None:
+                self._require_same_type(table.columns[position], heading, table)
+            elif picky:
+                raise _unknown_column(table, heading, sheet)
+            else:
+                continue
+            header.places[position] = place
+            if heading.default:
+                header.defaults[position] = heading.default, heading.span
+        return header
+
+    def _domain(self, heading: _Heading, position: int) -> Domain:
+        if heading.word in ("span", "key") and position > 1:
+            raise RuleError("bad-table", "only the first two columns can be keys", hint="move it, or use `text`")
+        if heading.word in ("span", "key", ""):
+            return Domain(SPAN if heading.word == "span" else TEXT if heading.word or not position else NUMBER)
+        domain = read_domain(self.model, self.parser.parse(heading.type, "type", self.limits), self.report)
+        if domain.type.kind == "list" and not position:
+            raise RuleError("bad-table", "a key cannot be a list", hint="commas in a key already give aliases")
+        return domain
+
+    def _declare(self, draft: DraftTable, heading: _Heading) -> int:
+        table = draft.table
+        position = len(table.columns)
+        if not heading.name:
+            raise _nameless(heading.span)
+        self.limits.require("table_columns", position + 1, heading.span)
+        domain = Domain(ANYTHING)
+        with self.report.about(heading.span):
+            domain = self._domain(heading, position)
+        if not position or (position == 1 and heading.word in ("span", "key")):
+            key = SPAN if domain.type.kind == "number" else domain.type
+            table.keys = (*table.keys[:position], key)
+            domain = Domain(TEXT) if key is SPAN else domain
+        table.columns.append(Column(heading.name, position, domain, heading.span))
+        table.column_names.add(heading.name, position)
+        draft.defaults.append(heading.default)
+        return position
+
+    def _require_same_type(self, column: Column, heading: _Heading, table: Table) -> None:
+        """If another type were passed over, a 50 under `distance in ft` could be read as 50 m."""
+        if not heading.word or column.position < len(table.keys):
+            return
+        with self.report.about(heading.span):
+            old, new = column.domain.type, self._domain(heading, column.position).type
+            was, now = item_type(old), item_type(new)
+            has_unit = isinstance(now, DistanceType) and now.declared
+            if not old.matches(new) or (has_unit and was.describe() != now.describe() and was is not ANYTHING):
+                message = f"the column {column.name} already holds {old.describe()}"
+                notes = [f"it is declared at {column.span.place(heading.span)}"]
+                raise RuleError("wrong-type", message, hint="leave the type out here", notes=notes)
+
+
+def _heading(line: n.Row, place: int) -> _Heading:
+    cell, span = line.cells[place], line.cell_span(place)
+    found = _HEADING.fullmatch(cell)
+    if not found:
+        raise RuleError("unclosed-quote", "a quote in this header is never closed", span, "add the closing quote")
+    written = span
+    if span.text != cell:  # CSV quoting or `\|` has been undone, so the file's own text would not parse.
+        lines_above = "\n" * (span.line - 1)
+        written = Span(Source(span.source.name, lines_above + cell), len(lines_above), len(lines_above + cell))
+    default = (found["default"] or "").strip()
+    default = default[1:-1] if len(default) > 1 and default[0] == default[-1] == '"' else default
+    kind = written.part(*found.span("type")) if found["type"] else written.part(0, 0)
+    return _Heading(span, "_".join(found["name"].split()), kind, default)
+
+
+def _nameless(span: Span) -> RuleError:
+    return RuleError("bad-table", "this column needs a name", span, "write `name` or `name: type`")
+
+
+def _unknown_column(table: Table, heading: _Heading, sheet: n.Sheet | None) -> RuleError:
+    if not heading.name:
+        return _nameless(heading.span)
+    error = table.unknown_column(heading.name)
+    where = "in the header above the `from` line" if sheet else "here"
+    error.hint = error.hint or f"to add a column, give its type {where}: `{heading.name}: text`"
+    return error.at(heading.span)

@@ -1,0 +1,119 @@
+"""Reads the key cells of tables, and builds the indexes that find a row by them."""
+
+import re
+from itertools import product
+from math import inf, prod
+
+from ruledsl.check.report import Report, duplicate
+from ruledsl.check.table_cells import read_cell
+from ruledsl.check.table_drafts import Draft, DraftTable
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.limits import Limits
+from ruledsl.values.tables import SPAN, SPREADSHEET_HINT, Exact, Index, Intervals, Row, Table, looks_like_date
+from ruledsl.values.text import Names, fold, quoted
+from ruledsl.values.types import NUMBER, TEXT, Domain, TextType, Type, Value
+
+_FRACTION = re.compile(r"0\.[0-9]+")
+
+
+class Keys:
+    def __init__(self, drafts: list[DraftTable], report: Report, limits: Limits) -> None:
+        self.report = report
+        self.limits = limits
+        self._waiting = {draft.table: draft for draft in drafts if draft.table.columns}
+        self._total_rows = 0
+
+    def enter_all(self) -> None:
+        """A table whose key is a row of another comes after that one."""
+        for table in list(self._waiting):
+            chain: list[DraftTable] = []
+            kind: Type = table
+            while isinstance(kind, Table) and kind in self._waiting:
+                chain.append(self._waiting.pop(kind))
+                kind = kind.keys[0]
+            for draft in reversed(chain):
+                self._enter_table(draft)
+
+    def _enter_table(self, drafts: DraftTable) -> None:
+        table = drafts.table
+        table.index = _new_index(table.keys[0])
+        for draft in drafts.rows:
+            if len(self.report.diagnostics) > self.limits.diagnostics:
+                self.report.damaged.add(table)
+                break
+            try:
+                self._enter(table, draft)
+            except RuleError as error:
+                self.report.add(error.at(draft.span(0)))
+                self.report.damaged.add(table)
+                if error.code == "limit":
+                    break
+        if table.keys == (TEXT,):
+            table.columns[0] = table.columns[0]._replace(domain=Domain(TextType(table.choices())))
+
+    def _enter(self, table: Table, draft: Draft) -> None:
+        keys = [self._keys(kind, draft, position) for position, kind in enumerate(table.keys)]
+        rows = prod(map(len, keys))
+        self.limits.require("table_rows", len(table.names.exact) + rows)
+        self._total_rows += rows
+        self.limits.require("total_rows", self._total_rows)
+        for combination in product(*keys):
+            name = " ".join(text for text, _ in combination)
+            cells = [text if kind is SPAN else key for (text, key), kind in zip(combination, table.keys, strict=True)]
+            cells += [None] * (len(table.columns) - len(cells))
+            row = Row(name, draft.rows[0].key if draft.rows else name, cells, draft.line.span, draft.span)
+            index = _inner_index(table, combination[0][1], draft) if combination[1:] else table.index
+            _add(index, combination[-1][1], row, draft.span(len(keys) - 1))
+            table.names.add(name, row)
+            draft.rows.append(row)
+        table.rows.append(draft.rows[0])
+
+    def _keys(self, kind: Type, draft: Draft, position: int) -> list[tuple[str, Value]]:
+        """Each alias in a key cell, with its value."""
+        span = draft.span(position)
+        try:
+            aliases = draft.aliases(position, of_numbers=kind.kind in ("span", "distance"))
+        except RuleError as error:
+            raise error.at(span) from None
+        self.limits.require("table_rows", len(aliases))
+        if not aliases:
+            raise RuleError("bad-table", "this row has no name", span, "fill in this cell")
+        distinct: dict[str, str] = {}
+        for alias in aliases:
+            if kind is TEXT and (looks_like_date(alias) or _FRACTION.fullmatch(alias)):
+                message = f"{quoted(alias)} looks like a date or a number, not a name"
+                raise RuleError("bad-value", message, span, SPREADSHEET_HINT)
+            distinct.setdefault(fold(alias) if aliases[1:] else "", alias)
+        return [(alias, read_cell(Domain(kind), alias, span, self.limits)) for alias in distinct.values()]
+
+
+def _new_index(kind: Type) -> Index:
+    return Intervals() if kind is SPAN else Names() if kind.kind == "text" else Exact()
+
+
+def _inner_index(table: Table, first_key: Value, draft: Draft) -> Index:
+    """The index of second keys under a first one."""
+    outer = table.index
+    inner: Index | None = _entry(outer, first_key)
+    if inner is None or (isinstance(outer, Intervals) and outer.overlapping(first_key) != first_key):
+        inner = _new_index(table.keys[1])
+        _add(outer, first_key, inner, draft.span(0))
+    return inner
+
+
+def _entry(index: Index, key: Value) -> Value:
+    """What is already where this key would go."""
+    if isinstance(index, Intervals):
+        theirs = index.overlapping(key)
+        return theirs and index.find(theirs.low)
+    return index.exact.get(key) if isinstance(index, Names) else index.find(key)
+
+
+def _add(index: Index, key: Value, thing: Value, span: Span) -> None:
+    if isinstance(index, Intervals) and (theirs := index.overlapping(key)):
+        low, high = max(key.low, theirs.low), min(key.high, theirs.high)
+        message = f"{SPAN.show(key)} and {SPAN.show(theirs)} both cover {NUMBER.show(high if low == -inf else low)}"
+        raise RuleError("overlap", message, span, "change one of them so that each number has one row")
+    if (other := _entry(index, key)) is not None:
+        raise duplicate(f"the row {quoted(thing.name)}", span, other.span)
+    index.add(key, thing)

@@ -1,0 +1,57 @@
+"""Finds the table in a spreadsheet, which may have a title above it and empty columns round it."""
+
+from collections import Counter
+from itertools import compress, count
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.limits import Limits
+from ruledsl.syntax import nodes as n
+from ruledsl.values.tables import Table
+from ruledsl.values.text import fold, listing, quoted
+
+_ROWS_SEARCHED = 20
+
+
+def sheet_rows(table: Table, sheet: n.Sheet, limits: Limits) -> list[n.Row]:
+    """The header, and then the other rows."""
+    top = sheet.rows[:_ROWS_SEARCHED]
+    first = _naming_most_columns(table, top) if table.columns else _first_full_row(top)
+    if first is None:
+        wanted = listing(column.name for column in table.columns) or "its columns"
+        lacks = f"has no header row with a column called {table.columns[0].name}" if top else "is empty"
+        message = f"{quoted(sheet.path.text)} {lacks}"
+        raise RuleError("bad-table", message, sheet.path.span, f"give it a first row that names {wanted}")
+    rows = sheet.rows[first:]
+    width = len(rows[0].cells)
+    used = sorted({place for row in rows for place in compress(count(), row.cells) if place < width})
+    limits.require("table_columns", len(used), rows[0].span)
+    # Some programs end every row with a separator. On one row alone, it is a sign that its cells have shifted.
+    all_padded = len({len(row.cells) for row in rows[1:]}) == 1
+
+    def trimmed(row: n.Row) -> n.Row:
+        if len(row.cells) == len(used) == width:
+            return row
+        kept = [place for place in used if place < len(row.cells)]
+        kept += [place for place in range(width, len(row.cells)) if row.cells[place] or not all_padded]
+        return n.Row(row.span, tuple(row.cells[p] for p in kept), tuple(row.starts[p] for p in kept))
+
+    return list(map(trimmed, rows))
+
+
+def _naming_most_columns(table: Table, rows: tuple[n.Row, ...]) -> int | None:
+    key, columns = fold(table.columns[0].name), {fold(column.name) for column in table.columns}
+    named = [{fold(cell.partition(":")[0]) for cell in row.cells if cell} & columns for row in rows]
+    places = [place for place, names in enumerate(named) if key in names]
+    return max(places, key=lambda place: len(named[place]), default=None)
+
+
+def _first_full_row(rows: tuple[n.Row, ...]) -> int | None:
+    """A title fills fewer cells than the rows under it. A row with a number in it is past the header."""
+    filled = [len(row.cells) - row.cells.count("") for row in rows]
+    wide = [place for place, cells in enumerate(filled) if cells >= min(2, max(filled))]
+    if not wide:
+        return None
+    usual = Counter(filled[place] for place in reversed(wide)).most_common(1)[0][0]
+    first = next(place for place in wide if filled[place] >= usual)
+    is_data = any(cell.lstrip("+-.")[:1].isdigit() for cell in rows[first].cells)
+    return wide[max(0, wide.index(first) - 1)] if is_data else first
