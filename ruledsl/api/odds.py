@@ -8,7 +8,7 @@ from typing import Any
 
 from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
-from ruledsl.check.model import Binding, reachable
+from ruledsl.check.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
 from ruledsl.engine.frames import SOURCE, Closure, Frame
 from ruledsl.engine.program import Program
@@ -78,9 +78,10 @@ class Odds(Mapping[str, Distribution]):
 
     def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
         scope = self._action.scope
-        summed = [
-            name for name, term in scope.outputs.items() if term.random and term.type.kind in ("number", "yes/no")
-        ]
+        # Adding up a figure that never changes, such as a difficulty, means nothing unless a state is charged with it.
+        charged = {name for term in scope.after.values() for name in _names_in(term)}
+        outputs = [(name, term) for name, term in scope.outputs.items() if term.random or name in charged]
+        summed = [name for name, term in outputs if term.type.kind in ("number", "yes/no")]
         program, checked = self._action.totalled(formulas or (*summed, *(state.name for state in scope.after)))
         start = program.cold.open(None, self._values)
         frame = start.copy()
@@ -159,3 +160,11 @@ class Odds(Mapping[str, Distribution]):
             return "\n".join(f"{printable(name)}: {printable(each.summary())}" for name, each in self.items())
         except RuleError as error:
             return f"<Odds of {self.action}: {error.message}>"
+
+
+def _names_in(term: Term) -> Iterator[str]:
+    """The names that are written in a formula."""
+    if term.op == "name":
+        yield from [term.data.name] if term.data.name else _names_in(term.data.term)
+    for arg in term.args:
+        yield from _names_in(arg)

@@ -99,7 +99,7 @@ class _Explainer:
         reasons = self.reasons.of(definition) if definition.value is not None else []
         self.told.update(entry for reason in reasons for entry in reason.covers)
         loose = self._visit(definition.children, definition)
-        if not (detailed(reasons) or (reasons and self._tells_something(definition, len(reasons), is_said))):
+        if not (detailed(reasons) or (reasons and self._tells_something(definition, reasons, is_said))):
             reasons = []
         texts = [reason.text for reason in (*loose, *reasons)]
         if len(texts) == 1 and definition.value is not None:
@@ -108,14 +108,15 @@ class _Explainer:
             texts[0] = texts[0].removesuffix(f" {value}" if is_call else f" = {value}")
         return tuple(texts)
 
-    def _tells_something(self, definition: Entry, reasons: int, is_said: bool) -> bool:
+    def _tells_something(self, definition: Entry, reasons: list[Reason], is_said: bool) -> bool:
         """Whether a working with no dice or modifiers of its own is worth a line."""
         result, is_shown = outcome(definition), definition in self.reasons.is_shown
         parts = list(figures(result))
-        if definition in self.ruled or parts == [result] or any(part.op in ("passes", "rolls") for part in parts):
+        is_one_figure = len(reasons) == 1 and not reasons[0].is_formula
+        if definition in self.ruled or is_one_figure or any(part.op in ("passes", "rolls") for part in parts):
             return False
         if not result.term.random:
-            return is_shown and result.op == "sum" and reasons > 1
+            return is_shown and result.op == "sum" and len(reasons) > 1
         if result.term.type.kind != "number":
             return (is_said or result.value is True) and any(self._is_news(part, False) for part in parts)
         return not (is_shown or definition in self.in_words) or any(self._is_news(part, True) for part in parts)

@@ -67,9 +67,15 @@ def _filled(entry: Entry, rolls: list[Entry]) -> str:
         return shown(entry)
     if entry.op in ("name", "field", "column", "previous"):
         name = written(entry).lower() if entry.op in ("name", "field") else written(entry)
+        if entry.term.type.kind == "yes/no":
+            return name if entry.value else f"not {name}"
         return name if entry.term.type.kind == "list" else f"{name} {shown(entry)}"
+    if entry.op in ("and", "or"):  # No one part settled it, so those that the dice had a say in tell the most.
+        tests = [child for child in entry.children if child.term.random] or entry.children
+        return f" {entry.op} ".join(_filled(test, rolls) for test in tests)
     if is_negation(entry):
-        return f"not {_filled(entry.children[0], rolls)}"
+        (negated, _) = entry.children
+        return _filled(negated, rolls) if negated.op in ("name", "field") else f"not {_filled(negated, rolls)}"
     parts, position = [], span.start
     inside = entry.children[: len(entry.term.args)] if entry.op not in ("given", "passes") else []
     for child in sorted(inside, key=lambda child: child.term.span.start):
