@@ -1,9 +1,10 @@
 """The bundled systems: their actions, examples, assumptions and house rules, and agreement with separate models."""
 
+import re
 from fractions import Fraction
 
 import pytest
-from helpers import bundled, invoke, rules
+from helpers import ROOT, bundled, invoke, rules
 from system_models import MODELS, Table
 
 import ruledsl
@@ -195,3 +196,12 @@ def test_a_house_rule_takes_at_most_five_lines(name, change, words, chance, most
     request = house.read_request("attack", REQUESTS[name]["attack"]) | house.read_request("attack", words)
     chances = house.odds("attack", {key: value for key, value in request.items() if value})
     assert (chances["hit"].chance(True), max(chances["damage"])) == (chance, most)
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+def test_a_page_names_only_what_its_ruleset_has(name):
+    source = "".join((ROOT / f"rulesets/{each}.rules").read_text("utf-8") for each in (name, "fudge-base"))
+    rows = re.findall(r"^\|.*", (ROOT / f"docs/systems/{name}.md").read_text("utf-8"), re.M)
+    named = {word for row in rows for code in re.findall(r"`(.+?)`", row) for word in re.findall(r"\w+", code)}
+    assert named
+    assert named - set(re.findall(r"\w+", source)) == set()
