@@ -99,6 +99,7 @@ def test_random_requests_agree_with_a_separate_model(name, action):
         ("villains-vigilantes", "attack weapon=M16 range=9 agility=9 base=9", ["generic", "d20"]),
         ("villains-vigilantes", "cost weapon=Rifle", []),
         ("villains-vigilantes", "cost weapon=Uzi", ["generic"]),
+        ("villains-vigilantes", "reload weapon=Revolver", ["six rounds"]),
         ("villains-vigilantes", "convert weapon=SPAS shot_size=1", []),
         ("villains-vigilantes", "convert weapon=Stakeout shot_size=1", ["12 gauge"]),
         ("unknown-armies", "attack skill=99 max_damage=50", ["d100"]),
