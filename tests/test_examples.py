@@ -47,7 +47,7 @@ def test_every_attack_gives_hit_hits_and_damage(path):
         assert result["hit"] == (result["hits"] > 0)
         assert result["damage"] in odds["damage"]
         assert rules.run("attack", request, dice=result.dice) == result
-        assert "damage" in result.explain().splitlines()[0]
+        assert not result["hit"] or f"{result['damage']} damage" in result.explain().splitlines()[0]
 
 
 @pytest.mark.parametrize(
