@@ -137,3 +137,22 @@ def test_a_question_about_a_big_sum_and_something_beside_it():
 def test_rounds_with_no_state_are_a_plain_sum():
     odds = one_formula("roll(30d20)").odds(repeat=3)["x"]
     assert odds[900] == Fraction(ways_to_total(900, 90, 20), 20**90)
+
+
+def test_odds_are_refused_at_once_even_if_only_the_passes_meet_the_refusal():
+    ruleset = rules("""
+        input loud: yes/no = no
+        cases shots
+          not loud  -> refuse "Too quiet"
+          otherwise -> 2
+        end
+        action attack
+          note "Bang" if loud and shots > 0
+          each shot in 1 to shots
+            hit = roll(d6) > 3
+          end
+          show hits = count(shot.hit)
+        end
+    """)
+    with pytest.raises(ruledsl.Refused, match="Too quiet"):
+        ruleset.odds()

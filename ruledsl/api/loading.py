@@ -20,7 +20,8 @@ def bundled() -> list[str]:
 
 def load(ruleset: Location, *, limits: Limits = DEFAULT_LIMITS) -> Ruleset:
     """Load a bundled ruleset by name, or a file by path. Raises `RulesetError`, with every mistake, if it has any."""
-    return _load(lambda loader: loader.load(ruleset), limits)
+    loader = Loader(limits)
+    return load_with(loader, lambda: loader.load(ruleset))
 
 
 def loads(
@@ -30,13 +31,15 @@ def loads(
 
     An editor passes the `path` of the file that the text stands for, and the text may then name files beside it.
     """
-    return _load(lambda loader: loader.load_text(text, str(path or name), Path(path) if path else None), limits)
-
-
-def _load(read: Callable[[Loader], None], limits: Limits) -> Ruleset:
     loader = Loader(limits)
+    return load_with(loader, lambda: loader.load_text(text, str(path or name), Path(path) if path else None))
+
+
+def load_with(loader: Loader, read: Callable[[], None]) -> Ruleset:
+    """Have a loader `read` its files, and check them. Whatever goes wrong comes out as one `RulesetError`."""
+    limits = loader.limits
     try:
-        read(loader)
+        read()
         return from_layers(loader.layers, loader.diagnostics, limits)
     except RulesetError as error:
         diagnostics = [*error.diagnostics]

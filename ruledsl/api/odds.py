@@ -10,6 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.check.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
+from ruledsl.engine.branches import always
 from ruledsl.engine.frames import SOURCE, Closure, Frame
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
@@ -71,10 +72,9 @@ class Odds(Mapping[str, Distribution]):
         frame = head.open(Exact(self._work), self._values)
         for step in head.steady_steps:
             step(frame)
-        for read in program.hazards:
-            read(frame)
         self._frame = frame
-        return program.asked
+        # Followed now, though solved later, so that a refusal or a missing input is raised at once.
+        return {name: (kind, always(read(frame))) for name, (kind, read) in program.asked.items()}
 
     def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
         scope = self._action.scope

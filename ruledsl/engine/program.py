@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ruledsl.check.model import Binding, Scope, Term, reachable
+from ruledsl.check.model import Binding, Scope, Term
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.compiler import Compiler
@@ -50,8 +50,7 @@ class Program:
     `queries` are further formulas about the action's results, and `formulas` ones that take arguments. Both are run
     only when asked for.
 
-    `asked` has what exact odds are given for: the queries if there are any, or else the outputs. Each is followed only
-    when it is read, except for the `hazards`, which are followed at once so that a request that fails says so at once.
+    `asked` has what exact odds are given for: the queries if there are any, or else the outputs.
     """
 
     def __init__(
@@ -74,8 +73,6 @@ class Program:
         self.queries = {name: compiler.closure(term, root) for name, term in queries.items()}
         terms, closures = (queries, self.queries) if queries else (action.outputs, self.outputs)
         self.asked = {k: (term.type, closures[k]) for k, term in terms.items() if queries or term.type.kind != "list"}
-        steady = [term for _, term in self._steps if not term.random]
-        self.hazards = [closures[name] for name in _first_to_meet_hazards(steady, {k: terms[k] for k in self.asked})]
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
         self.inputs = inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
@@ -130,23 +127,3 @@ class Program:
 
         left = [(step, term) for step, term in self._steps if not is_done(step, term)]
         return HeadStart(frame, [step for step, _ in left], [step for step, term in left if not term.random])
-
-
-def _first_to_meet_hazards(steady: list[Term], asked: dict[str, Term]) -> list[str]:
-    """The names that reach a refusal, or an input that may be missing, which nothing before them reaches."""
-
-    def hazards(terms: list[Term]) -> set[object]:
-        found: set[object] = set()
-        for term in reachable(terms):
-            if term.op == "refuse":
-                found.add(term)
-            elif term.op == "name" and term.data.domain and not (term.data.term and term.data.term.op == "const"):
-                found.add(term.data)
-        return found
-
-    met, names = hazards(steady), []
-    for name, term in asked.items():
-        if term.random and not (own := hazards([term])) <= met:
-            met |= own
-            names.append(name)
-    return names

@@ -118,7 +118,10 @@ class _Explainer:
         if not result.term.random:
             return is_shown and result.op == "sum" and len(reasons) > 1
         if result.term.type.kind != "number":
-            return (is_said or result.value is True) and any(self._is_news(part, False) for part in parts)
+            is_exception = is_shown and result.value is False and definition.children[-1].op == "and"
+            return (is_said or is_exception or result.value is True) and any(
+                self._is_news(part, is_exception) for part in parts
+            )
         return not (is_shown or definition in self.in_words) or any(self._is_news(part, True) for part in parts)
 
     def _is_news(self, figure: Entry, numbers_count: bool) -> bool:

@@ -6,6 +6,7 @@ from ruledsl.engine.recording import Entry
 from ruledsl.values.text import label
 
 _FIGURES = ("name", "field", "column", "previous", "roll", "rolls", "passes", "const")
+_OPPOSITE = {"=": "is not", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PASSED_ON = ("arm", "assume", "cases", "define", "next", "otherwise", "within")
 
 
@@ -65,17 +66,24 @@ def _filled(entry: Entry, rolls: list[Entry]) -> str:
         return throw(entry)
     if entry.op in ("modifiers", "ladder"):
         return shown(entry)
+    if entry.op == "apply" and entry.term.data == "key":
+        return _filled(entry.children[0], rolls)
     if entry.op in ("name", "field", "column", "previous"):
         name = written(entry).lower() if entry.op in ("name", "field") else written(entry)
         if entry.term.type.kind == "yes/no":
             return name if entry.value else f"not {name}"
-        return name if entry.term.type.kind == "list" else f"{name} {shown(entry)}"
+        if entry.term.type.kind == "list":
+            return f"{name} [{shown(entry)}]" if len(entry.value) <= 6 else name
+        return f"{name} {shown(entry)}"
     if entry.op in ("and", "or"):  # No one part settled it, so those that the dice had a say in tell the most.
         tests = [child for child in entry.children if child.term.random] or entry.children
         return f" {entry.op} ".join(_filled(test, rolls) for test in tests)
     if is_negation(entry):
         (negated, _) = entry.children
-        return _filled(negated, rolls) if negated.op in ("name", "field") else f"not {_filled(negated, rolls)}"
+        is_plain = outcome(negated).op in ("name", "field", "compare")  # These already read as what is so.
+        return _filled(negated, rolls) if is_plain else f"{_filled(negated, rolls)}: {shown(negated)}"
+    if entry.op == "compare" and not entry.value:  # Say what is so, and not the test that failed.
+        return f" {_OPPOSITE[entry.term.data]} ".join(_filled(side, rolls) for side in entry.children)
     parts, position = [], span.start
     inside = entry.children[: len(entry.term.args)] if entry.op not in ("given", "passes") else []
     for child in sorted(inside, key=lambda child: child.term.span.start):

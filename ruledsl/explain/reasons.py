@@ -79,6 +79,8 @@ class Reasons:
             return bounded
         if op == "compare" and not is_negation(entry) and detailed(sides := self._against(*children)):
             return sides
+        if op == "lookup" and detailed(keys := [reason for key in children for reason in self.of(key)]):
+            return keys
         if op == "name":
             return self._name(entry, sign)
         if op == "field" and entry.term.type.kind == "number" and children[0].term.type.kind == "row":

@@ -2,7 +2,7 @@
 
 from ruledsl.check.model import Binding
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.formulas import shown, with_values, written
+from ruledsl.explain.formulas import outcome, shown, with_values, written
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number
 
@@ -16,8 +16,13 @@ def sentence(entry: Entry, owner: Binding) -> str:
         about = about if about[1:2].isupper() else about[0].lower() + about[1:]
         return f"{_position(entry.children[0], _limit(entry))}, so {about} is {shown(entry)}."
     if entry.op == "cases" and owner.description:
-        held = [test for test in entry.children[-2:-1] if test.value]
-        why = f", because {with_values(held[0])[0]}" if held and not any(e.thrown for e in held[0].walk()) else ""
+        # The test that held or, for `otherwise`, the last that did not.
+        tests = [test for test in entry.children[-2:-1] if not any(part.thrown for part in test.walk())]
+        why = (
+            f", because {with_values(tests[0])[0]}"
+            if tests and (tests[0].value or outcome(tests[0]).op == "compare")
+            else ""
+        )
         return f"{about[0].upper()}{about[1:]} is {shown(entry)}{why}."
     return ""
 
