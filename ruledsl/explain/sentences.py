@@ -16,14 +16,16 @@ def sentence(entry: Entry, owner: Binding) -> str:
         about = about if about[1:2].isupper() else about[0].lower() + about[1:]
         return f"{_position(entry.children[0], _limit(entry))}, so {about} is {shown(entry)}."
     if entry.op == "cases" and owner.description:
-        # The test that held or, for `otherwise`, the last that did not.
-        tests = [test for test in entry.children[-2:-1] if not any(part.thrown for part in test.walk())]
-        why = (
-            f", because {with_values(tests[0])[0]}"
-            if tests and (tests[0].value or outcome(tests[0]).op == "compare")
-            else ""
-        )
-        return f"{about[0].upper()}{about[1:]} is {shown(entry)}{why}."
+        return f"{about[0].upper()}{about[1:]} is {shown(entry)}{_because(entry)}."
+    return ""
+
+
+def _because(cases: Entry) -> str:
+    """The test that held or, for `otherwise`, the last comparison that did not. One that rolls has a line already."""
+    for test in cases.children[-2:-1]:
+        text, rolls = with_values(test)
+        if not rolls and (test.value or outcome(test).op == "compare"):
+            return f", because {text}"
     return ""
 
 
