@@ -86,7 +86,9 @@ class DraftTable:
     def add(self, draft: Draft) -> None:
         self.rows[draft] = None
         self._unlisted.append(draft)
-        self.limits.require("table_rows", len(self.rows), draft.line.span)
+        if len(self.rows) > self.limits.table_rows:
+            self.rows.clear()  # The table is refused, so no more work goes into it.
+            raise self.limits.exceeded("table_rows", draft.line.span)
 
     def change(self, change: n.Change) -> None:
         table, draft = self.table, self._find(change.keys)

@@ -1,5 +1,7 @@
 """Reads a user's text file, or says why it cannot be read."""
 
+import re
+from itertools import islice
 from pathlib import Path
 
 from ruledsl.diagnostics import RuleError
@@ -12,6 +14,8 @@ _NOT_TEXT = {
     b"{\\rtf": "a Rich Text (RTF) document",
     b"%PDF": "a PDF document",
 }
+# ftfy copies the rest of the file at each of these, which no editor writes, so a file full of them would take minutes.
+_SLOW_TO_DECODE = re.compile(rb"\xc0\x80|\xed[\xa0-\xbf][\x80-\xbf]")
 _SAVE_AS_TEXT = 'use "Save as" and pick plain text, or CSV for a table'
 
 
@@ -41,12 +45,15 @@ def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
     for signature, kind in _NOT_TEXT.items():
         if content.startswith(signature):
             raise RuleError("not-text", f"{quoted(name)} is {kind}, not plain text", hint=_SAVE_AS_TEXT)
+    not_text = RuleError("not-text", f"{quoted(name)} is not plain text", hint=_SAVE_AS_TEXT)
+    if next(islice(_SLOW_TO_DECODE.finditer(content), 500, None), None):
+        raise not_text
     try:
         text, encoding = ftfy.guess_bytes(content)
     except UnicodeError:
-        text = encoding = "\0"
+        raise not_text from None
     if "\0" in text:
-        raise RuleError("not-text", f"{quoted(name)} is not plain text", hint=_SAVE_AS_TEXT)
+        raise not_text
     return text, encoding
 
 

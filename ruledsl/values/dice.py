@@ -81,9 +81,9 @@ class Dice(NamedTuple):
 
 def read_dice(text: str, limits: Limits) -> Dice:
     """Read `d6`, `2D6+1`, `4dF`, `d%`, `d8!`, `1d6+1d8` or a plain whole number."""
+    if len(text) > limits.dice:
+        limits.require("dice", sum(map(text.count, "+-—")))
     compact = re.sub(r" ?([-+d]) ?", r"\1", " ".join(text.lower().replace("—", "-").split()))
-    limits.require("dice", compact.count("d"))
-    limits.require("passes", compact.count("+") + compact.count("-"))
     groups: list[Group] = []
     bonus: Number = 0
     position = 0
