@@ -39,8 +39,9 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
         else:
             panels = _histograms([side.points[0] for side in sides], names, sides[0]._chosen)
         by = " and ".join(axis.name.replace("_", " ") for axis in result.by)
-        heading = " against ".join(names) if sides[1:] else sides[0].rules.title
-        about = describe_request(result.action, sides[0].request, result.repeat)
+        is_one_ruleset = sides[0].rules is sides[-1].rules
+        heading = sides[0].rules.title if is_one_ruleset else " against ".join(names)
+        about = describe_request(result.action, sides[-1 if is_one_ruleset else 0].request, result.repeat)
         drawn = Chart(heading + (f", by {by}" if by else ""), about, panels)
     if not any(series.points for panel in drawn.panels for series in panel.series):
         raise RuleError("no-chart", "there are no odds to draw", hint="look at the table to see what is refused")

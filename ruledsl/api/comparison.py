@@ -23,6 +23,7 @@ from ruledsl.api.sweeps import (
 )
 from ruledsl.diagnostics import RuleError
 from ruledsl.values.numbers import show_fraction
+from ruledsl.values.text import quoted
 
 _MOST_ROWS = 40
 
@@ -110,7 +111,11 @@ class Comparison:
         first, second = self.names
         changed = sum(self.changed)
         count = f"{changed} of {len(self)} points changed." if self.by else "The odds changed."
-        verdict = f"{count} A change is {first} less {second}, and = is none." if changed else "Nothing changed."
+        verdict = (
+            f"{count} A change is {quoted(first)} less {quoted(second)}, and = is none."
+            if changed
+            else "Nothing changed."
+        )
         if changed and len(self.by) == 2 and (same := [m.title for m in self.shown if not self._differs(m)]):
             verdict += f" The same in both: {', '.join(same)}."
         ours, theirs = (reasons(side) for side in self.sides)
@@ -161,18 +166,22 @@ def compare(
 ) -> Comparison:
     """The odds of one request, or of a sweep as in `sweep`, under two rulesets.
 
-    An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone.
+    An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone. If
+    both are the one ruleset, the side with those inputs comes first, so that a difference is their effect.
     """
     budget = Budget(rules.limits.odds_steps)
     questions = [Question(each, action, {}, formulas_in(of), repeat, budget) for each in (rules, other)]
     _share({**(request or {}), **inputs}, questions)
     _share(other_request or {}, questions[1:])
+    names = (rules.name, other.name if other.name != rules.name else f"other {other.name}")
+    if other is rules and other_request:
+        questions.reverse()
+        names = ("with " + " ".join(f"{key}={value}" for key, value in other_request.items()), rules.name)
     axes = read_axes([question.action for question in questions], by)
     usual = tuple(dict.fromkeys(name for question in questions for name in question.usual_names())) if axes else ()
     for question in questions:
         question.names = question.formulas or usual
     axes = settled(axes, questions)
-    names = _names(rules, other, other_request or {})
     answers = work_out(questions, axes, progress)
     for name, points in zip(names, answers, strict=True):
         if mistake := common_mistake(points):
@@ -195,10 +204,3 @@ def _share(request: Request, questions: Sequence[Question]) -> None:
                 if len(questions) == 1:
                     question.request = {k: v for k, v in question.request.items() if question.target(k) != target}
                 question.request[key] = value
-
-
-def _names(rules: Ruleset, other: Ruleset, extra: Request) -> tuple[str, str]:
-    words = " ".join(f"{key}={value}" for key, value in extra.items())
-    if rules.name != other.name:
-        return rules.name, other.name
-    return rules.name, f"with {words}" if words else f"other {other.name}"

@@ -137,6 +137,7 @@ class Question:
         except LimitError:
             raise
         except RuleError as error:
+            self.budget.steps = getattr(error, "steps_left", self.budget.steps)
             return Point(inputs, {}, error.with_traceback(None))
         finally:
             if odds is not None:

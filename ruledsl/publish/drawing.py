@@ -119,7 +119,16 @@ def _graph(kind: Any, colours: list[str], **options: Any) -> Any:
         stroke_width="inherit",
         colors=colours,
     )
-    return kind(style=style, width=_WIDTH, js=[], show_legend=False, truncate_label=-1, margin_top=12, **options)
+    return kind(
+        style=style,
+        width=_WIDTH,
+        js=[],
+        show_legend=False,
+        truncate_label=-1,
+        margin_top=12,
+        y_labels_major_every=1,
+        **options,
+    )
 
 
 def _ticks(axis: Axis, values: list[float], most: int, from_zero: bool) -> list[dict[str, Any]]:

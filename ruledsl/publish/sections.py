@@ -42,6 +42,10 @@ def _title(node: n.Named) -> str:
     return capital(spaced(node.name.name)) + (f" ({parameters})" if parameters else "")
 
 
+def _term(binding: Binding) -> str:
+    return capital(spaced(binding.name)) + (f" (for {spaced(binding.scope.name)})" if binding.scope.name else "")
+
+
 def _signed(number: str) -> str:
     return f"+{number}" if number[:1].isdigit() and number != "0" else number
 
@@ -144,7 +148,7 @@ class _Writer:
     def _inputs(self) -> list[Binding]:
         scopes = (self.model.file, *self.model.actions.values())
         bindings = (each for scope in scopes for each in scope.names.values() if each.kind in INPUT_KINDS)
-        return list({each.node: each for each in bindings}.values())
+        return list({each.node: each for each in reversed([*bindings])}.values())[::-1]
 
     def _usual(self, binding: Binding) -> str:
         assert isinstance(binding.node, n.Input)
@@ -163,7 +167,7 @@ class _Writer:
             ("Terms", "What to know before a roll", "Term", ("input", "state")),
         ):
             chosen = [each for each in declared if each.kind in kinds]
-            rows: Rows = [(capital(spaced(each.name)), self._about(each), self._usual(each)) for each in chosen]
+            rows: Rows = [(_term(each), self._about(each), self._usual(each)) for each in chosen]
             yield Section(chapter, title, "", (first, "What it is", "Unless agreed otherwise"), rows)
         body = self.model.merged.body
         rows = [(_title(line), self._meaning(line)) for line in _definitions(body) if self._needs_listing(line)]

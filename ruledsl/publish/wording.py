@@ -115,7 +115,7 @@ class Wording:
 
         def blank(node: n.Node) -> str:
             words = self.say(node)
-            return words if words[:1].isdigit() else brackets[:1] + words + brackets[1:]
+            return words if self._is_figure(node) else brackets[:1] + words + brackets[1:]
 
         return "".join(part if isinstance(part, str) else blank(part) for part in text.parts)
 
