@@ -342,3 +342,18 @@ def test_every_export_is_there_and_a_roll_imports_none_of_the_lazy_ones():
     code = "import sys, ruledsl; ruledsl.load('fudge-factor').attack(weapon='UZI', range=5); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pygal", "rich", "ruledsl.publish", "ruledsl.api.sweeps", "ruledsl.api.examples"} & set(loaded)
+
+
+def test_an_output_that_is_never_shown_gets_no_column():
+    ruleset = changed("  next ammo", "  show extra = roll(d4) if aimed\n  next ammo")
+    assert ruledsl.sweep(ruleset, by="rank").grids()[0].header == ("rank", "hit chance", "mean damage")
+    assert ruledsl.sweep(ruleset, by="aimed").grids()[0].header[-1] == "mean extra"
+
+
+def test_steady_columns_become_a_note_and_fixed_figures_are_plain():
+    table = ruledsl.sweep(changed("  next ammo", "  show jam = die = 1\n  next ammo"), by="rank")
+    assert table.grids()[0].header == ("rank", "hit chance", "mean damage")
+    assert table.notes() == ["The same at every point: jam chance 16.7%."]
+    assert ruledsl.to_csv(table).startswith("rank,hit chance,mean damage,jam chance,")
+    (grid,) = ruledsl.sweep(game, by="range=5,20", gun="Long", of="needed").grids()
+    assert (grid.header, grid.rows) == (("range", "needed"), (("5 m", "3"), ("20 m", "5")))

@@ -148,7 +148,8 @@ def _how_to_sweep(target: Target) -> str:
     if kind.kind in ("number", "distance"):
         unit = getattr(kind, "unit", "")
         return f"write a span like {name}=5{unit}..80{unit}, add a step like :5{unit}, or list values with commas"
-    return f"write {name}= and values with commas between" + (f", or just {name} for all" if kind.choices() else "")
+    listed = f'write "{name}=first,second", with the quotes if there are spaces'
+    return listed + (f", or just {name} for all" if kind.choices() else "")
 
 
 def _every(targets: list[Target]) -> list[object]:

@@ -8,7 +8,7 @@ from typing import Any
 from ruledsl.api.axes import By, find_targets, read_axes
 from ruledsl.api.distribution import percent
 from ruledsl.api.grids import Grid, as_text, crossed, reasons
-from ruledsl.api.measures import Measure, measures_of, outcomes_of
+from ruledsl.api.measures import Measure, Selection, measures_of, outcomes_of, select
 from ruledsl.api.points import Budget, Point, Question
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.api.spans import settled
@@ -16,7 +16,6 @@ from ruledsl.api.sweeps import (
     Progress,
     Sweep,
     common_mistake,
-    distinct,
     formulas_in,
     rounds_note,
     work_out,
@@ -56,9 +55,13 @@ class Comparison:
         return measures_of(self._points, self.sides[0]._question.names)
 
     @cached_property
+    def _selection(self) -> Selection:
+        return select(self.measures, self._points, self.sides[0]._chosen, bool(self.by))
+
+    @property
     def shown(self) -> tuple[Measure, ...]:
         """The measures for tables and charts."""
-        return self.measures if self.sides[0]._chosen else distinct(self.measures, self._points)
+        return self._selection.shown
 
     @cached_property
     def changed(self) -> list[bool]:
@@ -114,13 +117,13 @@ class Comparison:
         verdict = (
             f"{count} A change is {quoted(first)} less {quoted(second)}, and = is none."
             if changed
-            else "Nothing changed."
+            else "These odds are the same in both."
         )
         if changed and len(self.by) == 2 and (same := [m.title for m in self.shown if not self._differs(m)]):
             verdict += f" The same in both: {', '.join(same)}."
         ours, theirs = (reasons(side) for side in self.sides)
         why = ours if ours == theirs else [*reasons(self.sides[0], first), *reasons(self.sides[1], second)]
-        return [verdict, *rounds_note(self.repeat), *why]
+        return [verdict, *self._selection.notes, *rounds_note(self.repeat), *why]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)

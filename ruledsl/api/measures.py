@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 from ruledsl.api.distribution import Distribution, decimal, percent
 from ruledsl.api.points import AMOUNTS, Point
+from ruledsl.values.numbers import show_number
 
 _MOST_OUTCOMES = 12
+_ALWAYS_SHOWN = 2
 
 
 class Measure(NamedTuple):
     """One column of a table: something about the output or formula `name`.
 
     `kind` is "chance" (of yes, or of one `outcome`), "mean" (in `unit`, for a distance) or "text" (in a few words).
+    A mean is `fixed` if dice have no part in it at any point, and then it reads as a plain figure.
     """
 
     name: str
     kind: str
     unit: str | None = None
     outcome: str | None = None
+    fixed: bool = False
 
     @property
     def title(self) -> str:
@@ -28,14 +32,16 @@ class Measure(NamedTuple):
             return f"{name}: {self.outcome}"
         if self.kind == "chance":
             return f"{name} chance" if self.name.isidentifier() else f"chance of {name}"
-        return name if self.kind == "text" else f"mean {name}" + (f" ({self.unit})" if self.unit else "")
+        return (name if self.kind == "text" or self.fixed else f"mean {name}") + (
+            f" ({self.unit})" if self.unit else ""
+        )
 
     def odds(self, point: Point) -> Distribution | None:
         """None if the point has no such thing, as when the other side of a comparison means another by the name."""
         odds = None if point.error else point.get(self.name)
         if odds is None or self.outcome is not None or self.kind == "text":
             return odds if odds is None or odds.mean is None else None
-        return odds if _of_amount(odds) == self else None
+        return odds if _of_amount(odds)[:3] == self[:3] else None
 
     def value(self, point: Point) -> Fraction | str | None:
         odds = self.odds(point)
@@ -49,7 +55,10 @@ class Measure(NamedTuple):
         value = self.value(point)
         if value is None:
             return "refused" if point.refused else "n/a" if point.error else "-"
-        return value if isinstance(value, str) else percent(value) if self.kind == "chance" else decimal(value)
+        return value if isinstance(value, str) else self._figure(value)
+
+    def _figure(self, value: Fraction) -> str:
+        return percent(value) if self.kind == "chance" else show_number(value) if self.fixed else decimal(value)
 
     def differs(self, point: Point, other: Point) -> bool:
         """Whether any of the odds differ, even if the means do not."""
@@ -71,7 +80,7 @@ class Measure(NamedTuple):
             return "changed"
         if not difference:
             return "same mean"
-        size = percent(abs(difference)) if self.kind == "chance" else decimal(abs(difference))
+        size = self._figure(abs(difference))
         return ("+" if difference > 0 else "-") + ("<0.01" if size == "0.00" else size)
 
 
@@ -92,6 +101,35 @@ def measures_of(points: Sequence[Point], names: Sequence[str]) -> tuple[Measure,
         elif named or not every:
             measures.append(Measure(name, "text"))
     return tuple(measures)
+
+
+class Selection(NamedTuple):
+    shown: tuple[Measure, ...]
+    notes: list[str]
+
+
+def select(measures: Sequence[Measure], points: Sequence[Point], chosen: bool, swept: bool) -> Selection:
+    """What is worth a column. Unless the measures were `chosen`, those that add nothing give way to the others."""
+    found = {measure: [odds for odds in map(measure.odds, points) if odds is not None] for measure in measures}
+    values = {measure: [*map(measure.value, points)] for measure in measures}
+    chances = [values[measure] for measure in measures if measure.kind == "chance"]
+    shown: list[Measure] = []
+    steady = []
+    for measure, every in found.items():
+        is_fixed = measure.kind == "mean" and all(len(odds) == 1 for odds in every)
+        column = measure._replace(fixed=is_fixed)
+        never_shown = every and all(list(odds) == [None] for odds in every)
+        # The mean hits of a single shot are its chance to hit over again.
+        repeats = measure.kind == "mean" and not is_fixed and values[measure] in chances
+        if not chosen and (never_shown or repeats):
+            continue
+        worked = [point for point in points if not point.error]
+        is_steady = swept and worked[1:] and not any(measure.differs(worked[0], point) for point in worked)
+        if is_steady and not chosen and len(shown) >= _ALWAYS_SHOWN:
+            steady.append(f"{column.title} {column.cell(worked[0])}")
+        else:
+            shown.append(column)
+    return Selection(tuple(shown), [f"The same at every point: {', '.join(steady)}."] if steady else [])
 
 
 def outcomes_of(every: Sequence[Distribution]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ruledsl.api.axes import By, Swept, combinations, read_axes
 from ruledsl.api.grids import Grid, as_text, crossed, reasons
-from ruledsl.api.measures import Measure, measures_of
+from ruledsl.api.measures import Measure, Selection, measures_of, select
 from ruledsl.api.points import Budget, Point, Question, Step
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.api.spans import settled
@@ -39,10 +39,14 @@ class Sweep:
     def measures(self) -> tuple[Measure, ...]:
         return measures_of(self.points, self._question.names)
 
+    @cached_property
+    def _selection(self) -> Selection:
+        return select(self.measures, self.points, self._chosen, True)
+
     @property
     def shown(self) -> tuple[Measure, ...]:
         """The measures for tables and charts."""
-        return self.measures if self._chosen else distinct(self.measures, self.points)
+        return self._selection.shown
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps along a swept number or distance, at their true edges, with any other input as in `others`.
@@ -66,7 +70,7 @@ class Sweep:
 
     def notes(self) -> list[str]:
         """What belongs under the tables."""
-        return [*rounds_note(self.repeat), *reasons(self.points)]
+        return [*self._selection.notes, *rounds_note(self.repeat), *reasons(self.points)]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -81,17 +85,6 @@ class Sweep:
 
 def rounds_note(repeat: int) -> list[str]:
     return [f"Totals over {repeat} rounds. A chance is that of a yes in any round."] if repeat > 1 else []
-
-
-def distinct(measures: Sequence[Measure], points: Sequence[Point]) -> tuple[Measure, ...]:
-    """Leave out a mean that only repeats a chance, as the mean hits of a single shot does."""
-    chances = [[*map(each.value, points)] for each in measures if each.kind == "chance"]
-
-    def repeats(measure: Measure) -> bool:
-        values = [*map(measure.value, points)]
-        return measure.kind == "mean" and values in chances and any(value and value != 1 for value in values)
-
-    return tuple(measure for measure in measures if not repeats(measure))
 
 
 def work_out(

@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from ruledsl.api.action import Action
 from ruledsl.check.model import INPUT_KINDS, Binding, Term, reachable
 from ruledsl.diagnostics import RuleError
+from ruledsl.engine.frames import Closure, Frame
 from ruledsl.engine.program import Program
 from ruledsl.engine.sources import Source
 from ruledsl.publish.wording import Wording, capital, joined, spaced
@@ -27,7 +29,25 @@ class LadderChart(NamedTuple):
     notes: list[str]
 
 
-def ladder_chart(ladder: n.Block, action: Action | None, hidden: set[str], words: Wording) -> LadderChart:
+class Worker:
+    """Works out the parts of one action's ladders. They share a program, which is costly to compile."""
+
+    def __init__(self, action: Action) -> None:
+        self.check = action.check
+        self._action = action
+
+    @cached_property
+    def _program(self) -> Program:
+        return Program(self._action.scope, self._action.limits)
+
+    def compiled(self, term: Term) -> Closure:
+        return self._program.compiler.closure(term, self._program.layout)
+
+    def frame(self, request: dict[str, str]) -> Frame:
+        return self._program.cold.open(Source(self._action.limits), self._program.reader.read(request))
+
+
+def ladder_chart(ladder: n.Block, action: Worker | None, hidden: set[str], words: Wording) -> LadderChart:
     """`hidden` names are the ladder's parameters and those of a pass, which mean nothing outside it."""
     assert ladder.subject
     subject = words.say(ladder.subject)
@@ -53,7 +73,7 @@ def _ending(line: n.Node, words: Wording) -> str:
 
 
 class _Figures:
-    def __init__(self, steps: list[n.Arm], ending: n.Node, action: Action, hidden: set[str], words: Wording) -> None:
+    def __init__(self, steps: list[n.Arm], ending: n.Node, action: Worker, hidden: set[str], words: Wording) -> None:
         self.steps = steps
         self.ending = ending
         self.action = action
@@ -64,7 +84,7 @@ class _Figures:
         read = list(reachable(self.terms.values()))
         self.inputs = list(dict.fromkeys(t.data for t in read if t.op == "name" and t.data.kind in INPUT_KINDS))
         self.links = [t.data for t in read if t.op == "field" and t.type.kind == "row"]
-        self.program = Program(action.scope, action.limits, {str(id(node)): t for node, t in self.terms.items()})
+        self.readers: dict[n.Node, Closure] = {}
 
     def _term(self, node: n.Node, hidden: set[str]) -> Term | None:
         if isinstance(node, n.Refusal) or hidden & {*re.findall(r"\w+", node.span.text)}:
@@ -79,6 +99,7 @@ class _Figures:
         chosen = [each for each in self.inputs if each.domain and isinstance(each.domain.type, Table)]
         if not chosen:
             return None
+        self.readers = {node: self.action.compiled(term) for node, term in self.terms.items()}
         picked = max(chosen, key=lambda binding: binding.term is None)
         assert picked.domain and isinstance(picked.domain.type, Table)
         lines = {row: line for row in picked.domain.type.rows if (line := self._line(picked, row.name))}
@@ -135,8 +156,8 @@ class _Figures:
 
     def _values(self, request: dict[str, str]) -> dict[n.Node | None, Value]:
         values: dict[n.Node | None, Value] = {}
-        frame = self.program.cold.open(Source(self.action.limits), self.program.reader.read(request))
-        for node in self.terms:
+        frame = self.action.frame(request)
+        for node, read in self.readers.items():
             with suppress(RuleError):
-                values[node] = self.program.queries[str(id(node))](frame)
+                values[node] = read(frame)
         return values

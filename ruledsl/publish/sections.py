@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ruledsl.api.info import input_info, table_info
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.check.model import INPUT_KINDS, Binding
-from ruledsl.publish.ladders import Rows, ladder_chart
+from ruledsl.publish.ladders import Rows, Worker, ladder_chart
 from ruledsl.publish.wording import Wording, capital, is_figure, joined, lines_of, spaced
 from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Table
@@ -52,8 +52,9 @@ def _signed(number: str) -> str:
 
 class _Writer:
     def __init__(self, rules: Ruleset) -> None:
-        self.rules = rules
+        self.workers = {name: Worker(rules.find_action(name)) for name in rules.model.actions}
         self.model = rules.model
+        self.bodies = {line.span: line.body for line in rules.model.merged.body if isinstance(line, n.Block)}
         self.words = Wording(rules.model.merged.body)
         self.block_names = Counter(b.name.name for b in lines_of(rules.model.merged.body) if isinstance(b, n.Block))
 
@@ -69,10 +70,11 @@ class _Writer:
 
     def _signed_columns(self, table: Table) -> set[int]:
         """The columns of numbers in which the author wrote a plus sign, as one does for a bonus."""
-        block = next(line for line in self.model.merged.body if line.span == table.span)
-        assert isinstance(block, n.Block)
         cells = (
-            pair for row in block.body if isinstance(row, n.Row) for pair in zip(table.columns, row.cells, strict=False)
+            pair
+            for row in self.bodies[table.span]
+            if isinstance(row, n.Row)
+            for pair in zip(table.columns, row.cells, strict=False)
         )
         return {column.position for column, cell in cells if cell[:1] == "+" and column.domain.type.kind == "number"}
 
@@ -81,9 +83,9 @@ class _Writer:
             repeated = self.block_names[block.name.name] > 1
             title = _title(block) + (f", for {spaced(action.name.name)}" if action and repeated else "")
             if block.kind == "ladder":
-                owner = action.name.name if action else next(iter(self.model.actions), None)
+                owner = action.name.name if action else next(iter(self.workers), "")
                 unseen = hidden | {name.name for name in block.parameters}
-                chart = ladder_chart(block, self.rules.find_action(owner) if owner else None, unseen, self.words)
+                chart = ladder_chart(block, self.workers.get(owner), unseen, self.words)
                 yield Section("Charts", title, block.description, *chart)
             elif block.kind == "modifiers":
                 yield self._modifiers(block, title)
