@@ -7,10 +7,12 @@ import random
 import re
 import sys
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from helpers import ROOT
+from untyped import LIMITS, exercise
 
 import ruledsl
 
@@ -21,7 +23,6 @@ KINDS = [
     "delete line",
     "duplicate line",
 ]
-# A line that opens a block, and the word or row name that a line defines.
 OPENER = re.compile(r"\s*(replace )?(table|ladder|modifiers|cases|action|each \w+ in|example|add to)\b")
 
 
@@ -64,10 +65,7 @@ def mutant(seed):
     path, number = chance.choice(code)
     lines, words = read(path)
     kind, old = chance.choice(KINDS), lines[number]
-    if kind.endswith("line"):
-        new = [] if kind == "delete line" else [old, old]
-    else:
-        new = [edited(old, kind, chance, words)]
+    new = [old] * 2 * (kind == "duplicate line") if kind.endswith("line") else [edited(old, kind, chance, words)]
     text = "\n".join([*lines[:number], *new, *lines[number + 1 :]])
     return Mutant(path, kind, number + 1, old, new[0] if new else None, text)
 
@@ -118,14 +116,29 @@ def verdict(mutant, errors):
     return "linked" if error.code.startswith("unknown-") and lost.keys() & about else "elsewhere"
 
 
-def tally(seeds, show=lambda *_: None):
+def exercise_examples(rules, most):
+    """Roll, explain and ask for the odds of the first requests of the examples. Gives how many could be read."""
+    lines = [line for block in rules.model.merged.examples for line in block.body if getattr(line, "kind", "") == "run"]
+    count = 0
+    for line in lines[:: len(lines) // most + 1]:
+        action, _, words = line.text.partition(" ")
+        with suppress(ruledsl.RuleError):
+            exercise(rules, action, rules.read_request(action, words))
+            count += 1
+    return count
+
+
+def tally(seeds, requests=0):
+    """Counts the verdicts and prints the bad ones. A mutant that is accepted is run on some `requests`."""
     verdicts = Counter()
     for seed in seeds:
         each = mutant(seed)
         errors = errors_in(each)
         verdicts[result := verdict(each, errors)] += 1
         if result in ("several", "elsewhere"):
-            show(seed, each, errors)
+            print_miss(seed, each, errors)
+        elif result == "accepted" and requests:
+            exercise_examples(ruledsl.loads(each.text, path=each.path, limits=LIMITS), requests)
     return verdicts
 
 
@@ -137,7 +150,7 @@ def print_miss(seed, each, errors):
 
 if __name__ == "__main__":
     first = int(sys.argv[2]) if sys.argv[2:] else 0
-    counts = tally(range(first, first + int(sys.argv[1])), print_miss)
+    counts = tally(range(first, first + int(sys.argv[1])), requests=2)
     rejected = counts.total() - counts["accepted"]
     print(f"{counts.total()} mutants of {len(FILES)} files, {rejected} rejected: {dict(counts)}")
     print(

@@ -14,11 +14,11 @@ from ruledsl.check.merge import Layer
 from ruledsl.diagnostics import Diagnostic, Source, Span
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.spelling import is_slip
-from ruledsl.values.text import quoted
+from ruledsl.values.text import listing, quoted
 
 # The kinds of definition that each error can be about.
 _KINDS = {
-    "unknown-name": ("name", "level"),
+    "unknown-name": ("level", "name"),
     "unknown-function": ("name",),
     "unknown-unit": ("name",),
     "unknown-input": ("name",),
@@ -28,6 +28,7 @@ _KINDS = {
     "unknown-choice": ("choice", "row"),
     "unknown-row": ("row",),
 }
+_MOST_SEARCHES = 10  # Each one reads every definition.
 _COMMENT = re.compile(r'("[^"\n]*")|#.*')
 
 
@@ -69,9 +70,9 @@ def _missing_word(diagnostic: Diagnostic) -> str:
 
 def _is_near(written: str, used: str) -> bool:
     """Names that differ in a digit, like two calibers, are more likely two things than a slip."""
-    digits = [re.sub(r"\D", "", text) for text in (written, used)]
     is_longer = min(len(written), len(used)) >= 4 and (written in used or used in written)
-    return digits[0] == digits[1] and written != used and (is_slip(written, used) or is_longer)
+    is_close = (len(used) > 2 and is_slip(written, used)) or (is_longer and written != used)
+    return is_close and (not re.search(r"\d", used) or re.sub(r"\D", "", written) == re.sub(r"\D", "", used))
 
 
 class _Evidence:
@@ -90,36 +91,40 @@ class _Evidence:
 
 
 def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]) -> list[Diagnostic]:
-    """An inherited definition is never blamed for what a later file says, since that file came second."""
-    groups: dict[str, list[Diagnostic]] = {}
+    """Gives one error for each missing word. A definition is never blamed for what a later file says."""
+    groups: dict[tuple[str, str], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.code in _KINDS and diagnostic.span:
-            groups.setdefault(_missing_word(diagnostic), []).append(diagnostic)
+            groups.setdefault((_missing_word(diagnostic), _KINDS[diagnostic.code][-1]), []).append(diagnostic)
     if not groups:
         return list(diagnostics)
-    defined: dict[Source, list[_Definition]] = {layer.source: list(_definitions(layer.body)) for layer in layers}
+    defined = {layer.source: list(_definitions(layer.body)) for layer in layers}
     evidence = _Evidence({each.span.source for found in defined.values() for each in found} | set(defined))
     replaced: dict[int, Diagnostic | None] = {}
-    for word, (first, *others) in list(groups.items())[:10]:
+    for number, ((word, _), (first, *others)) in enumerate(groups.items()):
         assert first.span
-        kinds = _KINDS[first.code]
-        own = defined.get(first.span.source, ())
-        near = [each for each in own if each.kind in kinds and _is_near(each.text, word)][:20]
+        own = defined.get(first.span.source, []) if number < _MOST_SEARCHES else []
+        near = [each for each in own if each.kind in _KINDS[first.code] and _is_near(each.text, word)][:20]
         lonely = [each for each in near if evidence.uses(each.text) == 1]
-        if lonely:
-            definition = max(lonely, key=lambda each: is_slip(each.text, word))
-            replaced[id(first)] = moved = _blamed(first, word, definition, evidence)
-            replaced |= {id(other): None for other in others if moved.span != first.span}
+        definition = max(lonely, key=lambda each: is_slip(each.text, word), default=None)
+        is_defined = any(each.text == word and each.kind in _KINDS[first.code] for each in own)
+        kept = _blamed(first, word, definition, is_defined, evidence) if definition else first
+        places = dict.fromkeys(other.span.place(kept.span) for other in others if other.span)
+        notes = [f"it is also used at {listing(places)}"] if places else []
+        replaced |= {id(first): evolve(kept, notes=(*kept.notes, *notes))} | dict.fromkeys(map(id, others))
     return [new for old in diagnostics if (new := replaced.get(id(old), old))]
 
 
-def _blamed(use: Diagnostic, word: str, definition: _Definition, evidence: _Evidence) -> Diagnostic:
+def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: bool, evidence: _Evidence) -> Diagnostic:
+    """With no clear evidence the error stays where it is, and says where the other spelling stands."""
     assert use.span
-    scores = [(evidence.uses(text), evidence.familiarity(text)) for text in (word, definition.text)]
-    is_ordinary = definition.kind == "row" and scores[0][0] == 1  # Most rows are named only once.
-    if scores[0] <= scores[1] or is_ordinary or (not is_slip(definition.text, word) and scores[0][0] < 2):
-        note = f"{quoted(definition.text)} is at {definition.span.place(use.span)}, and nothing uses it"
-        return evolve(use, notes=(*use.notes, note))
+    used, defined = ((evidence.uses(text), evidence.familiarity(text)) for text in (word, definition.text))
+    is_weak = used[0] < 2 and (definition.kind == "row" or not is_slip(definition.text, word))
+    if used <= defined or is_weak or is_defined:
+        place = definition.span.place(use.span)
+        is_said = definition.span.line == use.span.line or any(f"({place})" in note for note in use.notes)
+        note = f"{quoted(definition.text)} is at {place}, and nothing uses it"
+        return use if is_said else evolve(use, notes=(*use.notes, note))
     message = f"this is spelled {quoted(definition.text)} here, but {quoted(word)} where it is used"
     note = f"at {use.span.place(definition.span)}, {use.message}"
     return Diagnostic(use.code, message, definition.span, f"did you mean {quoted(word)}?", (note,))

@@ -88,7 +88,11 @@ class Formulas:
         if binding in self._chain:
             names = [link.name for link in self._chain[self._chain.index(binding) :] if link.name]
             circle = " needs ".join([*dict.fromkeys(names), binding.name])
-            hint = "give the new value a name of its own, or use previous(...) to read the pass before"
+            hint = "change one of them so that it does not need the next"
+            if len(set(names)) == 1:
+                hint = "a name has only one value, so give the new value a name of its own"
+            if binding.scope.kind == "each":
+                hint += ", or use previous(...) to read the pass before"
             raise RuleError("cycle", f"{binding.name} depends on itself: {circle}", span, hint)
 
     def _unknown(self, node: n.Name, scope: Scope) -> Exception:

@@ -68,7 +68,7 @@ def _name(node: n.Node) -> str:
 
 
 def merge(layers: list[Layer], report: Report) -> Merged:
-    merger = _Merger(layers[-1].source, report)
+    merger = _Merger(layers, report)
     title = ""
     credits: list[str] = []
     examples: list[n.Block] = []
@@ -89,9 +89,10 @@ def merge(layers: list[Layer], report: Report) -> Merged:
 
 
 class _Merger:
-    def __init__(self, source: Source, report: Report) -> None:
+    def __init__(self, layers: list[Layer], report: Report) -> None:
         self.report = report
-        self.root = _Entry(n.Node(Span(source, 0, 0)), None)
+        self.has_parent = len(layers) > 1
+        self.root = _Entry(n.Node(Span(layers[-1].source, 0, 0)), None)
         self.named: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.changes: list[tuple[str, n.Change]] = []
 
@@ -140,8 +141,13 @@ class _Merger:
 
     def _no_target(self, change: n.Change, path: str, span: Span) -> RuleError:
         known = {".".join(entry.path[-len(change.path) :]) for entries in self.named.values() for entry in entries}
-        hint = suggestion(path, sorted(known - {path})) or "check the name, and the `extends` line"
+        hint = suggestion(path, sorted(known - {path}))
         message = f"there is no {path} to {'add to' if change.kind == 'add' else change.kind}"
+        if not (hint or self.has_parent):
+            self.report.excuse(span, "parent")
+            hint = 'if it is in another ruleset, start this file with a line like `extends "other.rules"`'
+            return RuleError("unknown-name", message, span, hint)
+        hint = hint or "check its spelling"
         notes = ["`ruledsl show` on the parent ruleset lists the names that can be changed"]
         return RuleError("unknown-name", message, span, hint, notes)
 

@@ -62,7 +62,7 @@ def _yes_no(term: Term) -> Term:
 def _ordered(terms: list[Term]) -> tuple[list[Term], Type]:
     terms, kind = unify(terms, "it is compared with")
     if kind.kind not in ORDERED:
-        raise wrong_type(terms[0], "a number, a distance or a level", "only these have an order:")
+        raise wrong_type(terms[0], "a number, a distance or a level", "a comparison needs")
     return terms, kind
 
 

@@ -11,6 +11,16 @@ from ruledsl.syntax.spelling import is_slip
 from ruledsl.values.tables import Table, UnknownRow
 
 _ONCE_EACH = ("unknown-column", "limit")
+# For when nothing is close enough to suggest.
+_WAYS_OUT = {
+    "unknown-row": "correct this, or add that row",
+    "unknown-column": "correct this, or add that column",
+    "unknown-choice": "correct this, or add it to the choices",
+    "unknown-level": "correct this, or add it to the scale",
+    "unknown-unit": "use one of the units below",
+    "unknown-line": "use one of the lines below",
+    "out-of-range": "change this, or the bounds",
+}
 
 
 class Reported(Exception):
@@ -45,6 +55,7 @@ class Report:
             self._repeats += error.code in _ONCE_EACH
         else:
             self._seen.add(identity)
+            error.hint = error.hint or _WAYS_OUT.get(error.code, "")
             self.diagnostics.append(error.diagnostic)
         if len(self.diagnostics) > self.most or self._repeats > 5 * self.most + 500:
             raise TooManyMistakes
@@ -66,7 +77,7 @@ class Report:
         self._excused.add(name)
         if not is_new or self._hides_parent:
             return Reported()
-        if any(is_slip(word, name) or word.endswith(name) for word in self._mistyped):
+        if len(name) > 2 and any(is_slip(word, name) or word.endswith(name) for word in self._mistyped):
             return Reported()
         if self._hidden_names:
             self._hidden_names -= 1

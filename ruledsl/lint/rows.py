@@ -14,6 +14,7 @@ from ruledsl.values.tables import Table, UnknownRow
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value
 
+ADD_THE_ROW = "add that row, or say what to use with `otherwise`"
 _Varied = dict[Binding, Value]
 
 
@@ -49,7 +50,7 @@ def _cell(trial: Trial, terms: Iterable[Term], varied: _Varied) -> Span | None:
     fields = [term for term in reachable(terms) if term.op == "field" and term.type.kind != "list"]
     for field in sorted(islice(fields, 20), key=lambda field: field.type.kind == "row"):
         if (row := trial.value(field.args[0], varied)) is not None:
-            span: Span = row.span
+            span: Span = row.cell_span(field.data.position)
             return span
     return None
 
@@ -66,7 +67,7 @@ def _out_of_order(model: Model, budget: Source) -> Iterator[Diagnostic]:
             continue
         trial = Trial(model, site, limits, budget)
         for varied, request in _each_value(trial):
-            known = [pair for pair in zip(limits, trial.values(varied), strict=True) if pair[1] is not None]
+            known = [pair for pair in zip(trial.terms, trial.values(varied), strict=True) if pair[1] is not None]
             falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
             if falls and trial.can_happen(varied):
                 (lower, low), (upper, high) = falls
@@ -87,7 +88,7 @@ def endless_ladders(model: Model, budget: Source) -> Iterator[Diagnostic]:
             for varied, request in _each_value(trial):
                 (value,) = trial.values(varied)
                 if value is not None and value <= least and trial.can_happen(varied):
-                    span = _cell(trial, [term], varied) or term.span
+                    span = _cell(trial, trial.terms, varied) or term.span
                     message = f"`{ladder.data}` never gets any further when {request}"
                     note = f"{written(term)} is then {term.type.show(value)} ({term.span.place(span)})"
                     hint = f"make it more than {least}, or keep this row away from the ladder with `if` or `refuse`"
@@ -112,6 +113,6 @@ def missing_rows(model: Model, budget: Source) -> Iterator[Diagnostic]:
         fixed = {binding for binding in trial.inputs if binding.term and binding.term.op == "const"}
         for varied, request in _each_value(trial):
             if fixed <= varied.keys() and (error := missing_row(trial, varied)):
-                span = _cell(trial, (site.call or site.term).args[::-1], varied) or site.term.span
+                span = _cell(trial, trial.terms[::-1], varied) or site.term.span
                 note = f"{written(site.term)} needs it when {request} ({site.term.span.place(span)})"
-                yield Diagnostic("unknown-row", error.message, span, error.hint, (note,))
+                yield Diagnostic("unknown-row", error.message, span, error.hint or ADD_THE_ROW, (note,))

@@ -9,7 +9,7 @@ from ruledsl.check.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.engine.sources import Source
 from ruledsl.lint.bounds import fixed_dice
-from ruledsl.lint.rows import missing_row
+from ruledsl.lint.rows import ADD_THE_ROW, missing_row
 from ruledsl.lint.trials import Trial, sites
 from ruledsl.values.numbers import Number
 from ruledsl.values.tables import SPAN, Index, Intervals, Row, Table
@@ -55,7 +55,7 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
         message = f"the table {table.name} has no row for {floor(before.high) + 1}"
         hint = "widen one of them, or add a row for the gap (its cells may be empty)"
         note = f"it lies between {SPAN.show(before)} and {SPAN.show(after)}"
-        yield warning("gap", message, row.span, hint, note)
+        yield warning("gap", message, row.cell_span(position), hint, note)
 
 
 def _totals(roll: Term) -> Sequence[Number]:
@@ -79,5 +79,5 @@ def _roll_outside(trial: Trial) -> Iterator[Diagnostic]:
             rolled = zip(trial.rolls, combination, strict=True)
             note = "that happens when " + " and ".join(f"{written(roll)} gives {total}" for roll, total in rolled)
             span = (trial.site.call or trial.site.term).span
-            yield warning("roll-outside-table", f"this can fail: {error.message}", span, error.hint, note)
+            yield warning("roll-outside-table", f"this can fail: {error.message}", span, ADD_THE_ROW, note)
             return

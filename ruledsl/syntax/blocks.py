@@ -29,8 +29,9 @@ class ParsedFile(NamedTuple):
 def parse_file(source: Source, parser: Parser, limits: Limits) -> ParsedFile:
     """Indents mean nothing in a correct file. In one whose blocks do not add up, they show which line is missing."""
     lines = list(split_lines(source))
-    parsed = _Reader(lines, parser, limits, trust_indents=False).read()
-    if any(mistake.code in _ABOUT_NESTING for mistake in parsed.diagnostics):
+    reader = _Reader(lines, parser, limits, trust_indents=False)
+    parsed = reader.read()
+    if reader.skipped_an_end or any(mistake.code in _ABOUT_NESTING for mistake in parsed.diagnostics):
         second = _Reader(lines, parser, limits, trust_indents=True).read()
         return min(second, parsed, key=lambda attempt: len(attempt.diagnostics))
     return parsed
@@ -53,6 +54,7 @@ class _Reader:
         self.limits = limits
         self.trust_indents = trust_indents
         self.position = 0
+        self.skipped_an_end = False
         self.top: list[n.Node] = []
         self.open: list[_Open] = []
         self.diagnostics: list[Diagnostic] = []
@@ -97,10 +99,11 @@ class _Reader:
     # ---- Closing blocks ----
 
     def _is_mistyped_end(self, line: Line) -> bool:
-        if not self.open or line.shape:
+        if not self.open or line.shape == "end":
             return False
         if self.trust_indents:
-            return line.indent == self.open[-1].indent and len(line.bare) <= 12 and not self._opens_something()
+            is_like = line.bare.lower().endswith(" end") or (not line.shape and len(line.bare) <= 12)
+            return is_like and line.indent == self.open[-1].indent and not self._opens_something()
         return self._container != "table" and places.is_like_end(line)
 
     def _is_past(self, block: _Open, line: Line) -> bool:
@@ -208,5 +211,6 @@ class _Reader:
             last += 1
         if last + 1 < len(self.lines) and (after := self.lines[last + 1]).shape == "end":
             is_deeper = bool(self.open) and after.indent > self.open[-1].indent
-            last += is_deeper or (not self.open and (last >= self.position or bool(stray)))
+            if is_deeper or (not self.open and (last >= self.position or stray or after.indent < line.indent)):
+                last, self.skipped_an_end = last + 1, True
         self._add(evolve(broken, span=span.through(self._take(last))) if last >= self.position else broken)

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 
 class Habit(NamedTuple):
-    """In `fix`, `{0}` is the whole match and `{1}` its first group. `starts` limits it to some kinds of line."""
+    """`fix` replaces the match, or its group called `part`. `starts` limits the habit to some kinds of line.
+
+    In the texts, `{0}` is the match, `{1}` its first group, and `{joined}` its last group with `_` between the words.
+    """
 
     pattern: str
     fix: str
@@ -23,6 +26,7 @@ _BRACKETS = rf"\({_INSIDE}\)"
 _PART = rf"(?:[^(),\[\]]|{_BRACKETS}|\[[^\]]*\])+"
 _VALUE = rf"(?:[\w.]*{_BRACKETS}|[\w.]+)"
 _OPENS = r"^(?:(?:replace\s+)?(?:input|option|state|show|assume|next|table|ladder|modifiers|cases|action|each|flag)\s+)"
+_TYPES = "whole|number|distance|text|dice|yes/no|one of|list of"
 _ARMS = ("step", "case")
 _REMOVE = "remove it"
 
@@ -30,12 +34,12 @@ HABITS = [
     # Whole lines
     Habit(r"(?<=\S)\s*;\s*$", "", "a line does not end with `;`", _REMOVE),
     Habit(
-        r"(?<=\S)\s*(?::|\{|\bdo|\bbegin)\s*$", "", "a block needs no `{text}` to open it", "remove it: `end` closes it"
+        r"(?<=\S)\s*(?::|\{|\bdo|\bbegin)\s*$", "", "a block needs no `{0}` to open it", "remove it: `end` closes it"
     ),
-    Habit(r"(?<=\S)\s*[,.]\s*$", "", "a line does not end with `{text}`", _REMOVE),
+    Habit(r"(?<=\S)\s*[,.]\s*$", "", "a line does not end with `{0}`", _REMOVE),
     Habit(r"(?://|/\*|^--|^;|^rem\b|^').*", "", "a comment starts with `#`", "put `#` in place of this mark"),
     Habit(r";.*=.*", "", "each definition needs a line of its own", "start a new line in place of the `;`"),
-    Habit(r"^(?:let|var|const|set|local|define|def|function)\s+", "", "a definition needs no `{text}`", _REMOVE),
+    Habit(r"^(?:let|var|const|set|local|define|def|function)\s+", "", "a definition needs no `{0}`", _REMOVE),
     Habit(r"^(?:print|say|echo|output|display|return)\b", "show", "a result is given with `show`"),
     Habit(r"^(?:for\s+each|foreach|for)\b", "each", "a loop starts with `each`"),
     Habit(r"^(?:import|include|use|using)(?=\s+\")", "extends", "another ruleset is brought in with `extends`"),
@@ -51,8 +55,15 @@ HABITS = [
     Habit(r"\s*\|\|\s*", " or ", "`||` is spelled out here"),
     Habit(r"!(?!=)", "not ", "`!` is spelled out here"),
     Habit(r"\s*&\s*", " and ", "`&` means nothing here", 'write `and` or, to join text, use braces: "{{hits}} hits"'),
-    Habit(r"===|:=", "=", "`{text}` is just `=` here"),
-    Habit(rf"^({_NAME})\s*(?:<-|:)", "{1} =", "a name is defined with `=`", starts=("statement",)),
+    Habit(r"===|:=", "=", "`{0}` is just `=` here"),
+    Habit(
+        rf"^(?!input|option|state)({_NAME})\s*:(?=\s*(?:{_TYPES})\b)",
+        "input {1}:",
+        "a value that a request gives is declared with `input`",
+    ),
+    Habit(
+        rf"^(?!input|option|state)({_NAME})\s*(?:<-|:)", "{1} =", "a name is defined with `=`", starts=("statement",)
+    ),
     Habit(r"!==|~=|=/=|\bis\s+not\b", "!=", '"is not equal to" has another sign here'),
     Habit(r"\b(?:is|equals)\b", "=", '"is equal to" is a sign here'),
     Habit(r"=<|<\s+=", "<=", '"at most" has another sign here'),
@@ -60,7 +71,7 @@ HABITS = [
     Habit(
         rf"({_NAME})\s*(?:([-+*/])=|\+\+$|--$)",
         "{1} =",
-        "a name is defined once, so `{text}` cannot change it",
+        "a name is defined once, so `{0}` cannot change it",
         "give the new value a name of its own, add things up with `modifiers`, or write `next {1} = ...` for a state",
     ),
     Habit(r"(?<==\s)=\s*|(?<==)\s+=", "", "a formula needs no second `=`", _REMOVE),
@@ -81,7 +92,7 @@ HABITS = [
     Habit(
         r"\b([0-9]{1,3}),([0-9]+)\b(?![^(\[]*[)\]])",
         "{1}{2}",
-        "the comma in {text} could mean two things",
+        "the comma in {0} could mean two things",
         "write {1}{2} or {1}.{2}, whichever you mean",
     ),
     Habit(r"\s*\.{2,3}\s*", " to ", "a run of numbers is written with `to`", "write it like `1 to 3`"),
@@ -120,7 +131,7 @@ HABITS = [
         "`if` is written out in words here",
     ),
     Habit(r"(?<=[\w)\]\"]);", ",", "values in brackets have commas between them"),
-    Habit(r"\b(?:elif|elseif|elsif)\b", "else if", "`{text}` is two words here"),
+    Habit(r"\b(?:elif|elseif|elsif)\b", "else if", "`{0}` is two words here"),
     Habit(
         r"(?<==)([^=?]*(?:=[^=?]*)?)\?([^:]+):",
         " if {1} then {2} else ",
@@ -139,7 +150,7 @@ HABITS = [
         "inside a longer formula, `if` needs brackets round it",
     ),
     Habit(r"^(?:else|default|_|\*)\s*(?=->)", "otherwise ", "the last line starts with `otherwise`", starts=_ARMS),
-    Habit(r"^(?:when|case|if)\s+", "", "a case starts with its test", "remove `{text}`", ("case",)),
+    Habit(r"^(?:when|case|if)\s+", "", "a case starts with its test", "remove `{0}`", ("case",)),
     Habit(
         r"^(?:<=|≤|to\b|under\b|within\b|upto\b|[0-9.]+\s*(?:-|to\b)(?=\s*[0-9]))",
         "up to ",
@@ -176,7 +187,10 @@ HABITS = [
     Habit(r"\b(?:when|only if)\b", "if", "a condition starts with `if`"),
     Habit(r"\bunless\b", "if not", "there is no `unless`"),
     Habit(
-        rf"(?<=\bone of )({_NAME})\b.*", '"{1}"', "each choice goes in quotes", 'write them like `one of "{1}", "..."`'
+        rf"(?<=\bone of )({_NAME})\b[^\"=]*(?:=.*|\s\"_*\")?$",
+        '"{1}"',
+        "each choice goes in quotes",
+        'write them like `one of "{1}", "..."`',
     ),
     Habit(
         rf"^((?:input|option|state)\s+{_NAME})\s*(?==|\"|$)",
@@ -187,20 +201,23 @@ HABITS = [
     Habit(r"\s+(at (?:least|most))\b", ", {1}", "a bound comes after a comma"),
 ]
 
-# These fit almost any two words, so they are tried only after misspelt keywords and missing signs.
-LAST_HABITS = [
+# These fit almost any two words, so they are tried only after misspelt keywords.
+NAME_HABITS = [
     Habit(
-        rf"(?:{_OPENS}|^)({_NAME}(?:[- ]\w+)+?)(?=\s*(?:[=:(\"]|$|\s(?:on|in|like)\b))",
+        rf"(?:{_OPENS}|^)(?P<part>{_NAME}(?:[- ]\w+)+?)(?=\s*(?:[=:(\"]|$|\s(?:on|in|like)\b))",
         "{joined}",
         "a name cannot have a space or a hyphen in it",
     ),
     Habit(
-        rf"(?:{_OPENS}|^)([0-9]\w*)(?=\s*[=:])", "_{1}", "a name cannot start with a digit", "start it with a letter"
-    ),
-    Habit(
-        rf"(?<==\s)({_NAME}(?: (?!(?:then|else|if|and|or|as)\b)\w+)+)",
-        '"{1}"',
-        "nothing joins these words",
-        'write "{1}" for a row or a choice, `{joined}` for a name, or put a sign such as `+` between them',
+        rf"(?:{_OPENS}|^)(?P<part>[0-9]\w*)(?=\s*[=:])",
+        "_{1}",
+        "a name cannot start with a digit",
+        "start it with a letter",
     ),
 ]
+UNJOINED_WORDS = Habit(
+    rf"(?<==\s)({_NAME}(?: (?!(?:then|else|if|and|or|as)\b)\w+)+)",
+    '"{1}"',
+    "nothing joins these words",
+    'write "{1}" for a row or a choice, `{joined}` for a name, or put a sign such as `+` between them',
+)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from ruledsl.diagnostics import RuleError, Span
-from ruledsl.syntax.habits import HABITS, LAST_HABITS, Habit
+from ruledsl.syntax.habits import HABITS, NAME_HABITS, UNJOINED_WORDS, Habit
 from ruledsl.syntax.lines import KEYWORDS
 from ruledsl.syntax.spelling import is_slip
 
@@ -37,8 +37,9 @@ _MISSING = {
     "to": "`to` is missing",
     "if": "`if` is missing",
     ",": "a comma is missing",
+    "1": "a value is missing",
+    "name": "a name is missing",
     '"..."': "some words in quotes are missing",
-    "name": "a name or a value is missing",
 }
 _FORMS = {
     "title": 'title "Street guns"',
@@ -105,9 +106,9 @@ class _Mistake:
         yield from self._habits(HABITS)
         yield from self.unclosed()
         yield from self._misspelt()
-        yield from self._habits(LAST_HABITS[:2])
+        yield from self._habits(NAME_HABITS)
         yield from self._missing()
-        yield from self._habits(LAST_HABITS[2:])
+        yield from self._habits([UNJOINED_WORDS])
 
     def _error(self, message: str, start: int, end: int, hint: str, *notes: str) -> RuleError:
         return RuleError("syntax", message, self.line.part(start, end), hint, notes)
@@ -133,11 +134,11 @@ class _Mistake:
                 continue
             for found in re.finditer(habit.pattern, self.masked, re.I):
                 parts = [self.text[slice(*found.span(group))].strip() for group in range(found.re.groups + 1)]
-                start, end = found.span(1 if "{joined}" in habit.fix or habit.fix == "_{1}" else 0)
+                start, end = found.span("part" if "part" in found.re.groupindex else 0)
                 joined = re.sub("[- ]", "_", parts[-1])
                 fix = habit.fix.format(*parts, joined=joined)
                 if self._gets_further(start, end, fix):
-                    words = {"fix": " ".join(fix.split()), "text": parts[0], "joined": joined}
+                    words = {"fix": " ".join(fix.split()), "joined": joined}
                     message, hint = (text.format(*parts, **words) for text in (habit.message, habit.hint))
                     start += len(self.text[start:end]) - len(self.text[start:end].lstrip())
                     yield self._error(message, start, len(self.text[:end].rstrip()), hint)
@@ -209,9 +210,12 @@ class _Mistake:
                 if self._is_likely(word) and self._parses_with(place, place, f" {word} "):
                     if word != "name" and word.isalpha() and self._parses_with(place, place, " name "):
                         continue  # The parser took the keyword for a name.
-                    shown = {"else 0": "`else` and the value for that case", "name": "it", '"..."': "them"}.get(
-                        word, f"`{word}`"
-                    )
+                    shown = {
+                        "else 0": "`else` and the value for that case",
+                        "1": "one",
+                        "name": "one",
+                        '"..."': "them",
+                    }.get(word, f"`{word}`")
                     start, end = token.span() if token else (place, place + 1)
                     yield self._error(
                         message, start, end, f"put {shown} {'before this' if token else 'here'}", *self._form()
@@ -236,15 +240,15 @@ class _Mistake:
         return [f"such a line looks like this: {form}"] if form else []
 
     def plainly(self) -> RuleError:
+        if self.start == "statement" and self.first_word not in KEYWORDS and "=" not in self.masked:
+            note = f"a line defines a name, like `bonus = 2`, or starts with one of: {', '.join(KEYWORDS)}"
+            hint = "if it is a remark, put `#` before it"
+            return self._error("a line cannot start like this", 0, len(self.text.split()[0]), hint, note)
         if not self.after:
             end = len(self.text)
             return self._error("this line stops too soon", end, end + 1, "finish it", *self._form())
         token = self.after[0]
         typed = self.text[slice(*token.span())][:40]
-        if not self.before and self.start == "statement":
-            note = f"a line defines a name, like `bonus = 2`, or starts with one of: {', '.join(KEYWORDS)}"
-            hint = "if it is a remark, put `#` before it"
-            return self._error("a line cannot start like this", *token.span(), hint, note)
         if not self.before:
             return self._error(
                 f"`{typed}` cannot start this", *token.span(), "remove it, or put a value before it", *self._form()

@@ -107,8 +107,10 @@ def hidden_by(line: Line, start: str) -> str:
         return "name" if line.word == "flag" else ""
     if start not in ("statement", "definition"):
         return ""
+    is_named = line.word in KEYWORDS
     opening = re.sub(r"\W", "", line.bare.partition('"')[0]).lower()
-    if is_slip(opening, "extends") or opening.startswith(("extend", "import", "include")) or line.bare == '""':
+    is_heading = any(word in opening or is_slip(opening, word) for word in ("title", "credit", "example"))
+    if "extend" in opening or (re.fullmatch(r'[^=:"]*""', line.bare) and not (line.indent or is_heading or is_named)):
         return "parent"
     name = re.match(rf"(?:(?:{'|'.join(KEYWORDS)})\b\s*)?+(?!(?:on|in|from|as|like)\b)[^\W\d]", line.bare, re.I)
     return "" if name else "name"
