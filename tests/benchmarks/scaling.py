@@ -49,6 +49,10 @@ def check(text):
         raise Disagreement(f"the ruleset should be clean, but: {mistakes[0].message}")
 
 
+def handout(text):
+    return ruledsl.handout(ruledsl.loads(text), "html")
+
+
 def peak_bytes(work, text):
     gc.collect()
     tracemalloc.start()
@@ -87,7 +91,7 @@ def batch(settings):
     yield within(f"batch, {size:,} lines: memory", large.peak_bytes, "a tenth", small.peak_bytes, FLAT, megabytes)
 
 
-TOOLS = {"check": check, "fmt": ruledsl.format_text}
+TOOLS = {"check": check, "fmt": ruledsl.format_text, "handout": handout}
 SHAPES = {"rows": (with_rows, 10_000), "lines": (with_lines, 5_000)}
 WORKLOADS = {
     f"{tool}-{shape}": partial(measure, f"{tool}-{shape}", work, *SHAPES[shape])
