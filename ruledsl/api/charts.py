@@ -9,11 +9,11 @@ from ruledsl.api.axes import Swept, combinations, round_step
 from ruledsl.api.comparison import Comparison
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
-from ruledsl.api.measures import Measure, measures_of, outcomes_of, select
+from ruledsl.api.measures import Measure, measures_of, outcomes_of
 from ruledsl.api.odds import Odds
 from ruledsl.api.points import Point, Step
 from ruledsl.api.ruleset import Request
-from ruledsl.api.sweeps import Sweep
+from ruledsl.api.sweeps import Sweep, distinct
 from ruledsl.diagnostics import RuleError
 from ruledsl.values.text import label
 from ruledsl.values.types import NUMBER
@@ -66,7 +66,7 @@ def _styled(place: int, count: int, name: str, points: Sequence[XY], runs: Seque
 def _histograms(points: Sequence[Point], names: Sequence[str], chosen: bool) -> tuple[Panel, ...]:
     """A panel for each result that dice decide. The yes/no results share one."""
     measures = measures_of(points, ())
-    shown = dict.fromkeys(measure.name for measure in select(measures, points, chosen, False).shown)
+    shown = dict.fromkeys(measure.name for measure in (measures if chosen else distinct(measures, points)))
     every = {name: [None if point.error else point.get(name) for point in points] for name in shown}
     uncertain = {name: sides for name, sides in every.items() if any(odds and len(odds) > 1 for odds in sides)}
     panels = []

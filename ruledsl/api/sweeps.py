@@ -87,6 +87,11 @@ def rounds_note(repeat: int) -> list[str]:
     return [f"Totals over {repeat} rounds. A chance is that of a yes in any round."] if repeat > 1 else []
 
 
+def distinct(measures: Sequence[Measure], points: Sequence[Point]) -> tuple[Measure, ...]:
+    """The measures that are worth showing for one request."""
+    return select(measures, points, False, False).shown
+
+
 def work_out(
     questions: Sequence[Question], by: tuple[Swept, ...], progress: Progress | None = None
 ) -> list[list[Point]]:

@@ -63,7 +63,7 @@ def compared(section: Section, old: Section | None) -> Changes:
         for place, (column, text) in enumerate(row.items(), section.keys):
             if text != (was := before[key].get(column, "")):
                 cells.add((number, place))
-                what = ", ".join([*key[0], column] if len(row) > 1 and column != "Adds" else key[0])
+                what = ", ".join([*key[0], column] if len(row) > 1 and column not in ("Adds", "Usually") else key[0])
                 lines.append(f"{name}, {what}: now “{text or 'none'}”, was “{was or 'none'}”.")
     if len(lines) > _MOST_NAMED:
         lines = [f"{name}: {len(lines)} entries are changed."]

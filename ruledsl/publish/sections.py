@@ -59,9 +59,11 @@ class _Writer:
         self.block_names = Counter(b.name.name for b in lines_of(rules.model.merged.body) if isinstance(b, n.Block))
 
     def tables(self) -> Iterator[Section]:
-        """A table that an action needs a row of, as it does a gun, comes first."""
-        needed = {each.domain.type for each in self._inputs() if each.domain and each.term is None}
-        for table in sorted(self.model.tables.values(), key=lambda table: table not in needed):
+        """The tables that inputs choose from come first, in their order, so the guns usually lead."""
+        chosen = [each.domain.type for each in self._inputs() if each.domain]
+        for table in dict.fromkeys(
+            [*(kind for kind in chosen if isinstance(kind, Table)), *self.model.tables.values()]
+        ):
             info = table_info(table)
             header = tuple(capital(spaced(column)) for column in info.columns)
             signed = self._signed_columns(table)
@@ -166,11 +168,11 @@ class _Writer:
         declared = [each for each in self._inputs() if isinstance(each.node, n.Input)]
         for chapter, title, first, kinds in (
             ("Options", "", "Option", ("option",)),
-            ("Terms", "What to know before a roll", "Term", ("input", "state")),
+            ("Terms", "Before a roll", "Term", ("input", "state")),
         ):
             chosen = [each for each in declared if each.kind in kinds]
             rows: Rows = [(_term(each), self._about(each), self._usual(each)) for each in chosen]
-            yield Section(chapter, title, "", (first, "What it is", "Unless agreed otherwise"), rows)
+            yield Section(chapter, title, "", (first, "What it is", "Usually"), rows)
         body = self.model.merged.body
         rows = [(_title(line), self._meaning(line)) for line in _definitions(body) if self._needs_listing(line)]
         rows += [(_title(s), ", ".join(level.name for level in s.levels)) for s in body if isinstance(s, n.Scale)]

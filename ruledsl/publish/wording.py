@@ -159,8 +159,8 @@ class Wording:
         strength = _strength(chain)
         if strength <= _TEST:
             return self._test(chain, False)
-        if chain.operators == ("otherwise",) and chain.operands[1].span.text.lower() == "no":
-            return self._worded(chain.operands[0])
+        if _is_no_unless_given(chain):
+            return self._test(chain, False)
         amounts = [self._amount(operand) for operand in chain.operands]
         if strength == _SUM and None not in amounts:
             signs = [1 if operator == "+" else -1 for operator in ("+", *chain.operators)]
@@ -215,6 +215,8 @@ class Wording:
     def _test(self, node: n.Node, negated: bool) -> Worded:
         if isinstance(node, n.Prefix) and node.operator == "not":
             return self._test(node.operand, not negated)
+        if isinstance(node, n.Chain) and _is_no_unless_given(node):
+            return self._test(node.operands[0], negated)
         if isinstance(node, n.Name) and node.name in self.options:
             return f"the {spaced(node.name)} option is {'off' if negated else 'on'}", _TEST
         if isinstance(node, n.Name) and isinstance(value := self.definitions.get(node.name), n.Chain):
@@ -250,6 +252,10 @@ class Wording:
             return f"is either {joined(items, 'or')}" if verb == "is" else f"is neither {joined(items, 'nor')}"
         is_span = isinstance(node, n.Chain) and node.operators == ("to",)
         return f"{verb} {'from' if is_span else 'one of'} {self.say(node, _TEST)}"
+
+
+def _is_no_unless_given(chain: n.Chain) -> bool:
+    return chain.operators == ("otherwise",) and chain.operands[1].span.text.lower() == "no"
 
 
 def _only_guards(test: n.Node, following: n.Node) -> bool:
