@@ -181,6 +181,11 @@ def test_keys_stay_as_typed(name):
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
+        ("| name | a b |\n| x | 1 | 2 |\n| y | 3 | 4 |", "this header has 2 cells, but each row under it has 3"),
+        ("| name | a |\n| x | 1 |\n| name | a |\n| y | 2 |", "header is there twice"),
+        ("| 1-2 | +3 |\n| 3-4 | +4 |\nend\nx = t[1].damage\nadd to t", "no header"),
+        ("| a: span | b: sapn |\n| 1 | 1 |\n| 1 | 2 |", "sapn"),
+        ("| name | a |\n| x | +1b0 |\n| y | |", 'error[bad-value]: "+1b0" is not a number'),
         ("| n: span |\n| 1,000+ |", "could mean two things"),
         ("| n: span |\n| 10-Apr |", "spreadsheet"),
         ("| n: span |\n| 96-00 |", "write 100"),

@@ -1,5 +1,6 @@
 """Reads the cells that are not keys."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 
@@ -106,7 +107,8 @@ class _ColumnReader:
         column, errors = self.column, list(self.errors.values())
         if self.values or not errors or column.domain.type is not NUMBER or errors[0].code != "bad-value":
             return errors
-        if errors[0].hint == SPREADSHEET_HINT:
+        is_slip = len(errors) == 1 and re.match("[-+][0-9]", next(iter(self.errors)))
+        if is_slip or errors[0].hint == SPREADSHEET_HINT:
             return errors
         message = f"the column {column.name} holds numbers unless its header gives a type, and {errors[0].message}"
         hint = f"write `{column.name}: text`, or `dice`, `distance`, `yes/no` or a table's name"

@@ -15,6 +15,7 @@ from ruledsl.values.tables import SPAN, Column, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, item_type
 
 _HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
+_FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.])", re.I)
 
 
 class _Heading(NamedTuple):
@@ -43,6 +44,10 @@ class Headers:
         table = draft.table
         is_first = not table.columns
         headings = [_heading(line, place) for place in range(len(line.cells))]
+        if is_first and not any(each.word for each in headings) and any(map(_FIGURE.match, line.cells[1:])):
+            hint = "add a row above this one that names the columns"
+            notes = ["if this is the header, give any column its type, like `name: text`"]
+            raise RuleError("bad-table", "this table has no header", line.span, hint, notes)
         # A spreadsheet often holds more than the rules need. But while a column is missing, a stranger may be a typo.
         wanted = above.places if above else range(len(table.columns))
         picky = sheet is None or not {table.column_names.find(each.name) for each in headings}.issuperset(wanted)

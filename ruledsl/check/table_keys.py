@@ -11,7 +11,7 @@ from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.tables import SPAN, SPREADSHEET_HINT, Exact, Index, Intervals, Row, Table, looks_like_date
 from ruledsl.values.text import Names, fold, quoted
-from ruledsl.values.types import NUMBER, TEXT, Domain, TextType, Type, Value
+from ruledsl.values.types import ANYTHING, NUMBER, TEXT, Domain, TextType, Type, Value
 
 _FRACTION = re.compile(r"0\.[0-9]+")
 
@@ -37,6 +37,8 @@ class Keys:
     def _enter_table(self, drafts: DraftTable) -> None:
         table = drafts.table
         table.index = _new_index(table.keys[0])
+        # While one of these has a mistake in its type, there is no telling what the key is.
+        keys_known = all(column.domain.type is not ANYTHING for column in table.columns[:2])
         for draft in drafts.rows:
             if len(self.report.diagnostics) > self.limits.diagnostics:
                 self.report.damaged.add(table)
@@ -44,7 +46,8 @@ class Keys:
             try:
                 self._enter(table, draft)
             except RuleError as error:
-                self.report.add(error.at(draft.span(0)))
+                if keys_known or error.code not in ("duplicate", "overlap"):
+                    self.report.add(error.at(draft.span(0)))
                 self.report.damaged.add(table)
                 if error.code == "limit":
                     break

@@ -1,5 +1,8 @@
 """Builds tables: headers and rows first, then keys, and cells last, since a cell can name any table's row."""
 
+from collections.abc import Iterable
+from itertools import islice
+
 from ruledsl.check.model import Model
 from ruledsl.check.report import Report, Reported
 from ruledsl.check.table_cells import fill_cells
@@ -13,6 +16,7 @@ from ruledsl.syntax import nodes as n
 from ruledsl.syntax.parser import Parser
 from ruledsl.values.tables import Table
 from ruledsl.values.text import fold, listing
+from ruledsl.values.types import ANYTHING
 
 
 class Tables:
@@ -33,7 +37,8 @@ class Tables:
                 if not table.columns and table not in self.report.damaged:
                     raise RuleError("bad-table", "this table has no header", hint="start it with `| name | ... |`")
                 complete = True
-            if len(self.report.diagnostics) > mistakes or not (complete and table.columns):
+            untyped = any(column.domain.type is ANYTHING for column in table.columns)
+            if len(self.report.diagnostics) > mistakes or untyped or not (complete and table.columns):
                 self.report.damaged.add(table)
         Keys(drafts, self.report, self.limits).enter_all()
         for draft in drafts:
@@ -43,19 +48,21 @@ class Tables:
         """The lines of a table, or of one `add to`, where a header is optional."""
         table = draft.table
         header: Header | None = None
-        for line in lines:
+        for place, line in enumerate(lines):
             if len(self.report.diagnostics) > self.limits.diagnostics:
                 raise Reported
             if isinstance(line, n.Row):
                 if header is None and (not table.columns or _names_the_key(table, line)):
+                    _require_same_width(line, islice(lines, place + 1, None))
                     header = self.headers.read(draft, line)
                 else:
                     header = header or Header.of_every_column(table)
                     self._row(draft, line, header)
             elif isinstance(line, n.Sheet):
                 first, *rows = sheet_rows(table, line, self.limits)
+                _require_same_width(first, rows)
                 own = self.headers.read(draft, first, line, above=header)
-                for row in rows[: self.limits.table_rows + 1]:
+                for row in rows:
                     self._row(draft, row, own)
             elif isinstance(line, n.Change) and line.kind == "add":
                 self._lines(draft, line.body)
@@ -78,6 +85,18 @@ class Tables:
             draft.add(Draft(line, header))
 
 
+def _require_same_width(header: n.Row, below: Iterable[n.Node]) -> None:
+    """If several rows agree with each other and not with their header, the header is the one mistake."""
+    widths = [len(line.cells) for line in below if isinstance(line, n.Row)]
+    if widths[1:] and len(set(widths)) == 1 and widths[0] != len(header.cells):
+        message = f"this header has {_counted(len(header.cells), 'cell')}, but each row under it has {widths[0]}"
+        raise RuleError("ragged-row", message, header.span, "give it one name for each column")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def _same_heading(cell: str, heading: str) -> bool:
     return cell.partition(":")[0].strip().lower() == heading.partition(":")[0].strip().lower()
 
@@ -91,6 +110,6 @@ def _ragged(line: n.Row, header: Header) -> RuleError:
         cure = f"add the missing {'separator' if header.sheet else '`|`'}; a cell may be empty"
     else:
         cure = "remove the extra cell" + (", or put quotes round a cell that holds a separator" if header.sheet else "")
-    cells = f"{len(line.cells)} cell{'s' * (len(line.cells) != 1)}"
-    message = f"this row has {cells}, but the table has {len(header.names)} column{'s' * (len(header.names) != 1)}"
+    cells, columns = _counted(len(line.cells), "cell"), _counted(len(header.names), "column")
+    message = f"this row has {cells}, but the table has {columns}"
     return RuleError("ragged-row", message, line.span, cure, [f"the columns are {listing(header.names)}"])
