@@ -10,11 +10,9 @@ from ruledsl import RuleError
 from ruledsl.api.starting import starting_text
 from ruledsl.files.bundled import bundled_paths, find_ruleset
 from ruledsl.files.reading import decode, read_bytes
-from ruledsl.files.writing import write_atomically, writing
+from ruledsl.files.writing import encode_like, write_atomically, writing
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.values.text import quoted
-
-_BOM = "\ufeff"
 
 
 class Saved(NamedTuple):
@@ -25,7 +23,7 @@ class Saved(NamedTuple):
 
 
 def _saved(content: bytes, name: str) -> Saved:
-    text = decode(content, name).removeprefix(_BOM).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(content, name).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return Saved(text, sha256(content).hexdigest())
 
 
@@ -76,8 +74,7 @@ class Document:
             return saved
         if saved.fingerprint != fingerprint or _is_bundled(self.path):
             raise RuleError("changed-on-disk", f"{quoted(self.file_name)} has changed on disk since you began editing")
-        before = decode(old, self.file_name)
-        content = (_BOM * before.startswith(_BOM) + text.replace("\n", "\r\n" if "\r\n" in before else "\n")).encode()
+        content = encode_like(text, old)
         DEFAULT_LIMITS.require("file_bytes", len(content))
         saved = _saved(content, self.file_name)
         with writing(self.path):

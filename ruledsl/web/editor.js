@@ -41,6 +41,12 @@ const marks = CM.StateField.define({
   provide: (field) => CM.EditorView.decorations.from(field),
 });
 
+// Undoing a load from disk brings back text that was edited from the older file, and Save has to know that.
+const changeBase = CM.StateEffect.define();
+const undoableBase = CM.invertedEffects.of((change) =>
+  change.effects.filter((effect) => effect.is(changeBase)).map(({ value }) => changeBase.of([value[1], value[0]])),
+);
+
 // The server counts characters, and CodeMirror counts UTF-16 units.
 function position(doc, [number, column]) {
   const line = doc.line(Math.min(number, doc.lines));
@@ -61,34 +67,41 @@ export default {
       parent: this.$el,
       doc: draft.text,
       extensions: [
-        // Ctrl+Enter rolls, here as on the rest of the page.
-        CM.keymap.of([{ key: "Mod-Enter", run: () => true }]),
         CM.basicSetup,
         CM.EditorState.languageData.of(() => [{ commentTokens: { line: "#" } }]),
         CM.EditorView.contentAttributes.of({ "aria-label": "The text of the ruleset" }),
-        CM.EditorView.updateListener.of((update) => update.docChanged && this.changed()),
+        CM.EditorView.updateListener.of((update) => update.docChanged && this.changed(update)),
         colouring(this.patterns),
         marks,
+        undoableBase,
       ],
     });
+    // A new message makes the editor shorter, and must not hide the line that is being typed.
+    new ResizeObserver(() => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true })).observe(this.$el);
     addEventListener("beforeunload", (event) => this.keep() || event.preventDefault());
     addEventListener("pagehide", this.keep);
     this.send();
   },
   methods: {
-    changed() {
+    changed(update) {
+      for (const effect of update.transactions.flatMap((change) => change.effects)) {
+        if (effect.is(changeBase)) this.base = effect.value[1];
+      }
       this.version++;
       clearTimeout(this.pause);
       this.pause = setTimeout(this.send, PAUSE_MS);
     },
     send() {
       clearTimeout(this.pause);
-      if (this.sent === this.version) return;
-      this.sent = this.version;
       const text = this.view.state.doc.toString().replace(/\p{Surrogate}/gu, "\ufffd");
-      for (const part of text.match(PART) ?? []) this.$emit("part", { part });
-      this.$emit("text", { version: this.version, fingerprint: this.base.fingerprint });
+      const parts = text.match(PART) ?? [];
+      const { version, base } = this;
+      parts.forEach((part, place) => this.$emit("part", { version, place, part }));
+      this.$emit("text", { version, count: parts.length, fingerprint: base.fingerprint });
       this.keep();
+    },
+    catchUp(version) {
+      if (version !== this.version) this.send();
     },
     // Whether the text is safe from a reload. The browser's storage can be full.
     keep() {
@@ -114,10 +127,10 @@ export default {
       const { doc, selection } = this.view.state;
       const { number, from } = doc.lineAt(selection.main.head);
       const insert = this.view.state.toText(text);
-      this.base = saved ?? this.base;
       this.view.dispatch({
         changes: { from: 0, to: doc.length, insert },
         selection: { anchor: position(insert, [number, selection.main.head - from]) },
+        effects: saved && saved.fingerprint !== this.base.fingerprint ? changeBase.of([this.base, saved]) : [],
         annotations: CM.isolateHistory.of("full"),
       });
       this.send();

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 # NiceGUI serves its copy of CodeMirror only once this is imported.
 import nicegui.elements.codemirror  # noqa: F401
@@ -28,22 +29,27 @@ class Editor(ui.element, component="editor.js"):
     def __init__(self, draft_key: str, saved: Saved, on_text: Callable[[], None]) -> None:
         super().__init__()
         self.text, self.fingerprint = saved
-        self._version = 0
-        self._parts: list[str] = []
+        self._version = -1
+        self._parts: dict[tuple[int, int], str] = {}
         self._on_text = on_text
         self.props.update({"patterns": token_patterns(shared_parser()), "draft-key": draft_key})
         self.props["saved"] = saved._asdict()
-        self.on("part", lambda event: self._parts.append(event.args["part"]))
+        self.on("part", self._receive_part)
         self.on("text", self._receive)
 
+    def _receive_part(self, event: GenericEventArguments) -> None:
+        self._parts[event.args["version"], event.args["place"]] = event.args["part"]
+
     def _receive(self, event: GenericEventArguments) -> None:
-        self.text, self._parts = "".join(self._parts), []
-        self._version, self.fingerprint = event.args["version"], event.args["fingerprint"]
+        version, parts, self._parts = event.args["version"], self._parts, {}
+        with suppress(KeyError):  # The connection dropped part of the way. `catch_up` will ask again.
+            self.text = "".join(parts[version, place] for place in range(event.args["count"]))
+            self._version, self.fingerprint = version, event.args["fingerprint"]
         self._on_text()
 
     async def catch_up(self) -> int:
         """Fetch what was typed since the last pause. Gives the version of the text."""
-        await self.run_method("send", timeout=30)
+        await self.run_method("catchUp", self._version, timeout=30)
         return self._version
 
     def replace(self, version: int, text: str, saved: Saved | None = None) -> None:

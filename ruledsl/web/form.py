@@ -27,81 +27,71 @@ class Entries:
 
 
 class Form:
-    """`state_place` is where the fields of the states go."""
+    """`state_place` is where the fields of the states go. After `on_action`, it waits for that action's outline."""
 
-    def __init__(self, entries: Entries, state_place: ui.element, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, entries: Entries, state_place: ui.element, on_change: Callable[[], None], on_action: Callable[[], None]
+    ) -> None:
         self.entries = entries
         self._state_place = state_place
         self._on_change = on_change
-        self._outline: Outline | None = None
-        self._drawn: object = None
+        self._on_action = on_action
+        self._action: ActionInfo | None = None
+        self._states: tuple[InputInfo, ...] = ()
         self._fields: dict[str, tuple[InputInfo, ui.input | ui.select]] = {}
-        self._actions = html.div().classes("actions")
+        with html.div().classes("actions"):
+            self._actions = list_field("Action", {}, None, self._choose)
+            self._about = ui.label().classes("help")
         self._inputs = html.div()
-        self._drawn_actions: object = None
         with state_place.set_visibility(False):
             self._state_fields = html.div().classes("fields")
             button("Reset", "restart_alt", self._reset)
 
     @property
-    def action(self) -> ActionInfo | None:
-        return self._outline.actions.get(self.entries.action) if self._outline else None
-
-    @property
     def request(self) -> Request | None:
-        if self.action is None:
+        if self._action is None:
             return None
-        values = {each.name: value for each in self.action.inputs if (value := self.entries.values.get(each.name))}
-        return Request(self.action.name, values, self.entries.extra)
+        values = {each.name: value for each in self._action.inputs if (value := self.entries.values[each.name])}
+        return Request(self._action.name, values, self.entries.extra)
 
     def follow(self, outline: Outline) -> None:
-        self._outline = outline
-        if self.entries.action not in outline.actions:
-            self.entries.action = next(iter(outline.actions), "attack")
-        listed = {name: each.description for name, each in outline.actions.items()}
-        if listed != self._drawn_actions:
-            self._drawn_actions = listed
-            with self._actions.clear():
-                if listed:
-                    list_field("Action", {name: label(name) for name in listed}, self.entries.action, self._choose)
-                self._about = ui.label().classes("help")
-        self._draw()
-
-    def _choose(self, action: str) -> None:
-        self.entries.action = action
-        self._draw()
-        self._on_change()
-
-    def _draw(self) -> None:
-        action, values = self.action, self.entries.values
+        action, values = outline.action, self.entries.values
+        self.entries.action = action.name if action else "attack"
+        options = {name: label(name) for name in outline.actions}
+        if options != self._actions.options:
+            self._actions.set_options(options, value=self.entries.action)
         self._about.set_text(action.description if action else "There is no action yet, so there is nothing to roll.")
         inputs = action.inputs if action else ()
-        starting = self._outline.starting[action.name] if self._outline and action else {}
+        before = dict(values)
         for info in inputs:
-            if info.name not in values or not still_fits(info, values[info.name]):
-                values[info.name] = starting.get(info.name, "")
-        if inputs == self._drawn:
-            return
-        self._drawn, self._fields = inputs, {}
+            if not values.get(info.name) or not still_fits(info, values[info.name]):
+                values[info.name] = outline.starting.get(info.name, "")
+        drawn = self._action.inputs if self._action else ()
+        self._action, self._states = action, outline.states
+        if inputs != drawn or values != before:
+            self._draw(inputs)
+
+    def _choose(self, action: str) -> None:
+        if action and action != self.entries.action:
+            self.entries.action = action
+            self._on_action()
+
+    def _draw(self, inputs: tuple[InputInfo, ...]) -> None:
+        self._fields = {}
         with self._inputs.clear():
             self._group("", [each for each in inputs if each.kind == "input"])
             self._group("Optional rules", [each for each in inputs if each.kind == "option"])
             if row := next((each.name for each in inputs if each.type == "row"), None):
                 with html.div().classes("field extra"):
-                    text_field("Change a cell", self.entries.extra, self._set_extra, f"{row}.column=value")
-                    ui.label("Try another figure from a table without editing it").classes("help")
+                    cell = text_field("Change a cell", self.entries.extra, self._set_extra, f"{row}.column=value")
+                    self._help(cell, "Try another figure in a table, without editing it")
             else:
                 self.entries.extra = ""
-        self._draw_state()
-
-    def _states(self) -> list[InputInfo]:
-        return [each for each in self.action.inputs if each.kind == "state"] if self.action else []
-
-    def _draw_state(self) -> None:
+        states = [each for each in inputs if each.kind == "state"]
+        self._state_place.set_visibility(bool(states))
         with self._state_fields.clear():
-            for info in self._states():
+            for info in states:
                 self._field(info)
-        self._state_place.set_visibility(bool(self._states()))
 
     def _group(self, heading: str, inputs: list[InputInfo]) -> None:
         if heading and inputs:
@@ -117,8 +107,7 @@ class Form:
 
     def _flag(self, info: InputInfo) -> None:
         def toggle(checked: bool) -> None:
-            value = "yes" if checked else "no"
-            self._set(info.name, "" if value == info.default else value)
+            self._pick(info, "yes" if checked else "no")
 
         name, checked = label(info.name), (self.entries.values[info.name] or info.default) == "yes"
         with html.div().classes("flag"):
@@ -131,9 +120,9 @@ class Form:
         control: ui.input | ui.select
         with html.div().classes("field wide" if any(len(each) > _FITS_HALF for each in info.choices) else "field"):
             if info.choices:
-                shown = value or info.default
-                options = {each: each for each in (*info.choices, shown) if each}
-                control = list_field(name, options if info.default else {"": "—"} | options, shown or "", change)
+                control = list_field(
+                    name, _options(info, value), value or info.default or "", partial(self._pick, info)
+                )
             elif info.units:
                 control = self._distance(info, value)
             else:
@@ -164,33 +153,41 @@ class Form:
         self.entries.extra = extra
         self._on_change()
 
+    def _pick(self, info: InputInfo, value: str) -> None:
+        """An input that is put back to its default follows that default again when the text changes it."""
+        self._set(info.name, "" if value == info.default else value)
+
+    @property
+    def holder(self) -> tuple[str, ...]:
+        """What the states now belong to: the values of the inputs that their defaults are worked out from."""
+        read = {name for state in self._states for name in state.default_reads}
+        return tuple(self.entries.values.get(name, "") for name in sorted(read - {each.name for each in self._states}))
+
     def _set(self, name: str, value: str) -> None:
-        values = self.entries.values
-        states = self._all_states()
-        owners = sorted({owner for state in states.values() for owner in state.default_reads} - states.keys())
-        before = tuple(values.get(owner, "") for owner in owners)
+        before, values = self.holder, self.entries.values
         values[name] = value
-        if name in owners:
-            self.entries.put_by[before] = {state: values.get(state, "") for state in states}
-            after = tuple(values.get(owner, "") for owner in owners)
-            restored = dict.fromkeys(states, "") | self.entries.put_by.pop(after, {})
-            if restored != self.entries.put_by.get(before):
-                values.update(restored)
-                self._draw_state()
-        self._on_change()
+        if self.holder == before:
+            self._on_change()
+            return
+        held = self.entries.put_by[before] = {state.name: values.get(state.name, "") for state in self._states}
+        self.carry(dict.fromkeys(held, "") | self.entries.put_by.pop(self.holder, {}), self.holder)
 
-    def _all_states(self) -> dict[str, InputInfo]:
-        actions = self._outline.actions.values() if self._outline else ()
-        return {each.name: each for action in actions for each in action.inputs if each.kind == "state"}
-
-    def carry(self, state: dict[str, str]) -> None:
+    def carry(self, state: dict[str, str], holder: tuple[str, ...]) -> None:
+        if holder != self.holder:  # The form moved on while the roll was being made.
+            self.entries.put_by.setdefault(holder, {}).update(state)
+            return
         self.entries.values.update(state)
-        self._draw_state()
+        for name in state.keys() & self._fields.keys():
+            info, control = self._fields[name]
+            if isinstance(control, ui.select):
+                control.set_options(_options(info, state[name]), value=state[name] or info.default or "")
+            else:
+                control.value = state[name]
         self._on_change()
 
     def _reset(self) -> None:
         self.entries.put_by.clear()
-        self.carry(dict.fromkeys(self._all_states(), ""))
+        self.carry({state.name: "" for state in self._states}, self.holder)
 
     def annotate(self, reading: Reading) -> None:
         for name, (info, control) in self._fields.items():
@@ -202,3 +199,8 @@ class Form:
                 props["display-value"] = None if self.entries.values[name] else default
             if any(control.props.get(key) != value for key, value in props.items()):
                 control.props.update(props)
+
+
+def _options(info: InputInfo, value: str) -> dict[str, str]:
+    options = {each: each for each in (*info.choices, value, info.default) if each}
+    return options if info.default else {"": "—"} | options

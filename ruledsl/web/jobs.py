@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import ruledsl
-from ruledsl import ActionInfo, Diagnostic, Explanation, RuleError, Ruleset, RulesetError
+from ruledsl import ActionInfo, Diagnostic, Explanation, InputInfo, RuleError, Ruleset, RulesetError
 from ruledsl.values.assignments import repeated_input
 from ruledsl.web.starting import starting_values
 
@@ -87,32 +87,42 @@ class Request(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """What the page needs of a ruleset that loads. `starting` has values for inputs that the form has none for."""
+    """What the page needs of a ruleset that loads, for one `action`. `starting` has values that the form lacks."""
 
     draft: Draft
     title: str
-    parent: str
-    parent_actions: tuple[str, ...]
-    actions: dict[str, ActionInfo]
-    starting: dict[str, dict[str, str]]
+    actions: tuple[str, ...]
+    action: ActionInfo | None
+    starting: dict[str, str]
+    states: tuple[InputInfo, ...]
+    parent: str | None
 
 
 class Checked(NamedTuple):
+    """While the text has mistakes, an `outline` is of the last text that had none."""
+
     problems: tuple[Problem, ...]
     outline: Outline | None
+    loads: bool = False
 
 
-def check(draft: Draft, values: Mapping[str, str]) -> Checked:
+def check(draft: Draft, action: str, values: Mapping[str, str], switched_in: Draft | None) -> Checked:
+    """`switched_in` is the last good text, if the form has yet to be drawn for this action."""
     try:
         rules = loaded(draft)
     except RulesetError as error:
-        return Checked(draft.problems(error.diagnostics), None)
+        return Checked(draft.problems(error.diagnostics), switched_in and _outline(switched_in, action, values, True))
+    return Checked(draft.problems(ruledsl.review(rules)), _outline(draft, action, values, bool(switched_in)), True)
+
+
+def _outline(draft: Draft, name: str, values: Mapping[str, str], refill: bool) -> Outline:
+    rules, parent = loaded(draft), parent_of(draft)
     actions = rules.actions
-    starting = {name: starting_values(rules, action, values) for name, action in actions.items()}
-    parent = parent_of(draft)
-    parents = (parent.name, (*parent.actions,)) if parent else ("", ())
-    outline = Outline(draft, rules.title, *parents, actions, starting)
-    return Checked(draft.problems(ruledsl.review(rules)), outline)
+    action = actions.get(name) or next(iter(actions.values()), None)
+    starting = starting_values(rules, action, values, refill) if action else {}
+    states = {info.name: info for each in actions.values() for info in each.inputs if info.kind == "state"}
+    compared = parent.name if parent and action and action.name in parent.actions else None
+    return Outline(draft, rules.title, (*actions,), action, starting, (*states.values(),), compared)
 
 
 def examples(draft: Draft) -> list[tuple[str, int, tuple[Problem, ...]]]:

@@ -26,7 +26,7 @@ class Messages:
                 with html.summary():
                     self._score = ui.label("Examples").classes("summary")
                 self._results = html.ul()
-        self._lane: Lane[Examples] = Lane(self._details, self._show_examples)
+        self._lane: Lane[Examples] = Lane(self._details, self._show_examples, delay=0.3)
 
     def show(self, problems: tuple[Problem, ...], draft: Draft | None) -> None:
         """`draft` is the text, if it loads."""

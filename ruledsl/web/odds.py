@@ -62,14 +62,14 @@ class OddsPanel:
 
     def follow(self, outline: Outline, request: Request | None) -> None:
         self._card.set_visibility(request is not None)
-        if request is None:
+        if request is None or outline.action is None:
             self._subject = None
             self._lane.drop()
             return
         self._subject = outline, request
-        self._compare.set_visibility(request.action in outline.parent_actions)
+        self._compare.set_visibility(outline.parent is not None)
         self._compare.set_text(f"Against {outline.parent}")
-        options = {"": "Nothing"} | {each.name: label(each.name) for each in outline.actions[request.action].inputs}
+        options = {"": "Nothing"} | {each.name: label(each.name) for each in outline.action.inputs}
         if options != self._across.options:
             self._across.set_options(options, value=self._across.value if self._across.value in options else "")
         self._change()
@@ -117,8 +117,7 @@ class OddsPanel:
         self._show_numbers()
 
     def _panels(self) -> dict[str, Panel]:
-        swept = bool(self._settings.question.across)
-        return {(each.y if swept else each.x).label: each for each in self._answer.panels} if self._answer else {}
+        return self._answer.panels if self._answer else {}
 
     def _shown_title(self) -> str | None:
         """The one that was picked or else the first of those with the most to show."""

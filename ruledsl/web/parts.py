@@ -10,6 +10,11 @@ from ruledsl.web.jobs import Problem
 Field = TypeVar("Field", ui.input, ui.select)
 
 _LONG_LIST = 12
+# So that typing part of a name and pressing Enter picks it.
+_AIM_AT_FIRST_MATCH = """(typed) => setTimeout(() => {
+  const list = getElement(%d)?.$refs.qRef;
+  if (typed && list) { list.setOptionIndex(-1); list.moveOptionSelection(1, true); }
+}, 50)"""
 
 
 def button(text: str, icon: str | None, on_click: Callable[[], Any], main: bool = False) -> ui.button:
@@ -35,6 +40,7 @@ def list_field(
         with_input=len(options) > _LONG_LIST,
         on_change=lambda event: on_change(event.value or ""),
     )
+    field.on("input-value", js_handler=_AIM_AT_FIRST_MATCH % field.id)
     return styled(field).props("options-dense behavior=menu")
 
 

@@ -33,7 +33,7 @@ class Figure(NamedTuple):
 
 class Answer(NamedTuple):
     figures: tuple[Figure, ...]
-    panels: tuple[Panel, ...]
+    panels: dict[str, Panel]
     grids: tuple[Grid, ...]
     notes: tuple[str, ...]
 
@@ -69,12 +69,12 @@ def _ask_of(rules: Ruleset, parent: Ruleset | None, request: Request, question: 
         comparison = ruledsl.compare(rules, parent, action, values, by=by, of=of, repeat=repeat)
         pair = next(iter(comparison))
         figures = () if by else _figures(comparison.shown, *pair)
-        return Answer(figures, ruledsl.chart(comparison).panels, (*comparison.grids(),), (*comparison.notes(),))
+        return Answer(figures, _panels(comparison, bool(by)), (*comparison.grids(),), (*comparison.notes(),))
     if by:
         sweep = ruledsl.sweep(rules, action, values, by=by, of=of, repeat=repeat)
         if all(point.error for point in sweep):
             raise next(point.error for point in sweep if point.error)
-        return Answer((), ruledsl.chart(sweep).panels, (*sweep.grids(),), (*sweep.notes(),))
+        return Answer((), _panels(sweep, True), (*sweep.grids(),), (*sweep.notes(),))
     odds = rules.odds(action, values, of=of, repeat=repeat)
     if odds.refusal:
         raise ruledsl.Refused("refused", odds.refusal)
@@ -83,8 +83,13 @@ def _ask_of(rules: Ruleset, parent: Ruleset | None, request: Request, question: 
     notes = [f"Totals over {repeat} rounds."] if repeat > 1 else []
     if odds.cut_off:
         notes.append(f"Exploding dice are cut off with a chance of at most {float(odds.cut_off):.0e}.")
-    panels = ruledsl.chart(odds).panels if odds else ()
+    panels = _panels(odds, False) if odds else {}
     return Answer(figures, panels, tuple(_grid(each) for each in odds.values() if len(each) > 1), (*notes,))
+
+
+def _panels(result: ruledsl.Odds | ruledsl.Sweep | ruledsl.Comparison, swept: bool) -> dict[str, Panel]:
+    """By the axis that tells them apart."""
+    return {(panel.y if swept else panel.x).label: panel for panel in ruledsl.chart(result).panels}
 
 
 def _figures(measures: tuple[Measure, ...], ours: Point, theirs: Point | None = None) -> tuple[Figure, ...]:

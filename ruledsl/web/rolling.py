@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import NamedTuple
 
 from nicegui import html
 
@@ -16,23 +17,25 @@ from ruledsl.web.workers import in_worker
 _LOGGED = 10
 
 
-class Rolling:
-    """`log` has the newest roll first. `prepare` gives what to roll, and `carry` takes the state that a roll leaves."""
+class SetUp(NamedTuple):
+    """What to roll. `carry` takes the state that the roll leaves."""
 
-    def __init__(
-        self,
-        log: list[Roll],
-        prepare: Callable[[], Awaitable[tuple[Draft, Request] | None]],
-        carry: Callable[[Roll], None],
-    ) -> None:
+    draft: Draft
+    request: Request
+    carry: Callable[[dict[str, str]], None]
+
+
+class Rolling:
+    """`log` has the newest roll first."""
+
+    def __init__(self, log: list[Roll], set_up: Callable[[], Awaitable[SetUp | None]]) -> None:
         self._log = log
-        self._prepare = prepare
-        self._carry = carry
+        self._set_up = set_up
         self._turn = asyncio.Lock()
         with html.section(**{"aria-label": "Roll"}).classes("card roll"):
             with html.div().classes("bar"):
                 button("Roll", "casino", self.roll, main=True).props('title="Ctrl+Enter"')
-                self._dice = text_field("Your own dice", "", lambda _: None, "One value for each die, or leave empty")
+                self._dice = text_field("Your own dice", "", lambda _: None, "A value for each die")
                 self._dice.on("keydown.enter.exact", self.roll, [])
                 self.state_place = html.div().classes("state")
             self._notice = Notice()
@@ -56,9 +59,9 @@ class Rolling:
     async def roll(self) -> None:
         dice = self._dice.value or ""
         async with self._turn:  # Each roll starts from the state that the one before it left.
-            if not (prepared := await self._prepare()):
+            if not (set_up := await self._set_up()):
                 return
-            roll = await in_worker(partial(jobs.roll, *prepared, dice))
+            roll = await in_worker(partial(jobs.roll, set_up.draft, set_up.request, dice))
             if isinstance(roll, Problem):
                 self._notice.show(roll)
                 return
@@ -66,7 +69,7 @@ class Rolling:
                 self._add_to_log(self._log[0])
             self._log[:] = [roll, *self._log[:_LOGGED]]
             self._show(roll)
-            self._carry(roll)
+            set_up.carry(roll.state)
             if dice and dice == self._dice.value:  # Dice from the table are good for one roll.
                 self._dice.value = ""
 

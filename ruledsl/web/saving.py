@@ -39,8 +39,8 @@ class Saving:
 
     def show_status(self) -> None:
         edited = self._editor.text != self._saved.text
-        if not edited:
-            self._editor.fingerprint = self._saved.fingerprint
+        if not edited and self._editor.fingerprint != self._saved.fingerprint:
+            self._editor.rebase(self._saved)
         if not self._document.path:
             status = "Edited: download it to keep it" if edited else self._document.remark
         elif self._editor.fingerprint != self._saved.fingerprint:
@@ -75,10 +75,8 @@ class Saving:
             return  # Save will say so, if it is still the case by then.
         if saved != self._saved:
             self._saved = saved
-            if unedited or self._editor.text == saved.text:
+            if unedited and self._editor.text != saved.text:
                 self._editor.replace(version, saved.text, saved)
-            else:
-                self.show_status()
 
     async def _revert(self) -> None:
         version = await self._editor.catch_up()

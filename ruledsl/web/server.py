@@ -1,9 +1,11 @@
 """The workbench's addresses, and the server that answers them."""
 
 import os
+import signal
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from socket import socket
 from threading import Thread
@@ -22,24 +24,26 @@ from ruledsl.web.workbench import workbench
 def _add_pages(opened: Document | None) -> None:
     """No address names a file, so the page can reach only the one that was opened."""
 
+    page = partial(ui.page, response_timeout=60)  # The usual 3 s is too little for a busy computer.
+
     def known(name: str) -> str:
         if name not in bundled_paths():
             raise HTTPException(404, "There is no such bundled ruleset.")
         return name
 
-    @ui.page("/")
+    @page("/")
     async def home() -> None:
         await (workbench(opened) if opened else gallery(None))
 
-    @ui.page("/rulesets")
+    @page("/rulesets")
     async def rulesets() -> None:
         await gallery(opened)
 
-    @ui.page("/rulesets/{name}")
+    @page("/rulesets/{name}")
     async def bundled(name: str) -> None:
         await workbench(Document.open(known(name)))
 
-    @ui.page("/house-rule/{name}")
+    @page("/house-rule/{name}")
     async def house_rule(name: str) -> None:
         await workbench(Document.house_rule(known(name)))
 
@@ -73,5 +77,6 @@ def serve(opened: Document | None, listener: socket, announce: Callable[[str], N
         reconnect_timeout=30,
     )
     config = uvicorn.Config(OwnPageOnly(site, port), log_level="warning", timeout_graceful_shutdown=2)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that Python cleans up, as it does after Ctrl+C.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

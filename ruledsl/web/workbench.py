@@ -3,6 +3,7 @@
 import asyncio
 import time
 from functools import partial
+from pathlib import Path
 
 from attrs import define, field
 from nicegui import app, background_tasks, html, ui
@@ -12,23 +13,17 @@ from ruledsl.web import jobs
 from ruledsl.web.documents import Document, Saved
 from ruledsl.web.editor import Editor
 from ruledsl.web.form import Entries, Form
-from ruledsl.web.jobs import Checked, Draft, Outline, Problem, Reading, Request, Roll
+from ruledsl.web.jobs import Checked, Draft, Outline, Problem, Reading, Roll
 from ruledsl.web.messages import Messages
 from ruledsl.web.odds import OddsPanel, Settings
 from ruledsl.web.parts import Notice
-from ruledsl.web.rolling import Rolling
+from ruledsl.web.rolling import Rolling, SetUp
 from ruledsl.web.saving import Saving
 from ruledsl.web.workers import Lane
 
 _PANES = {"rules": "Rules", "inputs": "Inputs", "results": "Results"}
 _STALE = "Stale: these results are from the last text that had no mistakes."
 _NOTHING_YET = "The roll and the odds will be here once the text has no mistakes."
-_SHORTCUTS = """(event) => {
-  if ((event.ctrlKey || event.metaKey) && !event.altKey && ["s", "S", "Enter"].includes(event.key)) {
-    event.preventDefault();
-    if (!event.repeat) emitEvent(event.key === "Enter" ? "roll" : "save");
-  }
-}"""
 
 
 @define
@@ -66,9 +61,7 @@ class _Workbench:
         ui.on("save", self._saving.save)
         ui.on("roll", self._rolling.roll)
         ui.on("returned", self._look_at_disk)
-        ui.run_javascript(
-            f"addEventListener('keydown', {_SHORTCUTS}); addEventListener('focus', () => emitEvent('returned'))"
-        )
+        ui.run_javascript(Path(__file__).with_name("window.js").read_text("utf-8"))
 
     def _lay_out(self, saved: Saved, visit: _Visit) -> None:
         with html.header().classes("top") as top:
@@ -87,10 +80,10 @@ class _Workbench:
             inputs = html.section(**{"aria-label": "Inputs"}).classes("pane inputs")
             with html.div().classes("pane results") as self._results:
                 self._stale = Notice()
-                self._rolling = Rolling(visit.log, self._to_roll, self._carry)
+                self._rolling = Rolling(visit.log, self._set_up_roll)
                 self._odds = OddsPanel(visit.odds, self._annotate)
         with inputs:
-            self._form = Form(visit.entries, self._rolling.state_place, self._refresh)
+            self._form = Form(visit.entries, self._rolling.state_place, self._refresh, self._check)
         with top:
             self._saving = Saving(self._document, saved, self._editor)
 
@@ -108,21 +101,22 @@ class _Workbench:
         self._saving.show_status()
         self._checked.clear()
         draft = Draft(self._editor.text, self._document.name, self._document.path, self._revision)
-        self._checks.submit(partial(jobs.check, draft, dict(self._form.entries.values)))
+        entries, shown = self._form.entries, self._outline
+        switched_in = shown.draft if shown and shown.action and shown.action.name != entries.action else None
+        self._checks.submit(partial(jobs.check, draft, entries.action, dict(entries.values), switched_in))
 
     def _show_check(self, checked: Checked | Problem) -> None:
         self._checked.set()
-        problems, outline = Checked((checked,), None) if isinstance(checked, Problem) else checked
-        self._results.classes(**{"remove" if outline else "add": "stale"})
+        problems, outline, loads = Checked((checked,), None) if isinstance(checked, Problem) else checked
         if outline:
             self._outline = outline
-            self._stale.show(None)
             self._title.set_text(outline.title)
             self._form.follow(outline)
             self._refresh()
-        else:
-            self._stale.show(Problem("stale", _STALE if self._outline else _NOTHING_YET, severity="warning"))
-        self._messages.show(problems, outline.draft if outline else None)
+        stale = Problem("stale", _STALE if self._outline else _NOTHING_YET, severity="warning")
+        self._stale.show(None if loads else stale)
+        self._results.classes(**{"remove" if loads else "add": "stale"})
+        self._messages.show(problems, outline.draft if outline and loads else None)
 
     def _refresh(self) -> None:
         if not self._outline:
@@ -137,11 +131,9 @@ class _Workbench:
     def _annotate(self, reading: Reading) -> None:
         self._form.annotate(reading)
 
-    async def _to_roll(self) -> tuple[Draft, Request] | None:
+    async def _set_up_roll(self) -> SetUp | None:
         await self._editor.catch_up()
         await self._checked.wait()
-        request = self._form.request
-        return (self._outline.draft, request) if self._outline and request else None
-
-    def _carry(self, roll: Roll) -> None:
-        self._form.carry(roll.state)
+        if not (self._outline and (request := self._form.request)):
+            return None
+        return SetUp(self._outline.draft, request, partial(self._form.carry, holder=self._form.holder))

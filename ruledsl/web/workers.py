@@ -1,6 +1,7 @@
 """Runs jobs in other processes. A thread would slow the page down, and could not be stopped."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -27,15 +28,19 @@ async def in_worker(job: Callable[[], T]) -> T | Problem:
         return await to_process.run_sync(attempt, job, cancellable=True, limiter=_limiter())
     except BrokenWorkerProcess:
         return Problem("stopped", "the work was stopped from outside, perhaps for lack of memory", "try again")
+    except Exception:  # Otherwise the page would go on showing an old result as if it were fresh.
+        logging.getLogger(__name__).exception("A job failed")
+        return Problem("fault", "ruledsl itself failed here", "the terminal has the details, for a bug report")
 
 
 class Lane(Generic[T]):
     """Does one job at a time and shows only the answer to the newest, so that work never piles up behind typing.
 
-    `place` is marked as busy until that answer is shown.
+    `place` is marked as busy until that answer is shown. A `delay` lets other lanes go first.
     """
 
-    def __init__(self, place: ui.element, show: Callable[[T | Problem], None]) -> None:
+    def __init__(self, place: ui.element, show: Callable[[T | Problem], None], delay: float = 0) -> None:
+        self._delay = delay
         self._place = place
         self._show = show
         self._waiting: Callable[[], T] | None = None
@@ -55,8 +60,9 @@ class Lane(Generic[T]):
         self._place.props["aria-busy"] = "false"
 
     async def _work(self) -> None:
-        while job := self._waiting:
-            self._waiting = None
+        while self._waiting:
+            await asyncio.sleep(self._delay)
+            job, self._waiting = self._waiting, None
             running = asyncio.create_task(in_worker(job))
             try:
                 while not (running.done() or self._waiting):
