@@ -115,3 +115,10 @@ def test_a_failure_keeps_the_old_chart(tmp_path):
     assert result.exit_code == 1 and "no odds to draw" in result.output and (tmp_path / "a.svg").read_text() == "old"
     result = invoke("odds", "fudge-factor", "weapon=UZI", "range=5", "--chart", tmp_path / "none" / "a.svg")
     assert result.exit_code == 1 and "no such folder" in result.output
+
+
+def test_the_legend_of_a_comparison_names_only_lines_that_are_there():
+    house = rules(GUNS.replace("| Short           | 10 ", "| Tiny            | 5  ").replace('= "Short"', '= "Tiny"'))
+    chart = ruledsl.chart(ruledsl.compare(house, game, by=["gun", "range=0,40"]))
+    names = [series.name for series in chart.panels[0].series]
+    assert names == ["ruleset: Tiny", "both: Long", "both: S&W <b>[x]</b>", "game: Short"]

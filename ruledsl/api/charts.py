@@ -54,9 +54,9 @@ def describe_request(action: str, request: Request, repeat: int) -> str:
 
 
 def _styled(place: int, count: int, name: str, points: Sequence[XY], runs: Sequence[Sequence[XY]] = ()) -> Series:
-    # Two lines often lie on each other for most of the way, and a dash lets the lower one show.
-    dash = DASHES[place if count == 2 else place // (len(COLOURS) - 1) % len(DASHES)]
-    colour = COLOURS[place % (len(COLOURS) - 1)]
+    # A few lines often lie on each other for most of the way, and a dash lets the lower one show.
+    dash = DASHES[place if 0 < count <= len(DASHES) else place // len(COLOURS) % len(DASHES)]
+    colour = COLOURS[place % len(COLOURS)]
     return Series(name, colour, dash, tuple(points), tuple(map(tuple, runs)))
 
 
@@ -148,6 +148,8 @@ def _swept(sides: Sequence[Sweep], names: Sequence[str], measures: Sequence[Meas
     # Lines that are the same in every panel would hide each other, so they are drawn once under all their names.
     alike: dict[str, list[int]] = {}
     for place, shape in enumerate(shapes):
+        if not any(points or runs for points, runs in shape):
+            continue
         alike.setdefault(repr(shape) if is_line and len(lines) > 2 else str(place), []).append(place)
     groups = [(_legend([lines[place] for place in group], len(sides)), shapes[group[0]]) for group in alike.values()]
     return tuple(
@@ -179,7 +181,10 @@ def _legend(lines: list[_Line], sides: int) -> str:
         values.setdefault(line.value, []).append(line.side)
     if sides == 1 or not lines[0].value:
         return ", ".join(line.value or line.side for line in lines)
-    return ", ".join(f"{value} ({'both' if on[1:] else on[0]})" for value, on in values.items())
+    by_side: dict[str, list[str]] = {}
+    for value, on in values.items():
+        by_side.setdefault("both" if on[1:] else on[0], []).append(value)
+    return "; ".join(f"{side}: {', '.join(names)}" for side, names in by_side.items())
 
 
 def _y_axis(measure: Measure, lines: Sequence[_Line]) -> Axis:

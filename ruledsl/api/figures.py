@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-# Okabe and Ito's colours, which readers with any common colour blindness can tell apart. The yellow comes last.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart. Their yellow is too faint.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("solid", "dashed", "dotted")
 
 XY = tuple[float, float]
