@@ -12,6 +12,8 @@ _COUNTED = {
     "total_rows": "rows in all the tables of a ruleset",
     "table_columns": "columns in a table",
     "depth": "levels of brackets, blocks and names that lead to other names",
+    "formula_parts": "numbers, names and signs in one formula",
+    "text_letters": "letters in one text",
     "literal_digits": "digits in a written number",
     "value_digits": "digits in a value",
     "dice": "dice in a roll",
@@ -34,6 +36,8 @@ class Limits:
     total_rows: int = 100_000
     table_columns: int = 100
     depth: int = 120
+    formula_parts: int = 20_000
+    text_letters: int = 10_000
     literal_digits: int = 30
     value_digits: int = 300
     dice: int = 1_000

@@ -54,6 +54,10 @@ class Distribution(Mapping[Value, Fraction]):
         return self.kind in ("number", "level", "distance")
 
     @property
+    def is_ever_shown(self) -> bool:
+        return len(self._weights) > 1 or ABSENT not in self._weights
+
+    @property
     def mean(self) -> Fraction | None:
         """For yes/no, the chance of yes; for a distance, in its `unit`. None if the values are not amounts."""
         if self.kind not in ("number", "yes/no", "distance"):

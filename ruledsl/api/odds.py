@@ -146,7 +146,7 @@ class Odds(Mapping[str, Distribution]):
 
     def __str__(self) -> str:
         """The one-line results first, then the histograms."""
-        drawn = [str(each) for each in self.values()]
+        drawn = [str(each) for each in self.values() if each.is_ever_shown]
         parts = ["\n".join(text for text in drawn if "\n" not in text), *(text for text in drawn if "\n" in text)]
         if self.repeat > 1:
             refused = f" Every round is refused: {printable(self.refusal)}" if self.refusal else ""

@@ -7,7 +7,7 @@ number; any other function of one goes through `apply`.
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import repeat
+from itertools import accumulate, repeat
 
 from ruledsl.check.model import Binding, Term
 from ruledsl.check.terms import make
@@ -21,10 +21,10 @@ from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
 from ruledsl.values.tables import Column, Row
 from ruledsl.values.text import quoted
+from ruledsl.values.types import ListType
 
 _NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_up", "round_down", "between", "key"}
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
-_LONGEST_TEXT = 10_000
 
 
 def located(function: Function, span: Span) -> Function:
@@ -339,9 +339,11 @@ def _text(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         for kind, value, piece in zip(kinds, values, term.data[1:], strict=True):
             if kind.kind == "number":
                 piece = _PLURAL.sub("" if value == 1 else r"\1", piece)
+            if isinstance(kind, ListType):  # Item by item, so that a long list of long texts is never joined.
+                for letters in accumulate(map(len, map(kind.item.show, value))):
+                    compiler.limits.require("text_letters", letters)
             text += kind.show(value) + piece
-            if len(text) > _LONGEST_TEXT:
-                raise RuleError("limit", f"this text would be longer than {_LONGEST_TEXT:,} letters", hint="shorten it")
+            compiler.limits.require("text_letters", len(text))
         return text
 
     return lifted(fill, compiler.operands(term, layout), term.span)
