@@ -199,6 +199,17 @@ def test_guesses_keep_within_bounds_and_leave_alone_what_was_entered():
     assert start({"low": "", "high": "400 ft", "spare": ""}, True) == {"low": "-2"}
 
 
+def test_another_action_takes_nothing_needless_from_an_example_about_another_gun():
+    ruleset = bundled("fudge-factor")
+    assert starting_values(ruleset, ruleset.actions["reload"], {"weapon": "Colt Cobra", "ammo": ""}, True) == {}
+
+
+def test_a_sweep_takes_its_values_as_a_hint_spells_them():
+    draft = jobs.Draft("input n: whole = 0\naction attack\nshow x = roll(d6) + n\nend", "mine", None, 0)
+    answer = questions.ask(draft, jobs.Request("attack", {}, ""), questions.Question("n", "n=1..2")).answer
+    assert answer.grids[0].rows == (("1", "4.50"), ("2", "5.50"))
+
+
 def test_a_mistake_in_a_parent_is_not_marked_in_the_editor(tmp_path):
     (tmp_path / "parent.rules").write_text("\n\nx = nothing\n")
     draft = jobs.Draft('extends "parent.rules"\ny = missing\n', "mine", tmp_path / "mine.rules", 0)

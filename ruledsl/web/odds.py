@@ -17,6 +17,7 @@ from ruledsl.web.questions import Answer, Question, Reply, ask
 from ruledsl.web.workers import Lane
 
 _MOST_ROWS = 200
+_NO_ANSWER = Answer((), {}, (), ())
 
 
 @define
@@ -34,7 +35,7 @@ class OddsPanel:
         self._settings = settings
         self._annotate = annotate
         self._subject: tuple[Outline, Request] | None = None
-        self._answer: Answer | None = None
+        self._answer = _NO_ANSWER
         self._shape: object = None
         question = settings.question
         with html.section(**{"aria-label": "Odds"}).classes("card odds") as self._card:
@@ -66,6 +67,8 @@ class OddsPanel:
             self._subject = None
             self._lane.drop()
             return
+        if self._subject and self._subject[1].action != request.action:
+            self._show_answer(_NO_ANSWER)
         self._subject = outline, request
         self._compare.set_visibility(outline.parent is not None)
         self._compare.set_text(f"Against {outline.parent}")
@@ -90,17 +93,17 @@ class OddsPanel:
             self._annotate(reply.reading)
         answer = reply.answer if isinstance(reply, Reply) else reply
         if isinstance(answer, Problem):
-            stale = ("Stale: below are the last odds that could be worked out.",) if self._answer else ()
+            stale = ("Stale: below are the last odds that could be worked out.",) if self._answer.panels else ()
             self._notice.show(answer._replace(notes=(*answer.notes, *stale)))
             self._card.classes("stale")
             return
         self._notice.show(None)
         self._card.classes(remove="stale")
         if answer != self._answer:
-            self._answer = answer
             self._show_answer(answer)
 
     def _show_answer(self, answer: Answer) -> None:
+        self._answer = answer
         with self._figures.clear():
             for title, value, change in answer.figures:
                 with html.div().classes("figure"):
@@ -111,17 +114,14 @@ class OddsPanel:
         with self._notes.clear():
             for note in answer.notes:
                 html.div(note)
-        self._picker.set_options([*self._panels()], value=self._shown_title())
+        self._picker.set_options([*self._answer.panels], value=self._shown_title())
         self._picker.set_visibility(len(answer.panels) > 1)
         self._draw()
         self._show_numbers()
 
-    def _panels(self) -> dict[str, Panel]:
-        return self._answer.panels if self._answer else {}
-
     def _shown_title(self) -> str | None:
         """The one that was picked or else the first of those with the most to show."""
-        panels = self._panels()
+        panels = self._answer.panels
         fullest = max(panels, key=lambda title: len(panels[title].x.categories), default=None)
         return self._settings.panel if self._settings.panel in panels else fullest
 
@@ -131,7 +131,7 @@ class OddsPanel:
             self._draw()
 
     def _draw(self) -> None:
-        panel = self._panels().get(self._shown_title() or "")
+        panel = self._answer.panels.get(self._shown_title() or "")
         shape = panel and charts.shape(panel)
         if shape != self._shape:
             self._shape = shape
@@ -144,7 +144,7 @@ class OddsPanel:
 
     def _show_numbers(self) -> None:
         with self._numbers.clear():
-            for grid in self._answer.grids if self._answer and self._numbers.value else ():
+            for grid in self._answer.grids if self._numbers.value else ():
                 _table(grid)
 
 

@@ -62,7 +62,8 @@ def _answer(draft: Draft, request: Request, question: Question) -> Answer:
 
 def _ask_of(rules: Ruleset, parent: Ruleset | None, request: Request, question: Question) -> Answer:
     action, values = request.action, request.read(rules)
-    by = {question.across: question.span.strip() or None} if question.across else {}
+    span = question.span.strip().removeprefix(f"{question.across}=")  # Hints spell it as the command line does.
+    by = {question.across: span or None} if question.across else {}
     of = [question.formula] if question.formula.strip() else []
     repeat = WHOLE.read(question.rounds.strip() or 1, rules.limits)
     if parent:

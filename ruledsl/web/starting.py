@@ -25,11 +25,12 @@ def starting_values(rules: Ruleset, action: ActionInfo, known: Mapping[str, str]
     if not open_inputs:
         return {}
     lacking = [each for each in open_inputs if each.default is None]
+    plain_inputs = {each.name for each in action.inputs if each.kind == "input"}
     samples = rules.sample_requests(action.name)[:_MOST_SAMPLES]
     candidates = []
     for sample, size in [(each, 1) for each in samples] or [({}, size) for size in _SIZES]:
-        new = {each.name for each in open_inputs if each.kind == "input" and each.name not in kept}
-        values = {name: value for name, value in sample.items() if name in new} | given
+        # On a form that is in use, an example's other values may not suit the gun that is chosen.
+        values = given if kept else {name: value for name, value in sample.items() if name in plain_inputs}
         spare = {each.name: sample.get(each.name) or _guess(each, size) for each in lacking}
         candidates.append(_completed(rules, action.name, values, spare))
     scores = [_liveliness(rules, action.name, values) for values in candidates]
