@@ -85,6 +85,11 @@ def test_the_ends_of_a_file(text, tidy):
     assert format_text(text) == tidy
 
 
+@pytest.mark.parametrize("rule", ["|--|:|--|", "|--|--|+", "|-=-|--|", "+--+--+"])
+def test_an_odd_rule_of_dashes_stays_as_it_is(rule):
+    assert f"\n  {rule}\n" in format_text(f"table t\n|name|a|\n{rule}\nend")
+
+
 def meaning(thing):
     """A syntax tree without its places."""
     if attrs.has(type(thing)):

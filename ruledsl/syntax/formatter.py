@@ -23,7 +23,7 @@ _INDENT = 2
 _FURTHEST_ARROW = 80  # One very long test should not push the results of all the others off the screen.
 _MARGIN = re.compile(rf"[\s{INVISIBLE}]*")
 _ARROW = re.compile(r"--?>|=>|[→\uf0e0]")
-_DASHES = re.compile(r"(:?)([-=])[-=]*(:?)")
+_DASHES = re.compile(r"(:?)([-=])\2*(:?)")
 
 
 def format_source(text: str, name: str, parser: Parser, limits: Limits) -> str:
@@ -99,8 +99,9 @@ class _Layout:
 
     def _stretch_dashes(self, number: int, widths: list[int]) -> None:
         """The rule under a Markdown table's header."""
-        rules = [found for cell in _cut(self.typed[number])[0] if (found := _DASHES.fullmatch(cell))]
-        if len(rules) == len(widths):
+        cells, rest = _cut(self.typed[number])
+        rules = [found for cell in cells if (found := _DASHES.fullmatch(cell))]
+        if len(rules) == len(cells) == len(widths) and not rest:
             bars = (
                 f"{r[1]}{r[2] * max(1, w + 2 - len(r[1] + r[3]))}{r[3]}|" for r, w in zip(rules, widths, strict=True)
             )
