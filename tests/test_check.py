@@ -141,6 +141,7 @@ def test_a_failed_example_shows_expected_actual_and_the_roll(save):
     [
         ("run attack range=5\nexpect damage > 1", "depends on the dice", 14),
         ("run attack range=5\nexpect chance(damage > 4) = 1/2", "is 1/3", 14),
+        ("run attack range=5\ndice 2\nexpect range = 5 and not damage = 2", "range is 5 and damage is 2", 15),
         ("run attack range=100\nexpect damage > 0", "the rules refuse this: Too far", 13),
         ("run attack range=5\nexpect refused", "did not refuse", 14),
         ('run attack range=100\nexpect refused "Too near"', 'the refusal was "Too far"', 14),

@@ -1,12 +1,14 @@
 """Runs a ruleset's `example` blocks, and finds the rules that none of them reaches."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from attrs import define, field
 
 from ruledsl.api.action import Action
+from ruledsl.api.distribution import Distribution
 from ruledsl.api.odds import solved, traced
 from ruledsl.api.result import Result, deal, play
 from ruledsl.api.ruleset import Ruleset
@@ -131,7 +133,7 @@ def _given(action: Action, request: dict[str, Value]) -> set[str]:
 
 
 def _expected(action: Action, expectation: n.Expect) -> list[Term]:
-    """The terms of an expectation: the test itself and then, if it is a comparison, its two sides."""
+    """The terms of an expectation: the test itself, and then its telling parts."""
     formula = expectation.formula
     if formula is None:
         return []
@@ -139,8 +141,18 @@ def _expected(action: Action, expectation: n.Expect) -> list[Term]:
     if test.type.kind != "yes/no":
         message = f"this is {test.type.noun}, but `expect` needs yes or no"
         raise RuleError("wrong-type", message, test.span, "compare it with the value that you expect")
-    compares = isinstance(formula, n.Chain) and formula.operators[0] not in ("and", "or", "otherwise")
-    return [test, *map(action.check, formula.operands)] if compares and isinstance(formula, n.Chain) else [test]
+    return [test, *(action.check(part) for part in _telling_parts(formula) if part is not formula)]
+
+
+def _telling_parts(test: n.Node) -> Iterator[n.Node]:
+    """The parts of a test whose values show why it failed."""
+    if isinstance(test, n.Prefix) and test.operator == "not":
+        yield from _telling_parts(test.operand)
+    elif isinstance(test, n.Chain) and test.operators[0] in ("and", "or"):
+        for operand in test.operands:
+            yield from _telling_parts(operand)
+    else:
+        yield from test.operands if isinstance(test, n.Chain) and test.operators[0] != "otherwise" else [test]
 
 
 class _Example:
@@ -194,7 +206,7 @@ class _Example:
         result = prepared.roll(dice=faces) if faces is not None else prepared.roll(seed=0)
         self.result = result if faces is not None or not result.dice else None
         if run.refusal:
-            self._fail("the rules did not refuse this", run.refusal.span)
+            self._fail("the rules did not refuse this", run.refusal.span, "correct the rules, or the `run` line")
         for expectation in run.expectations:
             self._expect(action, request, faces, expectation)
         if faces is None and following:
@@ -218,22 +230,24 @@ class _Example:
             frame = traced(program, program.start(request), work)
         else:
             play(program, frame := deal(program, program.start(request), None, faces))
-        reads = zip(terms, program.queries.values(), strict=True)
-        odds = (solved(term.span.text, term.type, read(frame), work) for term, read in reads)
-        test = next(odds)
+
+        def odds(place: int) -> Distribution:
+            return solved(terms[place].span.text, terms[place].type, program.queries[str(place)](frame), work)
+
+        test = odds(0)
         if test.mean == 1:
             return
         if test.mean:
             hint = "add a `dice` line, or expect its chance(...)"
-            self._fail(f"this depends on the dice: it is a {test.summary()}", line.span, hint)
+            self._fail(f"this depends on the dice: it holds with a {test.summary()}", line.span, hint)
             return
-        sides = [
-            side
-            for side, term in zip(odds, terms[1:], strict=True)
-            if any(t.op in ("name", "loop") for t in reachable([term]))
-        ]
-        actual = " and ".join(f"{side.name} is {side.summary().removeprefix('always ')}" for side in sides)
-        self._fail(f"expected {test.name}, but {actual or 'it is not so'}", line.span)
+        actual = []
+        for place, term in enumerate(terms[1:], 1):
+            if any(part.op in ("name", "loop") for part in reachable([term])):
+                with suppress(RuleError):  # The test itself may have skipped this part.
+                    actual.append(f"{term.span.text} is {odds(place).summary().removeprefix('always ')}")
+        message = f"expected {test.name}, but {' and '.join(dict.fromkeys(actual)) or 'it is not so'}"
+        self._fail(message, line.span, "correct the rules, or this line")
 
     def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run, given: set[str]) -> None:
         """`given` holds the names that the next run gives for itself."""

@@ -39,7 +39,7 @@ def declare_units(model: Model, report: Report, limits: Limits) -> None:
     known = {**BUILT_IN_UNITS, **lines}
 
     def size(name: str, chain: tuple[str, ...]) -> Number:
-        limits.require("extends_depth", len(chain))
+        limits.require("depth", len(chain))
         if name in chain:
             circle = " is measured in ".join((*chain[chain.index(name) :], name))
             raise RuleError("cycle", f"{circle}, which never ends", hint="measure it in another unit")

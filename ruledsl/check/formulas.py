@@ -241,7 +241,9 @@ class Formulas:
         binding.scope.carried.add(binding)
         # The name's own type may depend on this very term, so the two are compared once everything is checked.
         self.carried.append((binding, first))
-        kind = {"text": TEXT}.get(first.type.kind, first.type)
+        kind = first.type
+        if item_type(kind).kind == "text":  # Later passes can give other words than the first.
+            kind = ListType(TEXT) if kind.kind == "list" else TEXT
         term = make("previous", kind, node.span, [first], binding)
         return evolve(term, random=True, level=max(term.level, binding.scope.level))
 
@@ -249,10 +251,12 @@ class Formulas:
         """A formula is checked once for each set of argument types that it is called with."""
         self._refuse_cycle(formula, span)
         self.called.add(formula)
-        key = (formula, *((arg.type.noun, arg.type.describe(), arg.random) for arg in args))
+        key = (formula, *map(_signature, args))
         if key not in self._instances:
             self.limits.require("roll_steps", self._instance_terms * 10)
+            mistakes = len(self.report.diagnostics)
             self._instances[key] = instance = self.instantiate(formula, args)
+            self.report.add_note(mistakes, "wrong-type", f"{formula.name} is given its values at", span)
             assert instance.inner
             self._instance_terms += instance.inner.size
         instance = self._instances[key]
@@ -284,6 +288,11 @@ def loop_depth(loop: Binding) -> int:
     assert loop.inner
     inside = [*loop.inner.steps, *loop.inner.stops, *(b.term for b in (loop, *loop.inner.names.values()) if b.term)]
     return 2 + max(term.depth for term in inside)
+
+
+def _signature(arg: Term) -> object:
+    kind = item_type(arg.type)
+    return arg.type.noun, kind.choices() if kind.kind == "text" else getattr(kind, "unit", ""), arg.random
 
 
 def _parameters(formula: Binding) -> tuple[n.Name, ...]:

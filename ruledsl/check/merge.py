@@ -1,6 +1,8 @@
 """Merges a ruleset with the ones that it extends, carrying out `add to`, `remove` and `replace`."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from attrs import define, evolve, field
@@ -95,6 +97,7 @@ class _Merger:
         self.root = _Entry(n.Node(Span(layers[-1].source, 0, 0)), None)
         self.named: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.changes: list[tuple[str, n.Change]] = []
+        self._worded: dict[_Entry, Names[list[_Entry]]] = {}
 
     def entry(self, node: n.Node, parent: _Entry) -> _Entry:
         entry = _Entry(node, parent)
@@ -163,6 +166,7 @@ class _Merger:
         # New cases come first, so that they win. New steps go before the ladder's ending, until their limits are known.
         place = {"cases": 0, "ladder": len(target.children) - 1}.get(target.kind, len(target.children))
         target.children[place:place] = added
+        self._worded.pop(target, None)
 
     def _change_line(self, target: _Entry, change: n.Change) -> None:
         if target.kind == "table":
@@ -179,21 +183,34 @@ class _Merger:
     def _line(self, target: _Entry, change: n.Change) -> _Entry:
         """A modifier, note or refusal by its words, or a step or case by its number."""
         key, *others = change.keys
-        lines = [child for child in target.children if not child.removed]
         if target.kind in ("ladder", "cases"):
-            labelled = [(str(number), line) for number, line in enumerate(lines, 1)]
+            lines = [child for child in target.children if not child.removed]
+            labels: Iterable[str] = map(str, range(1, len(lines) + 1))
+            number = int(key.text) if re.fullmatch("[1-9][0-9]{0,8}", key.text) else len(lines) + 1
+            found = lines[number - 1 : number]
         else:
-            labelled = [(line.node.text.text, line) for line in lines if isinstance(line.node, n.Modifier | n.Message)]
-        line = Names(labelled).find(key.text)
-        labels = [text for text, _ in labelled]
-        if line is None or others:
+            worded = self._worded_lines(target)
+            labels = (text for text, lines in worded.exact.items() if not all(line.removed for line in lines))
+            found = [line for line in worded.find(key.text) or () if not line.removed]
+        if not found or others:
+            labels = list(labels)
             message = f"{_name(target.node)} has no line {quoted(key.text)}"
             notes = [f"its lines are {listing(map(quoted, labels))}"] if labels else []
             raise RuleError("unknown-line", message, key.span, suggestion(key.text, labels), notes)
-        if labels.count(key.text) > 1:
+        if found[1:]:
             message = f"{_name(target.node)} has more than one line {quoted(key.text)}"
             raise RuleError("ambiguous-name", message, key.span, "replace the whole block instead")
-        return line
+        return found[0]
+
+    def _worded_lines(self, block: _Entry) -> Names[list[_Entry]]:
+        """The lines of a block by their words. It is kept until the block gains a line."""
+        if block not in self._worded:
+            lines: defaultdict[str, list[_Entry]] = defaultdict(list)
+            for line in block.children:
+                if isinstance(line.node, n.Modifier | n.Message) and not line.removed:
+                    lines[line.node.text.text].append(line)
+            self._worded[block] = Names(lines.items())
+        return self._worded[block]
 
     def _remove(self, target: _Entry) -> None:
         target.removed = True
@@ -220,9 +237,13 @@ class _Merger:
             raise _bad_change(change, f"{_name(old)} takes no parameters", "leave out the brackets")
         if isinstance(old, n.Show) and old.value and isinstance(new, n.Definition | n.Block):
             target.node = evolve(old, value=None)
-        else:
-            self._remove(target)
-        target.parent.children.insert(target.parent.children.index(target), self.entry(new, target.parent))
+            target.parent.children.insert(target.parent.children.index(target), self.entry(new, target.parent))
+            return
+        for line in target.children:
+            self._remove(line)
+        target.node = new
+        target.children = [self.entry(line, target) for line in new.body] if isinstance(new, n.Block) else []
+        self._worded.pop(target, None)
 
 
 def _bad_change(change: n.Change, message: str, hint: str) -> RuleError:

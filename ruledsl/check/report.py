@@ -5,6 +5,8 @@ from collections.abc import Callable
 from itertools import pairwise
 from types import TracebackType
 
+from attrs import evolve
+
 from ruledsl.diagnostics import Diagnostic, RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax.spelling import is_slip
@@ -59,6 +61,13 @@ class Report:
             self.diagnostics.append(error.diagnostic)
         if len(self.diagnostics) > self.most or self._repeats > 5 * self.most + 500:
             raise TooManyMistakes
+
+    def add_note(self, first: int, code: str, words: str, span: Span) -> None:
+        """Point to another place from each error of one kind, starting with error number `first`."""
+        self.diagnostics[first:] = [
+            evolve(each, notes=(*each.notes, f"{words} {span.place(each.span)}")) if each.code == code else each
+            for each in self.diagnostics[first:]
+        ]
 
     def about(self, span: Span | None) -> "_Guard":
         return _Guard(self, span)

@@ -23,6 +23,8 @@ class Scopes:
         self.model = model
         self.report = report
         self.formulas = Formulas(model, report, limits, self._define)
+        self.limits = limits
+        self._copied_letters = 0
         self._declared: list[Binding] = []
 
     def check(self, actions: list[n.Block]) -> None:
@@ -53,6 +55,9 @@ class Scopes:
             hint = suggestion(like.name, self.model.actions) or "name an action that stands above this one"
             message = f"there is no action {like.name} above"
             raise self.report.unknown(like.name, lambda: RuleError("unknown-name", message, like.span, hint))
+        # A short file could ask for a long action many times over, and each copy is checked.
+        self.limits.require("roll_steps", self._copied_letters * 4)
+        self._copied_letters += _letters(self.model.actions[like.name].body)
         own = {node.name.name: node for node in action.body if isinstance(node, n.Named)}
         lines: list[n.Node] = []
         for line in self.model.actions[like.name].body:
@@ -204,8 +209,10 @@ class Scopes:
         elif isinstance(node, n.Stop):
             _require_scope(scope, "each", "stop", "use `refuse` to forbid an action")
             scope.stops.append(self.formulas.term(node.condition, scope, YES_NO))
-        elif isinstance(node, n.Block) and node.kind == "each" and scope.names[node.name.name].node is node:
-            loop = scope.names[node.name.name]
+        elif isinstance(node, n.Block) and node.kind == "each":
+            loop = scope.names.get(node.name.name)
+            if loop is None or loop.node is not node:  # Its name was refused.
+                raise Reported
             self.formulas.resolve(loop, node.span)
             scope.steps.append(Term("loop", ANYTHING, node.span, (), loop, True, scope.level, loop_depth(loop)))
 
@@ -265,6 +272,10 @@ class Scopes:
             raise self.report.unknown(name.name, lambda: RuleError("unknown-name", message, name.span, hint, notes))
         self.formulas.resolve(states[name.name], name.span)
         return states[name.name]
+
+
+def _letters(body: tuple[n.Node, ...]) -> int:
+    return sum(line.span.end - line.span.start + _letters(getattr(line, "body", ())) for line in body)
 
 
 def _require_scope(scope: Scope, kind: str, keyword: str, hint: str) -> None:

@@ -55,7 +55,7 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
     met: dict[Span, tuple[Binding, Scope]] = {}
     while waiting:
         term, reader = waiting.popleft()
-        if term in seen:
+        if term in seen or not term.random:
             continue
         seen.add(term)
         waiting.extendleft((part, reader) for part in term.args)
@@ -63,7 +63,7 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
         if not isinstance(binding, Binding):
             continue
         if term.op == "passes":
-            waiting.append((Term("name", term.type, term.span, (), binding), binding.scope))
+            waiting.append((Term("name", term.type, term.span, (), binding, True), binding.scope))
         elif term.op == "loop" and binding.term and binding.inner:
             waiting.appendleft((binding.term, reader))
             waiting.extend((part, binding.inner) for part in own_terms(binding)[1:])

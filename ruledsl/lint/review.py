@@ -5,27 +5,27 @@ from itertools import chain
 
 from ruledsl.check.model import Model, own_terms, reachable
 from ruledsl.diagnostics import Diagnostic, LimitError, warning
-from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 from ruledsl.lint.branches import never_applying
 from ruledsl.lint.names import bindings, shared_rolls, unused_names
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
 from ruledsl.lint.spans import uncovered_numbers
-from ruledsl.lint.trials import starts
+from ruledsl.lint.trials import Trials
 
 
 def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:
     """An error counts wherever it is. A warning about an inherited line is left for the check of its own file."""
-    roots = [term for action in model.actions.values() for term in starts(action)]
-    terms = list(reachable([*roots, *(term for binding in bindings(model) for term in own_terms(binding))]))
-    budget = Source(limits)
+    trials = Trials(model, limits)
+    run = set(trials.terms)
+    idle = reachable(term for binding in bindings(model) for term in own_terms(binding) if term not in run)
+    terms = [*trials.terms, *(term for term in idle if term not in run)]
     found = chain(
         unused_names(model, terms),
         shared_rolls(model),
         never_applying(terms),
-        endless_ladders(model, budget),
-        missing_rows(model, budget),
-        uncovered_numbers(model, terms, budget),
+        endless_ladders(trials),
+        missing_rows(trials),
+        uncovered_numbers(trials, terms),
     )
     inherited = {layer.source for layer in model.merged.layers[:-1]}
     own = (each for each in found if each.severity == "error" or not (each.span and each.span.source in inherited))

@@ -7,9 +7,8 @@ from itertools import islice, pairwise
 from ruledsl.check.model import Binding, Model, Term, reachable
 from ruledsl.check.terms import written
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
-from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
-from ruledsl.lint.trials import Trial, sites
+from ruledsl.lint.trials import Trial, Trials
 from ruledsl.values.tables import Table, UnknownRow
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value
@@ -22,7 +21,7 @@ def ladder_mistakes(model: Model, limits: Limits) -> list[Diagnostic]:
     """The ladders that some row puts out of order. They would give a wrong result, so they stop a ruleset loading."""
     found: list[Diagnostic] = []
     with suppress(LimitError):  # The engine still refuses such a ladder when a request comes to it.
-        found.extend(one_for_each_place(_out_of_order(model, Source(limits)), limits))
+        found.extend(one_for_each_place(_out_of_order(Trials(model, limits)), limits))
     return found
 
 
@@ -59,13 +58,13 @@ def _limits(ladder: Term) -> tuple[Term, ...]:
     return ladder.args[1 : -1 if ladder.data == "otherwise" else -2 : 2]
 
 
-def _out_of_order(model: Model, budget: Source) -> Iterator[Diagnostic]:
+def _out_of_order(trials: Trials) -> Iterator[Diagnostic]:
     """Equal limits are fine here: that is how a row does without one of the steps."""
-    for site in sites(model, "ladder"):
+    for site in trials.sites("ladder"):
         limits, show = _limits(site.term), site.term.args[0].type.show
         if all(limit.op == "const" for limit in limits):
             continue
-        trial = Trial(model, site, limits, budget)
+        trial = Trial(trials, site, limits)
         for varied, request in _each_value(trial):
             known = [pair for pair in zip(trial.terms, trial.values(varied), strict=True) if pair[1] is not None]
             falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
@@ -77,14 +76,14 @@ def _out_of_order(model: Model, budget: Source) -> Iterator[Diagnostic]:
                 yield Diagnostic("ladder-order", message, span, "correct this, or the limit beside it", (note,))
 
 
-def endless_ladders(model: Model, budget: Source) -> Iterator[Diagnostic]:
-    for site in sites(model, "ladder"):
+def endless_ladders(trials: Trials) -> Iterator[Diagnostic]:
+    for site in trials.sites("ladder"):
         ladder = site.term
         if ladder.data == "otherwise":
             continue
         last, stride = _limits(ladder)[-1], ladder.args[-2]
         for term, least in [(stride, 0)] if ladder.data == "each further" else [(last, 0), (stride, 1)]:
-            trial = Trial(model, site, [term], budget)
+            trial = Trial(trials, site, [term])
             for varied, request in _each_value(trial):
                 (value,) = trial.values(varied)
                 if value is not None and value <= least and trial.can_happen(varied):
@@ -106,10 +105,10 @@ def missing_row(trial: Trial, varied: _Varied) -> UnknownRow | None:
     return None
 
 
-def missing_rows(model: Model, budget: Source) -> Iterator[Diagnostic]:
+def missing_rows(trials: Trials) -> Iterator[Diagnostic]:
     """A lookup that two inputs feed is left alone, since a table need not allow every pair of them."""
-    for site in sites(model, "lookup"):
-        trial = Trial(model, site, site.term.args, budget)
+    for site in trials.sites("lookup"):
+        trial = Trial(trials, site, site.term.args)
         fixed = {binding for binding in trial.inputs if binding.term and binding.term.op == "const"}
         for varied, request in _each_value(trial):
             if fixed <= varied.keys() and (error := missing_row(trial, varied)):

@@ -4,20 +4,19 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from math import floor, prod
 
-from ruledsl.check.model import Model, Term, reachable
+from ruledsl.check.model import Term, reachable
 from ruledsl.check.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
-from ruledsl.engine.sources import Source
 from ruledsl.lint.bounds import fixed_dice
 from ruledsl.lint.rows import ADD_THE_ROW, missing_row
-from ruledsl.lint.trials import Trial, sites
+from ruledsl.lint.trials import Trial, Trials
 from ruledsl.values.numbers import Number
 from ruledsl.values.tables import SPAN, Index, Intervals, Row, Table
 
 _MOST_TOTALS = 1_000
 
 
-def uncovered_numbers(model: Model, terms: list[Term], budget: Source) -> Iterator[Diagnostic]:
+def uncovered_numbers(trials: Trials, terms: list[Term]) -> Iterator[Diagnostic]:
     with_fallback = {
         part
         for part in reachable(
@@ -30,11 +29,13 @@ def uncovered_numbers(model: Model, terms: list[Term], budget: Source) -> Iterat
     }
     needed = {term.data for term in terms if term.op == "lookup" and term not in with_fallback}
     optional = {term.data for term in with_fallback} - needed
-    gaps = {table: list(_gaps(table, table.index, 0)) for table in model.tables.values() if table not in optional}
+    gaps = {
+        table: list(_gaps(table, table.index, 0)) for table in trials.model.tables.values() if table not in optional
+    }
     yield from (gap for found in gaps.values() for gap in found)
-    for site in sites(model, "lookup"):
+    for site in trials.sites("lookup"):
         if (site.call or site.term).random and SPAN in site.term.data.keys and not gaps.get(site.term.data):
-            yield from _roll_outside(Trial(model, site, site.term.args, budget))
+            yield from _roll_outside(Trial(trials, site, site.term.args))
 
 
 def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:

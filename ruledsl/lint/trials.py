@@ -5,7 +5,9 @@ varied  the input or the rolls that take each of their values in turn. Any other
         default, and the rest of the request is unknown
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from attrs import evolve
@@ -16,6 +18,7 @@ from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.frames import SOURCE, Closure
 from ruledsl.engine.program import Program
 from ruledsl.engine.sources import Source
+from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.types import NUMBER, Domain, Value
 
@@ -37,16 +40,42 @@ def within(term: Term) -> Iterator[Term]:
         waiting += term.args[::-1]
 
 
-def sites(model: Model, op: str) -> Iterator[Site]:
-    """Each term of one kind that an action can run, and again for each call of the formula that holds it."""
-    held: dict[Binding, list[Term]] = {}
-    for term in reachable(term for action in model.actions.values() for term in starts(action)):
-        if term.op == op:
-            yield Site(term)
-        elif term.op == "call":
-            if term.data not in held:
-                held[term.data] = [part for part in within(term.data.term) if part.op == op]
-            yield from (Site(part, term) for part in held[term.data])
+class Trials:
+    """What the trials of one ruleset share. Their work is charged to `budget`, which raises a `LimitError`."""
+
+    def __init__(self, model: Model, limits: Limits) -> None:
+        self.model = model
+        self.budget = Source(limits)
+        self.terms = list(reachable(term for action in model.actions.values() for term in starts(action)))
+
+    def sites(self, op: str) -> Iterator[Site]:
+        """Each term of one kind that an action can run, and again for each call of the formula that holds it."""
+        held: dict[Binding, list[Term]] = {}
+        for term in self.terms:
+            if term.op == op:
+                yield Site(term)
+            elif term.op == "call":
+                if term.data not in held:
+                    held[term.data] = [part for part in within(term.data.term) if part.op == op]
+                yield from (Site(part, term) for part in held[term.data])
+
+    @cached_property
+    def _users(self) -> dict[Term, list[Term]]:
+        users = defaultdict(list)
+        for term in self.terms:
+            for part in (*term.args, *(own_terms(term.data) if isinstance(term.data, Binding) else ())):
+                users[part].append(term)
+        return users
+
+    def leading_to(self, term: Term) -> set[Term]:
+        """A term, and all those that could run it."""
+        found, waiting = {term}, [term]
+        while waiting:
+            users = self._users[waiting.pop()]
+            self.budget.spend(len(users))
+            waiting += set(users) - found
+            found.update(users)
+        return found
 
 
 class _Unknown(Exception):
@@ -54,15 +83,13 @@ class _Unknown(Exception):
 
 
 class Trial:
-    """Works out `terms`, which are parts of a site. If that cannot be done before a run, `terms` is left empty.
+    """Works out `terms`, which are parts of a site. If that cannot be done before a run, `terms` is left empty."""
 
-    All the work is charged to `budget`, which raises a `LimitError` when it runs out.
-    """
-
-    def __init__(self, model: Model, site: Site, terms: Sequence[Term], budget: Source) -> None:
-        self.model = model
+    def __init__(self, trials: Trials, site: Site, terms: Sequence[Term]) -> None:
+        self.trials = trials
+        self.model = trials.model
         self.site = site
-        self.budget = budget
+        self.budget = budget = trials.budget
         self.inputs: list[Binding] = []
         self.rolls: dict[Term, Binding] = {}
         self._arguments: dict[Binding, Term] = {}
@@ -164,6 +191,10 @@ class Trial:
         decisive = test.op == "or"
         return decisive if decisive in parts else None if None in parts else not decisive
 
+    @cached_property
+    def _ways(self) -> set[Term]:
+        return self.trials.leading_to(self.site.term)
+
     def can_happen(self, varied: dict[Binding, Value], catchable: bool = False) -> bool:
         """Whether an action could come to the site with these values.
 
@@ -171,14 +202,15 @@ class Trial:
         """
         seen: set[Term] = set()
         for action in self.model.actions.values():
-            if any(line.op == "refuse" or self._holds(line.args[0], varied) for line in action.refusals):
+            waiting = [term for term in starts(action) if term in self._ways]
+            self.budget.spend(1 + len(action.steps))
+            if waiting and any(line.op == "refuse" or self._holds(line.args[0], varied) for line in action.refusals):
                 continue
-            waiting = starts(action)
             while waiting:
                 term = waiting.pop()
                 if term is self.site.term:
                     return True
-                if term not in seen:
+                if term not in seen and term in self._ways:
                     seen.add(term)
                     self.budget.spend(1)
                     waiting += self._parts_run(term, varied, catchable)

@@ -10,7 +10,7 @@ from ruledsl.diagnostics import Diagnostic, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax import places
-from ruledsl.syntax.lines import FILE_KEYWORDS, Line, last_of_formula, split_lines, split_row
+from ruledsl.syntax.lines import FILE_KEYWORDS, Line, Lines, last_of_formula, split_row
 from ruledsl.syntax.parser import Parser
 
 _RULE_OF_DASHES = re.compile(r"[|:+ \t]*+[-=][-|:+= \t]*+")
@@ -28,7 +28,7 @@ class ParsedFile(NamedTuple):
 
 def parse_file(source: Source, parser: Parser, limits: Limits) -> ParsedFile:
     """Indents mean nothing in a correct file. In one whose blocks do not add up, they show which line is missing."""
-    lines = list(split_lines(source))
+    lines = Lines(source)
     reader = _Reader(lines, parser, limits, trust_indents=False)
     parsed = reader.read()
     if reader.skipped_an_end or any(mistake.code in _ABOUT_NESTING for mistake in parsed.diagnostics):
@@ -48,7 +48,7 @@ class _Open:
 
 
 class _Reader:
-    def __init__(self, lines: list[Line], parser: Parser, limits: Limits, trust_indents: bool) -> None:
+    def __init__(self, lines: Lines, parser: Parser, limits: Limits, trust_indents: bool) -> None:
         self.lines = lines
         self.parser = parser
         self.limits = limits
@@ -61,8 +61,7 @@ class _Reader:
         self.layout: list[tuple[Line, int, bool]] = []
 
     def read(self) -> ParsedFile:
-        while self.position < len(self.lines) and len(self.diagnostics) <= self.limits.diagnostics:
-            line = self.lines[self.position]
+        while (line := self.lines.get(self.position)) and len(self.diagnostics) <= self.limits.diagnostics:
             if self._is_mistyped_end(line):
                 self._report("syntax", f"`{line.code.text}` does not close a block", line.code, "write `end`")
                 self._end(line)
@@ -91,7 +90,7 @@ class _Reader:
 
     def _take(self, last: int) -> Span:
         """Move past the lines up to `last`, and give their span."""
-        taken = self.lines[self.position : last + 1]
+        taken = [self.lines[position] for position in range(self.position, last + 1)]
         self.layout += [(line, len(self.open), line is not taken[0]) for line in taken]
         self.position = last + 1
         return taken[0].code.through(taken[-1].code)
@@ -146,7 +145,7 @@ class _Reader:
     @cached_property
     def _next_shallower(self) -> list[int]:
         """For each line, the position of the first later line with less indent, or 0 if there is none."""
-        found = [0] * len(self.lines)
+        found = [0 for _ in self.lines]
         waiting: list[int] = []
         for position, line in enumerate(self.lines):
             while waiting and self.lines[waiting[-1]].indent > line.indent:
@@ -167,6 +166,8 @@ class _Reader:
         if start == "row":
             self._take(self.position)
             if not _RULE_OF_DASHES.fullmatch(line.span.text):
+                # The checker counts rows exactly. This only saves reading far too many of them.
+                self.limits.require("table_rows", len(self.open[-1].body) // 2, line.span)
                 self._add(split_row(line.span))
         elif start == "raw":
             self._take(self.position)
@@ -193,23 +194,23 @@ class _Reader:
             self._add(node)
 
     def _opens_something(self) -> bool:
-        following = self.lines[self.position + 1 : self.position + 2]
-        return bool(following) and following[0].indent > self.lines[self.position].indent
+        following = self.lines.get(self.position + 1)
+        return following is not None and following.indent > self.lines[self.position].indent
 
     def _recover(self, line: Line, start: str, error: RuleError, span: Span) -> None:
         """Report a line, and pass over the lines that only it could have made sense of."""
         stray = places.stray_line(self._container, line, span, self.parser)
         self.diagnostics.append((stray or error).diagnostic)
         broken = n.Broken(span, "name" if stray else places.hidden_by(line, start))
-        following = self.lines[self.position : self.position + 1]
-        kind = places.block_opened(line, following[0]) if following and start == "statement" else None
+        following = self.lines.get(self.position)
+        kind = places.block_opened(line, following) if following and start == "statement" else None
         if kind and not stray:
             self.open.append(_Open(kind, line.indent, broken))
             return
         last = self.position - 1
-        while last + 1 < len(self.lines) and places.goes_with(line, self.lines[last + 1], self._container):
+        while (after := self.lines.get(last + 1)) and places.goes_with(line, after, self._container):
             last += 1
-        if last + 1 < len(self.lines) and (after := self.lines[last + 1]).shape == "end":
+        if after and after.shape == "end":
             is_deeper = bool(self.open) and after.indent > self.open[-1].indent
             if is_deeper or (not self.open and (last >= self.position or stray or after.indent < line.indent)):
                 last, self.skipped_an_end = last + 1, True

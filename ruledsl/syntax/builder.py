@@ -59,8 +59,8 @@ class Builder:
 
     def number(self, digits: Token, unit: Token | None) -> n.Quantity:
         span = self._span(digits).through(self._span(unit or digits))
-        grouped = re.fullmatch("0[0-9]{2}", digits) and re.search(r"[0-9]{1,3},$", self.line.text[: digits.start_pos])
-        if grouped:
+        before = span.source.text[max(self.line.start, span.start - 4) : span.start]
+        if len(digits) == 3 and digits[0] == "0" and digits.isdigit() and (grouped := re.search("[0-9]+,$", before)):
             raise comma_in_number(grouped[0] + digits).at(span)
         try:
             return n.Quantity(span, read_number(digits, self.limits), self.name(unit) if unit else None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ruledsl.diagnostics import Source, Span
@@ -25,7 +26,7 @@ SHARED_KEYWORDS = ("input", "option", "state", "assume", "ladder", "modifiers", 
 KEYWORDS = FILE_KEYWORDS + ACTION_KEYWORDS + SHARED_KEYWORDS
 
 _CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|[^"#])*+')
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|(?P<unclosed>".*)')
 _WORD = re.compile(r"\w*")
 _CELL = re.compile(r"\s*+((?:\\\||[^|])*+)(\||$)")
 _TABBED_CELL = re.compile(r" *+([^\t]*+)(\t|$)")
@@ -70,7 +71,27 @@ class Line(NamedTuple):
         return found[0].lower() if found else ""
 
 
-def split_lines(source: Source) -> Iterator[Line]:
+class Lines:
+    """A file's lines by position. They are cut as they are asked for, so a hopeless file is given up on early."""
+
+    def __init__(self, source: Source) -> None:
+        self._cut: list[Line] = []
+        self._rest = _split_lines(source)
+
+    def get(self, position: int) -> Line | None:
+        if position >= len(self._cut):
+            self._cut += islice(self._rest, position + 100 - len(self._cut))
+        return self._cut[position] if position < len(self._cut) else None
+
+    def __getitem__(self, position: int) -> Line:
+        return self.get(position) or self._cut[position]
+
+    def __iter__(self) -> Iterator[Line]:
+        self._cut += self._rest
+        return iter(self._cut)
+
+
+def _split_lines(source: Source) -> Iterator[Line]:
     for start, whole in zip(source.line_starts, source.text.split("\n"), strict=True):
         text = whole.strip()
         if not text or text[0] == "#":
@@ -79,12 +100,12 @@ def split_lines(source: Source) -> Iterator[Line]:
         span = Span(source, start + len(margin), start + len(margin) + len(text))
         found = None if text[0] == "|" else _CODE.match(text)
         code = found[0].rstrip() if found and text.startswith("#", found.end()) else text
-        bare = _STRING.sub('""', code) if found else code
+        bare = _STRING.sub(lambda string: string["unclosed"] or '""', code) if found else code
         shape = _SHAPE.match(bare)
         yield Line(span, span.part(0, len(code)), bare, len(margin.expandtabs(4)), (shape and shape.lastgroup) or "")
 
 
-def last_of_formula(lines: list[Line], first: int) -> int:
+def last_of_formula(lines: Lines, first: int) -> int:
     """The position of the last line of whatever starts at `first`.
 
     A formula goes on inside brackets, after an operator, and before words such as `then`. A line that is no deeper
@@ -93,8 +114,8 @@ def last_of_formula(lines: list[Line], first: int) -> int:
     last = first
     brackets = 0
     takes_condition = lines[first].shape in ("", "modifier") or lines[first].word in _TAKE_CONDITIONS
-    while last + 1 < len(lines):
-        bare, following = lines[last].bare, lines[last + 1]
+    while following := lines.get(last + 1):
+        bare = lines[last].bare
         brackets += bare.count("(") + bare.count("[") - bare.count(")") - bare.count("]")
         fresh = following.shape in ("end", "row") or (following.shape and following.indent <= lines[first].indent)
         carries_on = _CARRIES_ON.match(following.bare) or (takes_condition and _CONDITION.match(following.bare))

@@ -20,7 +20,7 @@ _WORDS = (
     *("if", "then", "else", "and", "or", "not", "in", "to", "on", "as", "otherwise", "from", "like", "flag"),
     *("expect", "refused", "up", "times", "further", "repeat", "at", "least", "most", "one", "of", "list"),
 )
-_QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#.*')
+_QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#.*|(?P<unclosed>".*)')
 _TOKEN = re.compile(r'"_*"|\w+|->|[<>!=]=|\S')
 _STARTS_VALUE = re.compile(r'[\w"(\[]')
 _CLOSERS = {"(": ")", "[": "]"}
@@ -83,6 +83,8 @@ def syntax_error(line: Span, start: str, position: int, stops_at: StopsAt) -> Ru
 
 
 def _blanked(found: re.Match[str]) -> str:
+    if found["unclosed"]:
+        return '"' + found[0][1:].replace('"', "_")
     return " " * len(found[0]) if found[0][0] == "#" else '"' + "_" * (len(found[0]) - 2) + '"'
 
 

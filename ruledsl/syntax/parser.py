@@ -1,6 +1,8 @@
 """Parses one line, or one formula, with the Lark grammar."""
 
+import re
 from io import BytesIO
+from itertools import islice
 from typing import Any, Self
 
 from lark import Lark, UnexpectedInput, UnexpectedToken, __version__
@@ -10,6 +12,8 @@ from ruledsl.limits import Limits
 from ruledsl.syntax.builder import Builder
 
 START_RULES = ["definition", "statement", "step", "case", "modifier", "expectation", "sheet", "formula", "type"]
+# Roughly a token. What is quoted counts too, because braces in it hold formulas.
+_PART = re.compile(r"\w+|\S")
 
 
 class Parser:
@@ -31,6 +35,9 @@ class Parser:
         return _restore, (saved.getvalue(),)
 
     def parse(self, line: Span, start: str, limits: Limits) -> Any:
+        if line.end - line.start > limits.formula_parts:
+            parts = islice(_PART.finditer(line.text), limits.formula_parts + 1)
+            limits.require("formula_parts", sum(1 for _ in parts), line)
         try:
             tree = self.lark.parse(line.text, start)
         except UnexpectedInput as error:
