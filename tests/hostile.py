@@ -51,6 +51,10 @@ def loops(depth, items, formula):
     return f"action attack\n{opened}v = {formula}\n{sums}show v\nend\n"
 
 
+def in_every_pass(body):
+    return f"action attack\neach p in 1 to 9999\n{body}end\nend\n"
+
+
 def table(rows, header="| name | a |"):
     return f"table t\n{header}\n{rows}end\n"
 
@@ -102,8 +106,9 @@ REFUSED = {
     "2 MB of columns": Case("table_columns", lambda: table("", "|a" * (BIG // 2) + "|"), quicker=None),
     "2 MB of CSV columns": Case("table_columns", lambda: sheet("a," * (BIG // 2))),
     "deep brackets": Case("depth", lambda: shown("(" * 5000 + "1" + ")" * 5000)),
-    "2 MB of brackets": Case("depth", lambda: shown("(" * (BIG // 2) + "1" + ")" * (BIG // 2)), quicker=None),
-    "2 MB of minus signs": Case("depth", lambda: shown("-" * BIG + "1"), quicker=None),
+    "2 MB of brackets": Case("formula_parts", lambda: shown("(" * (BIG // 2) + "1" + ")" * (BIG // 2)), quicker=None),
+    "2 MB of minus signs": Case("formula_parts", lambda: shown("-" * BIG + "1"), quicker=None),
+    "a flat sum of 2 MB": Case("formula_parts", lambda: shown("+".join(["1"] * (BIG // 2)))),
     "a tower of powers": Case("depth", lambda: shown("1^" * 5000 + "1")),
     "a long else if": Case("depth", lambda: shown("if no then 1 else " * 1000 + "2")),
     "a long path": Case("depth", lambda: shown("a" + ".a" * 5000)),
@@ -160,13 +165,20 @@ REFUSED = {
         "roll_steps", lambda: "big = 1 to 9999\n" + loops(1, 9999, "if -p0 in big then 1 else 0")
     ),
     "many dice in every pass": Case("roll_steps|dice", lambda: loops(1, 9999, "roll(1000d6)")),
-    "text that doubles": Case("roll_steps|file_bytes", lambda: chain('a0 = "ab"', 'a$ = "{a@}{a@}"', 35)),
+    "text that doubles": Case("text_letters", lambda: chain('a0 = "ab"', 'a$ = "{a@}{a@}"', 35)),
     "long text in every pass": Case(
-        "roll_steps|file_bytes",
+        "text_letters",
         lambda: f't = "{"x" * 900_000}"\naction attack\neach p in 1 to 9999\nshow v = t\nend\nend',
     ),
+    "a long text in a cell": Case("text_letters", lambda: table(f"| a | {'x' * 10_001} |\n", "| n | a: text |")),
+    "a long name in every pass": Case(
+        "text_letters", lambda: f"scale S: {'x' * 900_000}\nt = {'x' * 900_000}\n" + in_every_pass("show v = t\n")
+    ),
+    "much text in every pass": Case(
+        "text_letters|roll_steps", lambda: f't = "{"x" * 9000}"\n' + in_every_pass(lines("show v@ = t", 20))
+    ),
     "a list of long texts": Case(
-        "roll_steps|file_bytes",
+        "text_letters",
         lambda: f't = "{"x" * 900_000}"\naction attack\neach p in 1 to 9999\nv = t\nend\nshow w = "{{p.v}}"\nend',
     ),
     "actions that copy one another": Case(
@@ -222,7 +234,6 @@ REFUSED = {
 ANSWERED = {
     "a flat sum of 500 terms": Case("X 500", lambda: shown(" + ".join(["1"] * 500))),
     "a flat sum of 500 rolls": Case("750", lambda: shown(" + ".join(["roll(d2)"] * 500)), ODDS),
-    "a flat sum of 2 MB": Case("X 950000", lambda: shown("+".join(["1"] * (BIG // 2))), quicker=None),
     "the deepest brackets": Case("X 7", lambda: shown("(" * 100 + "7" + ")" * 100)),
     "a chain of 50 names": Case("X 50", lambda: chain("a0 = 0", "a$ = a@ + 1", 50)),
     "a chance of 5,000 digits": Case(
@@ -260,8 +271,8 @@ ANSWERED = {
     "2 MB of quotes in a CSV file": Case("error[unclosed", lambda: sheet("a,b\n" + ',"' * (BIG // 2) + '"x'), CHECK),
     "2 MB of spaces in a CSV file": Case("error[", lambda: sheet('a,b\n"' + " " * BIG + "x"), CHECK),
     "2 MB of empty CSV cells": Case("no mistakes", lambda: sheet("a" + "," * BIG), CHECK, None),
-    "many numbers like 000": Case("X 0", lambda: shown("+".join(["000"] * 30_000)), quicker=None),
-    "many lines of one formula": Case("X 30001", lambda: shown("1 +\n" * 30_000 + "1"), quicker=None),
+    "many numbers like 000": Case("X 0", lambda: shown("+".join(["000"] * 9000)), quicker=None),
+    "many lines of one formula": Case("X 9001", lambda: shown("1 +\n" * 9000 + "1"), quicker=None),
     "names that fold together": Case(
         "error[ambiguous",
         lambda: table(

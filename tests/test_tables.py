@@ -110,6 +110,7 @@ def test_add_to_takes_a_spreadsheet_with_some_of_the_columns(sheet, tmp_path):
         (HEADER + ",d8,3,32,\n", "bad-table", 2, "no name"),
         (HEADER.replace("weight", "wieght") + BODY, "unknown-column", 1, 'did you mean "weight"'),
         (HEADER.replace("weight", "") + BODY, "bad-table", 1, "needs a name"),
+        (HEADER + BODY + "Total,,-1.75,,\n", "bad-table", 4, "adds up"),
         (BODY, "bad-table", 3, "no header row"),
         ("", "bad-table", 3, "is empty"),
         (b"PK\x03\x04...", "not-text", 3, "workbook"),
@@ -119,6 +120,10 @@ def test_forms_of_a_spreadsheet_that_get_a_message(sheet, content, code, line, w
     found = mistake(sheet, content)
     assert (found.code, found.line) == (code, line)
     assert words in str(found)
+
+
+def test_total_can_be_a_real_row(sheet):
+    assert sheet("cover,penalty\nHalf,-2\nMost,-4\nTotal,-6\n", "").tables["guns"].rows[-1] == ("Total", "-6")
 
 
 def test_a_row_of_data_is_never_taken_for_the_header(sheet):

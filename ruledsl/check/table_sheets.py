@@ -1,11 +1,13 @@
 """Finds the table in a spreadsheet, which may have a title above it and empty columns round it."""
 
 from collections import Counter
+from contextlib import suppress
 from itertools import compress, count
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.values.numbers import read_number
 from ruledsl.values.tables import Table
 from ruledsl.values.text import fold, listing, quoted
 
@@ -22,6 +24,9 @@ def sheet_rows(table: Table, sheet: n.Sheet, limits: Limits) -> list[n.Row]:
         message = f"{quoted(sheet.path.text)} {lacks}"
         raise RuleError("bad-table", message, sheet.path.span, f"give it a first row that names {wanted}")
     rows = sheet.rows[first:]
+    if _is_sum(rows[-1], rows[1:-1], limits):
+        hint = "delete it or, if it is a real row, move it up"
+        raise RuleError("bad-table", "this last row adds up the ones above it", rows[-1].span, hint)
     width = len(rows[0].cells)
     used = sorted({place for row in rows for place in compress(count(), row.cells) if place < width})
     limits.require("table_columns", len(used), rows[0].span)
@@ -36,6 +41,19 @@ def sheet_rows(table: Table, sheet: n.Sheet, limits: Limits) -> list[n.Row]:
         return n.Row(row.span, tuple(row.cells[p] for p in kept), tuple(row.starts[p] for p in kept))
 
     return list(map(trimmed, rows))
+
+
+def _is_sum(last: n.Row, above: tuple[n.Row, ...], limits: Limits) -> bool:
+    """The name is not enough to go by: Total is also a kind of cover."""
+    if fold(next(filter(None, last.cells), "")).rstrip("s:") not in ("total", "sum") or len(above) < 2:
+        return False
+    sums = 0
+    for place in compress(count(), last.cells):
+        with suppress(RuleError):
+            cells = ("".join(row.cells[place : place + 1]) for row in (last, *above))
+            total, *parts = (read_number(cell.replace(",", "."), limits) for cell in cells if cell)
+            sums += total == sum(parts) and sum(map(bool, parts)) > 1
+    return sums > 1 or (sums == 1 and "" in last.cells)
 
 
 def _naming_most_columns(table: Table, rows: tuple[n.Row, ...]) -> int | None:

@@ -161,6 +161,7 @@ class TextType(NamedType):
         self.names = Names((option, option) for option in options)
 
     def parse(self, text: str, limits: Limits) -> Value:
+        limits.require("text_letters", len(text))
         choice = self.names.find(text) if self.names.exact else text
         if choice is None:
             hint = suggestion(text, self.choices())
