@@ -321,6 +321,7 @@ def test_every_bundled_ruleset_works_at_first_sight_on_a_phone(bench):
         expect(bench.headline).to_be_visible()
         expect(bench.chart).to_contain_text("Chance")
         expect(page.locator(".notice")).to_have_count(0)
+        assert all(each.input_value()[-1:] in "0123456789" for each in page.locator(".distance .q-input input").all())
         assert page.evaluate("document.documentElement.scrollWidth") == 375
     page.get_by_role("tab", name="Rules").click()
     expect(bench.editor).to_be_visible()

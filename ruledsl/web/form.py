@@ -6,8 +6,9 @@ from functools import partial
 from attrs import define, field
 from nicegui import html, ui
 
-from ruledsl import ActionInfo, InputInfo
+from ruledsl import ActionInfo, InputInfo, RuleError
 from ruledsl.values.text import label
+from ruledsl.values.units import find_unit
 from ruledsl.web.jobs import Outline, Reading, Request
 from ruledsl.web.parts import button, list_field, text_field
 from ruledsl.web.starting import still_fits
@@ -137,8 +138,11 @@ class Form:
             typed = (control.value or "").strip()
             self._set(info.name, f"{typed} {units.value}" if typed[-1:].isnumeric() else typed)
 
-        amount, _, unit = value.rpartition(" ")
-        amount, unit = (amount, unit) if unit in info.units else (value, info.unit or "")
+        amount, _, word = value.rpartition(" ")
+        try:
+            unit = find_unit(word, dict.fromkeys(info.units))
+        except RuleError:
+            amount, unit = value, info.unit or ""
         with html.div().classes("distance"):
             control = text_field(label(info.name), amount, change, info.default or "")
             units = list_field(None, {each: each for each in info.units}, unit, change)

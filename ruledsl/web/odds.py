@@ -7,7 +7,6 @@ from typing import Any
 from attrs import define, field
 from nicegui import html, ui
 
-from ruledsl.api.figures import Panel
 from ruledsl.api.grids import Grid
 from ruledsl.values.text import label
 from ruledsl.web import charts
