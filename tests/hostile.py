@@ -172,7 +172,8 @@ REFUSED = {
     ),
     "a long text in a cell": Case("text_letters", lambda: table(f"| a | {'x' * 10_001} |\n", "| n | a: text |")),
     "a long name in every pass": Case(
-        "text_letters", lambda: f"scale S: {'x' * 900_000}\nt = {'x' * 900_000}\n" + in_every_pass("show v = t\n")
+        "text_letters|roll_steps",
+        lambda: f"scale S: {'x' * 900_000}\nt = {'x' * 900_000}\n" + in_every_pass("show v = t\n"),
     ),
     "much text in every pass": Case(
         "text_letters|roll_steps", lambda: f't = "{"x" * 9000}"\n' + in_every_pass(lines("show v@ = t", 20))
