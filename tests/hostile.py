@@ -117,7 +117,7 @@ REFUSED = {
     "a chain of calls": Case("depth", lambda: chain("a0(n) = n", "a$(n) = a@(n)", 3000, "a{}(1)")),
     "a chain of defaults": Case("depth", lambda: chain("a0 = 1", "input a$: whole = a@", 3000)),
     "a chain of deep names": Case("depth", lambda: chain("a0 = 1", f"a$ = {'-' * 100}a@", 100)),
-    "a chain of units": Case("extends_depth", lambda: "unit u0 = 1 m\n" + lines("unit u$ = 2 u@", 3000)),
+    "a chain of units": Case("depth", lambda: "unit u0 = 1 m\n" + lines("unit u$ = 2 u@", 3000)),
     "a long number": Case("literal_digits", lambda: shown("9" * BIG)),
     "a long number in a cell": Case("literal_digits", lambda: table(f"| a | {'9' * BIG} |\n")),
     "an exponent in a cell": Case("literal_digits", lambda: table("| a | 1e7000000 |\n")),
@@ -183,7 +183,7 @@ REFUSED = {
         lambda: f't = "{"x" * 900_000}"\naction attack\neach p in 1 to 9999\nv = t\nend\nshow w = "{{p.v}}"\nend',
     ),
     "actions that copy one another": Case(
-        "roll_steps|depth|total_bytes",
+        "roll_steps",
         lambda: f"action a0\n{lines('show v@ = 1', 3000)}end\n" + lines("action a$ like a0\nend", 3000),
         CHECK,
         None,

@@ -101,6 +101,13 @@ def test_a_file_of_nothing_but_mistakes_gets_a_short_list(line):
     assert [each.line for each in found] == [1, 2, 3, 4, 5, None]
 
 
+@pytest.mark.parametrize("line", ['title "{}"', 'x = "{}"', 'x = 1 "{}"'])
+def test_quoted_text_has_a_limit(line):
+    assert ruledsl.check_text(line.format("a" * 10_000)) == []
+    (found,) = ruledsl.check_text(line.format("a" * 10_001))
+    assert "text_letters" in found.hint
+
+
 def test_empty_cells_at_the_end_of_a_row_with_tabs():
     ruleset = rules('table t\nname\ta\tb\nUZI\t1\t\nend\naction attack\nshow x = t["UZI"].b otherwise 7\nend')
     assert ruleset.attack()["x"] == 7
@@ -158,6 +165,15 @@ def test_each_way_to_fail(save, lines, words, line):
 
 def test_a_run_can_give_a_state_that_the_dice_left_open(save):
     assert run_example(save, "run attack range=1\nrun attack range=5 heat=2\nexpect heat = 2").exit_code == 0
+
+
+def test_examples_stop_after_one_passes_a_limit(save):
+    lines = 'run attack range=5\nexpect damage > 0\nend\nexample "Two"\nrun attack range=100\nexpect refused'
+    first, second = json.loads(run_example(save, lines, "--json", "--limit", "odds_steps=1").output)["rulesets"][0][
+        "examples"
+    ]
+    assert "steps of work" in first["failures"][0]["message"]
+    assert "not run" in second["failures"][0]["message"]
 
 
 def test_coverage_lists_what_no_example_reaches(save):

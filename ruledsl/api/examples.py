@@ -68,7 +68,7 @@ class _Run:
 
 def run_examples(rules: Ruleset) -> ExampleReport:
     reached: set[Span] = set()
-    examples = tuple(_Example(rules, reached).run(block) for block in rules.model.merged.examples)
+    examples = tuple(_results(rules, reached))
     own = rules.model.merged.layers[-1].source
     terms = reachable(term for action in rules.model.actions.values() for term in (*action.refusals, *action.steps))
     missed: dict[int, Diagnostic] = {}
@@ -77,6 +77,20 @@ def run_examples(rules: Ruleset) -> ExampleReport:
             message = f"no example reaches this {_COVERED[term.op]}"
             missed.setdefault(term.span.line, Diagnostic("not-covered", message, term.span, severity="warning"))
     return ExampleReport(examples, tuple(missed[line] for line in sorted(missed)))
+
+
+def _results(rules: Ruleset, reached: set[Span]) -> Iterator[ExampleResult]:
+    """Each example has limits of its own, so going on after one has passed a limit could take hours."""
+    blocks = iter(rules.model.merged.examples)
+    for block in blocks:
+        result = _Example(rules, reached).run(block)
+        yield result
+        if any(failure.code == "limit" for failure in result.failures):
+            break
+    for block in blocks:
+        message = "this was not run, because an example above it passed a limit"
+        skipped = Diagnostic("limit", message, block.span, "mend that one first")
+        yield ExampleResult(block.name.name, block.span.line, (skipped,), "")
 
 
 def example_mistakes(rules: Ruleset) -> Iterator[Diagnostic]:

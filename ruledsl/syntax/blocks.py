@@ -101,7 +101,7 @@ class _Reader:
         if not self.open or line.shape == "end":
             return False
         if self.trust_indents:
-            is_like = line.bare.lower().endswith(" end") or (not line.shape and len(line.bare) <= 12)
+            is_like = line.bare.lower().endswith(" end") or (line.shape in ("", "row", "raw") and len(line.bare) <= 12)
             return is_like and line.indent == self.open[-1].indent and not self._opens_something()
         return self._container != "table" and places.is_like_end(line)
 

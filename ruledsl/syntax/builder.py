@@ -37,6 +37,10 @@ class Builder:
     def build(self, tree: Tree[Token], depth: int = 0) -> Any:
         if depth > self.limits.depth:
             raise self.limits.exceeded("depth", self.line)
+        if self.line.end - self.line.start > self.limits.text_letters:
+            for part in tree.children:
+                if isinstance(part, Token) and part.type == "STRING":
+                    self.limits.require("text_letters", len(part) - 2, self._span(part))
         parts = [self.build(part, depth + 1) if isinstance(part, Tree) else part for part in tree.children]
         return getattr(self, tree.data)(*parts)
 
