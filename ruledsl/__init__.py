@@ -49,7 +49,6 @@ else:
         "publish.handouts": ("handout",),
         "publish.spreadsheets": ("to_csv",),
     }
-    del globals()["check"]  # Importing the subpackage of that name has bound it here, which would hide the function.
 
     def __getattr__(name):
         for module, names in _LAZY.items():

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cache
 
 import ruledsl
-from ruledsl.check.functions import FUNCTIONS
+from ruledsl.checker.functions import FUNCTIONS
 
 LIMITS = ruledsl.Limits(odds_steps=20_000, passes=200, dice=30)
 PREAMBLE = """

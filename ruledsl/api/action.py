@@ -2,8 +2,8 @@
 
 from functools import cached_property, lru_cache
 
-from ruledsl.check.checker import check_query, check_totals_query, query_scope
-from ruledsl.check.model import Binding, Model, Scope, Term
+from ruledsl.checker.checker import check_query, check_totals_query, query_scope
+from ruledsl.checker.model import Binding, Model, Scope, Term
 from ruledsl.diagnostics import Source, Span
 from ruledsl.engine.program import Program
 from ruledsl.engine.recording import Recorder

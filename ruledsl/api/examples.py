@@ -12,7 +12,7 @@ from ruledsl.api.distribution import Distribution
 from ruledsl.api.odds import solved, traced
 from ruledsl.api.result import Result, deal, play
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.check.model import Term, reachable
+from ruledsl.checker.model import Term, reachable
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span
 from ruledsl.engine.frames import SOURCE
 from ruledsl.engine.program import Program

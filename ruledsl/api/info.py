@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ruledsl.check.model import INPUT_KINDS, Binding, Scope, reachable
+from ruledsl.checker.model import INPUT_KINDS, Binding, Scope, reachable
 from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Table
 from ruledsl.values.types import DistanceType

@@ -8,7 +8,7 @@ from typing import Any
 
 from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
-from ruledsl.check.model import Binding, Term, reachable
+from ruledsl.checker.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
 from ruledsl.engine.branches import always
 from ruledsl.engine.frames import SOURCE, Closure, Frame

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ruledsl.api.info import table_info
-from ruledsl.check.model import Model
+from ruledsl.checker.model import Model
 from ruledsl.syntax import nodes as n
 
 

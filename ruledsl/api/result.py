@@ -7,7 +7,7 @@ from typing import Any
 
 from ruledsl.api.action import Action
 from ruledsl.api.odds import Odds
-from ruledsl.check.model import Binding
+from ruledsl.checker.model import Binding
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import ABSENT, SOURCE, Frame
 from ruledsl.engine.outcomes import Outcomes

@@ -11,10 +11,10 @@ from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
 from ruledsl.api.odds import Odds
 from ruledsl.api.outline import Part, outline
 from ruledsl.api.result import Faces, Prepared, Result
-from ruledsl.check.checker import check_ruleset
-from ruledsl.check.merge import Layer
-from ruledsl.check.model import Model
-from ruledsl.check.report import Report
+from ruledsl.checker.checker import check_ruleset
+from ruledsl.checker.merge import Layer
+from ruledsl.checker.model import Model
+from ruledsl.checker.report import Report
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits

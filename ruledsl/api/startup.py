@@ -6,7 +6,7 @@ from zlib import crc32
 
 from ruledsl.api.loading import load_with
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.check.model import Model
+from ruledsl.checker.model import Model
 from ruledsl.diagnostics import RuleError
 from ruledsl.files.bundled import find_ruleset
 from ruledsl.files.cache import cached, code_stamp

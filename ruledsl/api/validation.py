@@ -32,7 +32,7 @@ def _check(load_it: Callable[[], Ruleset]) -> list[Diagnostic]:
 def review(rules: Ruleset) -> list[Diagnostic]:
     """What `check` says about a ruleset that has loaded."""
     # Only `check` needs these, and a roll has to start fast.
-    from ruledsl.check.blame import blame_definitions
+    from ruledsl.checker.blame import blame_definitions
     from ruledsl.lint.review import lint
 
     found = [*islice(example_mistakes(rules), rules.limits.diagnostics + 1), *lint(rules.model, rules.limits)]

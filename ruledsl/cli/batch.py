@@ -20,6 +20,10 @@ def batch_command(ruleset: str, limits: ruledsl.Limits) -> None:
     A line that is wrong or refused is answered with an "error", and the rest go on.
 
     \b
+    Example:
+      ruledsl batch fudge-factor < requests.jsonl
+
+    \b
     Lines to send on standard input:
       {"request": {"weapon": "UZI", "range": 15}, "seed": 7}
       {"id": 2, "action": "reload", "request": "weapon=UZI ammo=3", "explain": true}

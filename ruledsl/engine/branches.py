@@ -6,8 +6,8 @@ With rolled dice each test is True or False. For exact odds it may be unknown, a
 from collections.abc import Sequence
 from functools import partial
 
-from ruledsl.check.model import Binding, Term
-from ruledsl.check.terms import make
+from ruledsl.checker.model import Binding, Term
+from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Layout, Value

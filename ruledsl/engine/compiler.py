@@ -5,7 +5,7 @@ What each kind of term does is in operations.py, branches.py and loops.py.
 
 from collections.abc import Callable
 
-from ruledsl.check.model import INPUT_KINDS, Binding, Scope, Term
+from ruledsl.checker.model import INPUT_KINDS, Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.frames import NOWHERE, Closure, Frame, Layout, Operand, Value, in_parent
 from ruledsl.engine.functions import functions_for

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ruledsl.check.model import Binding, Term
+from ruledsl.checker.model import Binding, Term
 from ruledsl.diagnostics import RuleError
 
 Value = Any

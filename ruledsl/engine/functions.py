@@ -1,4 +1,4 @@
-"""What the operators and built-in functions do to known values. check/functions.py has their types."""
+"""What the operators and built-in functions do to known values. checker/functions.py has their types."""
 
 import operator
 from collections.abc import Callable

@@ -4,8 +4,8 @@ from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 
-from ruledsl.check.model import Term
-from ruledsl.check.terms import make
+from ruledsl.checker.model import Term
+from ruledsl.checker.terms import make
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import undecided
 from ruledsl.engine.compiler import Compiler

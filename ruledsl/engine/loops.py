@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
 
-from ruledsl.check.model import Binding, Scope, Term
+from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import ABSENT, PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value

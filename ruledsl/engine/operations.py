@@ -9,8 +9,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate, repeat
 
-from ruledsl.check.model import Binding, Term
-from ruledsl.check.terms import make
+from ruledsl.checker.model import Binding, Term
+from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import FIRST_FREE, NOWHERE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Operand, Value

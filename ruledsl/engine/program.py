@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ruledsl.check.model import Binding, Scope, Term
+from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.compiler import Compiler

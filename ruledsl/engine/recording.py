@@ -6,7 +6,7 @@ term. So a roll that nobody asks about pays nothing for explanations, and explai
 
 from collections.abc import Iterator
 
-from ruledsl.check.model import Binding, Scope, Term
+from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.engine.compiler import Compiler
 from ruledsl.engine.frames import PARENT, SOURCE, Closure, Frame, Layout, Value
 from ruledsl.engine.sources import Throw

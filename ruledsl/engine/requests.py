@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from ruledsl.check.model import Binding, Scope
+from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value
 from ruledsl.engine.functions import held_to

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from operator import itemgetter
 
-from ruledsl.check.model import Binding
+from ruledsl.checker.model import Binding
 from ruledsl.diagnostics import NotGiven, Refused
 from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Value
 from ruledsl.engine.program import Program

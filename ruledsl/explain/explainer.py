@@ -4,7 +4,7 @@ Every die appears once. Modifiers appear in each working that they went into. A 
 if it brings in a figure that the reader has not seen, and a dice-free one only if it is shown or has modifiers.
 """
 
-from ruledsl.check.model import Scope
+from ruledsl.checker.model import Scope
 from ruledsl.engine.frames import ABSENT, PLACE
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.formulas import figures, outcome, shown

@@ -1,6 +1,6 @@
 """The sentences that say which step of a ladder, or which case, was used."""
 
-from ruledsl.check.model import Binding
+from ruledsl.checker.model import Binding
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.formulas import outcome, shown, with_values, written
 from ruledsl.syntax import nodes as n

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from ruledsl.check.merge import Layer
+from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
 from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.cache import cached

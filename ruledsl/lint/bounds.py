@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple
 
-from ruledsl.check.model import Term
+from ruledsl.checker.model import Term
 from ruledsl.values.dice import Dice
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import WHOLE

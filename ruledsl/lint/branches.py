@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import ceil, floor, inf
 from typing import NamedTuple
 
-from ruledsl.check.model import Term
-from ruledsl.check.terms import written
+from ruledsl.checker.model import Term
+from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.lint.bounds import Range, Ranges
 from ruledsl.values.types import Value

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from ruledsl.check.model import Binding, Model, Scope, Term, own_terms
+from ruledsl.checker.model import Binding, Model, Scope, Term, own_terms
 from ruledsl.diagnostics import Diagnostic, Span, warning
 from ruledsl.lint.trials import starts, within
 from ruledsl.syntax import nodes as n

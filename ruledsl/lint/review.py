@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from ruledsl.check.model import Model, own_terms, reachable
+from ruledsl.checker.model import Model, own_terms, reachable
 from ruledsl.diagnostics import Diagnostic, LimitError, warning
 from ruledsl.limits import Limits
 from ruledsl.lint.branches import never_applying

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from ruledsl.check.model import Binding, Model, Term, reachable
-from ruledsl.check.terms import written
+from ruledsl.checker.model import Binding, Model, Term, reachable
+from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
 from ruledsl.limits import Limits
 from ruledsl.lint.trials import Trial, Trials

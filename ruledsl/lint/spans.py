@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from math import floor, prod
 
-from ruledsl.check.model import Term, reachable
-from ruledsl.check.terms import written
+from ruledsl.checker.model import Term, reachable
+from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.lint.bounds import fixed_dice
 from ruledsl.lint.rows import ADD_THE_ROW, missing_row

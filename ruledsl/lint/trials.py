@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ruledsl.check.model import Binding, Model, Scope, Term, own_terms, reachable
-from ruledsl.check.terms import reference
+from ruledsl.checker.model import Binding, Model, Scope, Term, own_terms, reachable
+from ruledsl.checker.terms import reference
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.frames import SOURCE, Closure
 from ruledsl.engine.program import Program

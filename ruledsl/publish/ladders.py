@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ruledsl.api.action import Action
-from ruledsl.check.model import INPUT_KINDS, Binding, Term, reachable
+from ruledsl.checker.model import INPUT_KINDS, Binding, Term, reachable
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Closure, Frame
 from ruledsl.engine.program import Program

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ruledsl.api.info import input_info, table_info
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.check.model import INPUT_KINDS, Binding
+from ruledsl.checker.model import INPUT_KINDS, Binding
 from ruledsl.publish.ladders import Rows, Worker, ladder_chart
 from ruledsl.publish.wording import Wording, capital, is_figure, joined, lines_of, spaced
 from ruledsl.syntax import nodes as n

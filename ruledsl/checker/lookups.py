@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
-from ruledsl.check.model import Term
-from ruledsl.check.report import Report, Reported
-from ruledsl.check.terms import apply, constant, fit, make, unify, written, wrong_type
+from ruledsl.checker.model import Term
+from ruledsl.checker.report import Report, Reported
+from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Column, Table

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import define, evolve, field
 
-from ruledsl.check.report import Report, Reported
+from ruledsl.checker.report import Report, Reported
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import Names, listing, quoted, suggestion

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from ruledsl.check.domains import read_domain
-from ruledsl.check.model import Model
-from ruledsl.check.report import Report, duplicate
-from ruledsl.check.table_drafts import DraftTable, Header
+from ruledsl.checker.domains import read_domain
+from ruledsl.checker.model import Model
+from ruledsl.checker.report import Report, duplicate
+from ruledsl.checker.table_drafts import DraftTable, Header
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

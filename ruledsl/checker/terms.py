@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ruledsl.check.model import Binding, Term
+from ruledsl.checker.model import Binding, Term
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.values.text import quoted

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from ruledsl.check.model import Model
-from ruledsl.check.report import Report, duplicate
+from ruledsl.checker.model import Model
+from ruledsl.checker.report import Report, duplicate
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from ruledsl.check.model import Term
-from ruledsl.check.terms import apply, constant, fit, is_quoted, make, unify, written, wrong_type
+from ruledsl.checker.model import Term
+from ruledsl.checker.terms import apply, constant, fit, is_quoted, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.values.text import quoted, suggestion
 from ruledsl.values.types import DICE, NUMBER, TEXT, YES_NO, ListType, NamedType, Type, item_type

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ruledsl.check.merge import Layer
+from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Diagnostic, Source, Span
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.spelling import is_slip

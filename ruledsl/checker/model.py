@@ -12,7 +12,7 @@ from typing import Any
 
 from attrs import define, field, frozen
 
-from ruledsl.check.merge import Merged
+from ruledsl.checker.merge import Merged
 from ruledsl.diagnostics import Span
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number

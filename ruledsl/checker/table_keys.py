@@ -4,9 +4,9 @@ import re
 from itertools import product
 from math import inf, prod
 
-from ruledsl.check.report import Report, duplicate
-from ruledsl.check.table_cells import read_cell
-from ruledsl.check.table_drafts import Draft, DraftTable
+from ruledsl.checker.report import Report, duplicate
+from ruledsl.checker.table_cells import read_cell
+from ruledsl.checker.table_drafts import Draft, DraftTable
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.tables import SPAN, SPREADSHEET_HINT, Exact, Index, Intervals, Row, Table, looks_like_date

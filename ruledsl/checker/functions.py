@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ruledsl.check.model import Term
-from ruledsl.check.operators import ORDERED
-from ruledsl.check.terms import apply, fit, make, unify, wrong_type
+from ruledsl.checker.model import Term
+from ruledsl.checker.operators import ORDERED
+from ruledsl.checker.terms import apply, fit, make, unify, wrong_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.values.types import DICE, NUMBER, YES_NO, ListType, Type, item_type
 

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from ruledsl.check.formulas import Formulas
-from ruledsl.check.model import Scope, Term
-from ruledsl.check.operators import ORDERED
-from ruledsl.check.report import Reported
-from ruledsl.check.terms import apply, constant, fit, make, unify, written, wrong_type
+from ruledsl.checker.formulas import Formulas
+from ruledsl.checker.model import Scope, Term
+from ruledsl.checker.operators import ORDERED
+from ruledsl.checker.report import Reported
+from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
 from ruledsl.values.types import NUMBER, YES_NO, Type

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 
-from ruledsl.check.report import Report
-from ruledsl.check.table_drafts import Draft, DraftTable
+from ruledsl.checker.report import Report
+from ruledsl.checker.table_drafts import Draft, DraftTable
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import with_decimal_point

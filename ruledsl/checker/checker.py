@@ -3,12 +3,12 @@
 from contextlib import suppress
 from typing import TypeVar
 
-from ruledsl.check.domains import declare_scale, declare_units
-from ruledsl.check.merge import Layer, merge
-from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.report import Report, TooManyMistakes, duplicate
-from ruledsl.check.scopes import Scopes
-from ruledsl.check.tables import Tables
+from ruledsl.checker.domains import declare_scale, declare_units
+from ruledsl.checker.merge import Layer, merge
+from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.report import Report, TooManyMistakes, duplicate
+from ruledsl.checker.scopes import Scopes
+from ruledsl.checker.tables import Tables
 from ruledsl.diagnostics import RuleError, RulesetError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
@@ -28,7 +28,7 @@ def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: L
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
-        from ruledsl.check.blame import blame_definitions  # A ruleset with no mistakes does not pay for this import.
+        from ruledsl.checker.blame import blame_definitions  # A ruleset with no mistakes does not pay for this import.
 
         report.diagnostics[:] = blame_definitions(report.diagnostics, layers)
     return model

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from ruledsl.check.model import Model
-from ruledsl.check.report import Report, Reported
-from ruledsl.check.table_cells import fill_cells
-from ruledsl.check.table_drafts import Draft, DraftTable, Header
-from ruledsl.check.table_headers import Headers
-from ruledsl.check.table_keys import Keys
-from ruledsl.check.table_sheets import sheet_rows
+from ruledsl.checker.model import Model
+from ruledsl.checker.report import Report, Reported
+from ruledsl.checker.table_cells import fill_cells
+from ruledsl.checker.table_drafts import Draft, DraftTable, Header
+from ruledsl.checker.table_headers import Headers
+from ruledsl.checker.table_keys import Keys
+from ruledsl.checker.table_sheets import sheet_rows
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

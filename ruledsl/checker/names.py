@@ -2,9 +2,9 @@
 
 import re
 
-from ruledsl.check.functions import FUNCTIONS
-from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.terms import constant
+from ruledsl.checker.functions import FUNCTIONS
+from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.terms import constant
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Table

@@ -2,12 +2,12 @@
 
 from attrs import evolve
 
-from ruledsl.check.domains import literal, read_domain
-from ruledsl.check.formulas import Formulas, loop_depth
-from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.report import Report, Reported, duplicate
-from ruledsl.check.rules import check_rule, require_no_dice
-from ruledsl.check.terms import constant, fit, make, reference, written, wrong_type
+from ruledsl.checker.domains import literal, read_domain
+from ruledsl.checker.formulas import Formulas, loop_depth
+from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.report import Report, Reported, duplicate
+from ruledsl.checker.rules import check_rule, require_no_dice
+from ruledsl.checker.terms import constant, fit, make, reference, written, wrong_type
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

@@ -6,12 +6,19 @@ from typing import Any
 
 from attrs import evolve
 
-from ruledsl.check import lookups, operators
-from ruledsl.check.functions import FUNCTIONS
-from ruledsl.check.model import Binding, Model, Scope, Term
-from ruledsl.check.names import find_level, hyphenated, unknown_function, unknown_name, unknown_pass_name, unknown_unit
-from ruledsl.check.report import Report, Reported, duplicate
-from ruledsl.check.terms import constant, fit, make, reference, unify, wrong_type
+from ruledsl.checker import lookups, operators
+from ruledsl.checker.functions import FUNCTIONS
+from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.names import (
+    find_level,
+    hyphenated,
+    unknown_function,
+    unknown_name,
+    unknown_pass_name,
+    unknown_unit,
+)
+from ruledsl.checker.report import Report, Reported, duplicate
+from ruledsl.checker.terms import constant, fit, make, reference, unify, wrong_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
