@@ -10,8 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.checker.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
-from ruledsl.engine.branches import always
-from ruledsl.engine.frames import SOURCE, Closure, Frame
+from ruledsl.engine.frames import SOURCE, Closure, Frame, always, run_all
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none, totals
@@ -39,8 +38,7 @@ def traced(program: Program, start: Frame, work: Work) -> Frame:
     """A frame whose rolls give unknowns. It raises what any roll of the request would raise before its dice."""
     frame = start.copy()
     frame[SOURCE] = Exact(work)
-    for step in program.steady_steps:
-        step(frame)
+    run_all(program.steady_steps, frame)
     return frame
 
 
@@ -70,8 +68,7 @@ class Odds(Mapping[str, Distribution]):
         program = self._action.queried(formulas) if formulas else self._action.program
         head = program.head_start(self._values)
         frame = head.open(Exact(self._work), self._values)
-        for step in head.steady_steps:
-            step(frame)
+        run_all(head.steady_steps, frame)
         self._frame = frame
         # Followed now, though solved later, so that a refusal or a missing input is raised at once.
         return {name: (kind, always(read(frame))) for name, (kind, read) in program.asked.items()}

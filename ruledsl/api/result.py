@@ -9,7 +9,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.odds import Odds
 from ruledsl.checker.model import Binding
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import ABSENT, SOURCE, Frame
+from ruledsl.engine.frames import ABSENT, SOURCE, Frame, run_all
 from ruledsl.engine.outcomes import Outcomes
 from ruledsl.engine.program import WORTH_WORKING_AHEAD, Program
 from ruledsl.engine.recording import Record
@@ -37,8 +37,7 @@ def deal(program: Program, start: Frame, seed: int | None, faces: tuple[str, ...
 
 
 def play(program: Program, frame: Frame) -> Source:
-    for step in program.steps:
-        step(frame)
+    run_all(program.steps, frame)
     source: Source = frame[SOURCE]
     source.finish()
     return source

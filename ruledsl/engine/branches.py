@@ -4,15 +4,16 @@ With rolled dice each test is True or False. For exact odds it may be unknown, a
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
+from operator import itemgetter
 
-from ruledsl.checker.model import Binding, Term
-from ruledsl.checker.terms import make
+from ruledsl.checker.model import Term
 from ruledsl.diagnostics import NotGiven
-from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Layout, Value
-from ruledsl.engine.operations import located, regrouped
-from ruledsl.odds.graph import Failed, Unknown, UnknownList, apply, certain, is_given, pick
+from ruledsl.engine.compiler import Compiler, Operation, formulas_in
+from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Layout, Operand, Value, always, reader, run_all
+from ruledsl.engine.operations import regrouped
+from ruledsl.odds.graph import Failed, Placed, Unknown, UnknownList, apply, certain, is_given, pick
 from ruledsl.odds.lists import raised
 
 Arm = tuple[Closure, Closure]
@@ -39,39 +40,27 @@ def undecided(frame: Frame, test: Value, result: Closure, later: Sequence[Arm], 
     return raised(value)
 
 
-def always(value: Value) -> Closure:
-    return lambda _: value
-
-
-def _first_match(compiler: Compiler, term: Term, layout: Layout, default: Closure | None = None) -> Closure:
+def _first_match(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     operands = compiler.operands(term, layout)
-    last = default or operands[-1][1]
-    arms = [(test, result) for (_, test), (_, result) in zip(operands[::2], operands[1::2], strict=False)]
-    tests = [(slot, *arm, number) for number, ((slot, _), arm) in enumerate(zip(operands[::2], arms, strict=False), 1)]
-
-    if len(arms) == 1:
-        (slot, test), (result_slot, result) = operands[:2]
-
-        def either(frame: Frame) -> Value:
-            if (holds := frame[slot]) is None:
-                holds = test(frame)
-            if holds is False:
-                return last(frame)
-            if holds is not True:
-                return undecided(frame, holds, result, (), last)
-            return result(frame) if (value := frame[result_slot]) is None else value
-
-        return either
+    default = operands.pop() if term.op == "cases" else layout.constant(ABSENT)
+    reads = [*map(reader, operands)]
+    arms, last = [*zip(reads[::2], reads[1::2], strict=True)], reader(default)
+    tests = [(*test, result, n) for n, (test, result) in enumerate(zip(operands[::2], operands[1::2], strict=True))]
 
     def run(frame: Frame) -> Value:
+        taken = default
         for slot, test, result, number in tests:
             if (holds := frame[slot]) is None:
-                holds = test(frame)
+                holds = frame[slot] = test(frame)
             if holds is True:
-                return result(frame)
+                taken = result
+                break
             if holds is not False:
-                return undecided(frame, holds, result, arms[number:], last)
-        return last(frame)
+                return undecided(frame, holds, arms[number][1], arms[number + 1 :], last)
+        slot, compute = taken
+        if (value := frame[slot]) is None:
+            value = frame[slot] = compute(frame)
+        return value
 
     return run
 
@@ -82,21 +71,23 @@ def _logic(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     decisive = term.op == "or"
     neutral = not decisive
     *leading, (last_slot, last) = operands
+    *reads, read_last = map(reader, operands)
+    decided = always(decisive)
+    arms = [((lambda frame, read=read: read(frame) == decisive), decided) for read in reads]
+    tests = [(*operand, number) for number, operand in enumerate(leading, 1)]
 
     def run(frame: Frame) -> Value:
-        for slot, closure in leading:
+        for slot, closure, number in tests:
             if (value := frame[slot]) is None:
-                value = closure(frame)
+                value = frame[slot] = closure(frame)
             if value is decisive:
                 return value
             if value is not neutral:
-                rest = [later for _, later in leading[leading.index((slot, closure)) + 1 :]]
-                later = [((lambda frame, test=test: test(frame) == decisive), decided) for test in rest]
-                return undecided(frame, value if decisive else value == decisive, decided, later, last)
-        value = frame[last_slot]
-        return last(frame) if value is None else value
+                return undecided(frame, value if decisive else value == decisive, decided, arms[number:], read_last)
+        if (value := frame[last_slot]) is None:
+            value = frame[last_slot] = last(frame)
+        return value
 
-    decided = always(decisive)
     return run
 
 
@@ -107,52 +98,53 @@ def _modifiers(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     for part, _ in parts:
         if part.op == "line":
             test, amount, words = part.args
-            worded = with_wording(compiler, compiler.operand(amount, part, layout)[1], [words], part, layout)
-            lines.append((*compiler.operand(test, part, layout), compiler.watch(part, layout, worded)))
+            operand = compiler.operand(amount, part, layout)
+            if worded := _with_wording(compiler, operand, [words], part, layout):
+                operand = layout.new_slot(), compiler.watch(part, layout, worded)
+            lines.append((*compiler.operand(test, part, layout), *operand))
         else:
-            lines.append((*layout.constant(True), compiler.operand(part, term, layout)[1]))
-    nothing, bounded = always(0), located(compiler.functions.bounded, term.span)
+            lines.append((*layout.constant(True), *compiler.operand(part, term, layout)))
+    nothing, bounded = always(0), Placed(compiler.functions.bounded, term.span)
 
     def run(frame: Frame) -> Value:
         total = 0
-        for slot, test, amount in lines:
+        for slot, test, amount_slot, compute in lines:
             if (applies := frame[slot]) is None:
-                applies = test(frame)
-            if applies is not False:
-                total += amount(frame) if applies is True else undecided(frame, applies, amount, (), nothing)
-                if type(total) is not int:
-                    total = bounded(total)
+                applies = frame[slot] = test(frame)
+            if applies is False:
+                continue
+            if applies is not True:
+                amount = undecided(frame, applies, reader((amount_slot, compute)), (), nothing)
+            elif (amount := frame[amount_slot]) is None:
+                amount = frame[amount_slot] = compute(frame)
+            total += amount
+            if type(total) is Fraction:
+                total = bounded(total)
         return total
 
     return run
 
 
-def _must_run(words: Term, own: Binding | None) -> list[Term]:
-    """The formulas in some words, apart from the name that is being shown."""
-    if words.op == "when":
-        test, text = words.args
-        return [make("when", hole.type, hole.span, [test, hole]) for hole in _must_run(text, own)] or [test]
-    return [hole for hole in words.args if not (hole.op == "name" and hole.data is own)]
-
-
-def with_wording(compiler: Compiler, value: Closure, texts: Sequence[Term], parent: Term, layout: Layout) -> Closure:
+def _with_wording(
+    compiler: Compiler, value: Operand, texts: Sequence[Term], line: Term, layout: Layout
+) -> Closure | None:
     """A value, followed by the words that go with it. With two texts, the second is for a value of no.
 
     Only an explanation needs the words, but the formulas in them run in every roll, because they may roll dice or fail.
+    If there is nothing to run, this gives None.
     """
-    own = parent.args[0].data if parent.op == "show" else None
-    needed = [_must_run(text, own) if compiler.takes_shortcuts else [text] for text in texts]
+    needed = [formulas_in(text, line) if compiler.takes_shortcuts else [text] for text in texts]
     if not any(needed):
-        return value
-    sides = [[compiler.operand(part, parent, layout) for part in parts] for parts in needed]
-    if_yes, if_no = sides[0], sides[-1] if len(sides) > 1 or parent.op != "show" or parent.type.kind != "yes/no" else []
+        return None
+    sides = [[compiler.operand(part, line, layout) for part in parts] for parts in needed]
+    if_yes, if_no = sides[0], sides[-1] if len(sides) > 1 or line.op != "show" or line.type.kind != "yes/no" else []
+    slot, compute = value
 
     def run(frame: Frame) -> Value:
-        result = value(frame)
-        if not isinstance(result, Unknown):
-            for slot, closure in if_no if result is False else if_yes:
-                if frame[slot] is None:
-                    closure(frame)
+        if (result := frame[slot]) is None:
+            result = frame[slot] = compute(frame)
+        if (formulas := if_no if result is False else if_yes) and not isinstance(result, Unknown):
+            run_all(formulas, frame)
         return result
 
     return run
@@ -168,7 +160,7 @@ def _optional(compiler: Compiler, term: Term, parent: Term, layout: Layout) -> C
         and not layout.level
     ):
         slot = compiler.input_slots[term.data]
-        return lambda frame: frame[slot]
+        return itemgetter(slot)
     if compiler.takes_shortcuts and term.op == "field" and term.args[0].type.kind == "row" and not term.random:
         row, position = _optional(compiler, term.args[0], term, layout), term.data.position
         return lambda frame: (found := row(frame)) and found.cells[position]
@@ -183,9 +175,10 @@ def _optional(compiler: Compiler, term: Term, parent: Term, layout: Layout) -> C
         if (value := frame[slot]) is not None or (probe and probe(frame) is None):
             return value
         try:
-            return read(frame)
+            value = frame[slot] = read(frame)
         except NotGiven:
             return None
+        return value
 
     return run
 
@@ -211,7 +204,7 @@ def _unknown_given(value: Unknown) -> Value:
 
 def _otherwise(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     options = [_optional(compiler, option, term, layout) for option in term.args[:-1]]
-    last = compiler.operand(term.args[-1], term, layout)[1]
+    last = reader(compiler.operand(term.args[-1], term, layout))
 
     def run(frame: Frame, start: int = 0) -> Value:
         for option in options[start:] if start else options:
@@ -226,17 +219,22 @@ def _otherwise(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _show(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    return with_wording(compiler, compiler.operand(term.args[0], term, layout)[1], term.args[1:], term, layout)
+    value = compiler.operand(term.args[0], term, layout)
+    return _with_wording(compiler, value, term.args[1:], term, layout) or reader(value)
+
+
+def _note(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    return _with_wording(compiler, layout.constant(True), term.args, term, layout) or always(True)
 
 
 BRANCHES: dict[str, Operation] = {
     "cases": _first_match,
-    "when": lambda compiler, term, layout: _first_match(compiler, term, layout, always(ABSENT)),
+    "when": _first_match,
     "and": _logic,
     "or": _logic,
     "modifiers": _modifiers,
     "given": _given,
     "otherwise": _otherwise,
     "show": _show,
-    "note": lambda compiler, term, layout: with_wording(compiler, always(True), term.args, term, layout),
+    "note": _note,
 }

@@ -1,13 +1,15 @@
 """Turns terms into closures: finds each name's slot, and sets aside the parts that dice do not change.
 
-What each kind of term does is in operations.py, branches.py and loops.py.
+What each kind of term does is in operations.py, branches.py, ladders.py, calls.py and loops.py.
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 
 from ruledsl.checker.model import INPUT_KINDS, Binding, Scope, Term
+from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven
-from ruledsl.engine.frames import NOWHERE, Closure, Frame, Layout, Operand, Value, in_parent
+from ruledsl.engine.frames import Closure, Frame, Layout, Operand, Value, always, in_parent, reader
 from ruledsl.engine.functions import functions_for
 from ruledsl.limits import Limits
 
@@ -26,8 +28,9 @@ class Compiler:
         self.operations = operations
         self.root = Layout(None)
         self.input_slots = {binding: self.root.new_slot() for binding in action.inputs()}
+        self.pure: dict[Binding, bool] = {}
+        self.results: dict[object, Value] = {}  # Of recent calls of the pure formulas.
         self._layouts: dict[Scope, Layout] = {}
-        self._calls: set[Layout] = set()
         self._reads: dict[Term | Binding, int] = {}
 
     def layout(self, scope: Scope) -> Layout:
@@ -36,8 +39,6 @@ class Compiler:
         if scope not in self._layouts:
             assert scope.parent
             self._layouts[scope] = Layout(self.layout(scope.parent))
-            if scope.kind == "call":
-                self._calls.add(self._layouts[scope])
         return self._layouts[scope]
 
     def watch(self, what: Term | Binding | Scope, layout: Layout, closure: Closure) -> Closure:
@@ -46,37 +47,34 @@ class Compiler:
 
     def closure(self, term: Term, layout: Layout) -> Closure:
         if term.op == "const":
-            run = layout.constant(term.data)[1]
+            run = always(term.data)
         elif term.op == "name":
-            run = self.name(term.data, layout)[1]
+            run = reader(self.name(term.data, layout))
         else:
             run = self.operations[term.op](self, term, layout)
         return self.watch(term, layout, run)
 
-    def operand(self, term: Term, parent: Term, layout: Layout) -> Operand:
-        """Compile a part of `parent`. If it changes less often than `parent` does, it gets a slot of its own."""
+    def operand(self, term: Term, parent: Term | None, layout: Layout) -> Operand:
+        """Compile a part of `parent`, or a step. One that changes less often than `parent` can be worked out ahead."""
         if not self.takes_shortcuts:
-            return NOWHERE, self.closure(term, layout)
-        while term.op in ("arm", "assume"):
-            term = term.args[0]
+            return layout.new_slot(), self.closure(term, layout)
+        term = _bare(term)
         if term.op == "const":
             return layout.constant(term.data)
-        if term.op == "name":
+        if term.op in ("name", "loop"):
             return self.name(term.data, layout)
-        if term.random or term.op == "refuse":
-            return NOWHERE, self.closure(term, layout)
-        if term.level < layout.level:
+        is_steady = not term.random and term.op != "refuse"
+        if is_steady and term.level < layout.level:
             return self._set_aside(term, layout)
-        closure = self.closure(term, layout)
-        if layout in self._calls or not (parent.random or self.reads(term) != self.reads(parent)):
-            return NOWHERE, closure
-        return self.steady((layout.new_slot(), closure), term, layout)
+        operand = layout.new_slot(), self.closure(term, layout)
+        changes_less = parent is None or parent.random or self.reads(term) != self.reads(parent)
+        return self.steady(operand, term, layout) if is_steady and changes_less else operand
 
     def operands(self, term: Term, layout: Layout) -> list[Operand]:
         return [self.operand(arg, term, layout) for arg in term.args]
 
-    def closures(self, term: Term, layout: Layout) -> list[Closure]:
-        return [closure for _, closure in self.operands(term, layout)]
+    def readers(self, term: Term, layout: Layout) -> list[Closure]:
+        return [*map(reader, self.operands(term, layout))]
 
     def _set_aside(self, term: Term, layout: Layout) -> Operand:
         if term not in layout.operands:
@@ -84,7 +82,7 @@ class Compiler:
                 compute = in_parent(self._set_aside(term, layout.parent))
             else:
                 compute = self.closure(term, layout)
-            layout.operands[term] = self.steady(layout.keep(compute), term, layout)
+            layout.operands[term] = self.steady((layout.new_slot(), compute), term, layout)
         return layout.operands[term]
 
     def steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
@@ -107,33 +105,53 @@ class Compiler:
 
     def name(self, binding: Binding, layout: Layout) -> Operand:
         if binding not in layout.operands:
-            steady = not (binding.kind == "loop" or (binding.term and binding.term.random))
-            if layout.parent and layout.level > binding.scope.level:
-                outer = in_parent(self.name(binding, layout.parent))
-                operand = layout.keep(outer) if steady and layout not in self._calls else (NOWHERE, outer)
+            term = binding.term
+            if self.takes_shortcuts and binding.kind == "value" and term and _bare(term).op in ("const", "name"):
+                operand = self.operand(term, None, layout)
             else:
-                operand = self._define(binding, layout)
+                if layout.parent and layout.level > binding.scope.level:
+                    operand = layout.new_slot(), in_parent(self.name(binding, layout.parent))
+                else:
+                    operand = self._define(binding, layout)
+                if term and not term.random and binding.kind != "loop" and layout.blank[operand[0]] is None:
+                    self.steady(operand, binding, layout)
             layout.operands[binding] = operand
-            if steady and binding.term and operand[0] != NOWHERE and layout.blank[operand[0]] is None:
-                self.steady(operand, binding, layout)
         return layout.operands[binding]
 
     def _define(self, binding: Binding, layout: Layout) -> Operand:
         term = binding.term
         slot = self.input_slots[binding] if binding.kind in INPUT_KINDS else layout.new_slot()
         if binding.kind in ("item", "parameter"):
-            return slot, lambda frame: frame[slot]
+            return slot, itemgetter(slot)
         if term is None:
-            return layout.keep(_missing(binding), slot)
+            return slot, _missing(binding)
         if binding.kind == "loop":
             compute = self.operations["each"](self, Term("each", term.type, term.span, (term,), binding, True), layout)
         elif self.takes_shortcuts and term.op == "const":
             layout.blank[slot] = term.data
-            return slot, lambda frame: frame[slot]
+            return slot, itemgetter(slot)
         else:
-            compute = self.closure(term, layout)
+            compute = self.closure(_bare(term) if self.takes_shortcuts else term, layout)
             compute = _default(binding, compute) if binding.kind in INPUT_KINDS else compute
-        return layout.keep(self.watch(binding, layout, compute), slot)
+        return slot, self.watch(binding, layout, compute)
+
+
+def formulas_in(words: Term, line: Term) -> list[Term]:
+    """The formulas in the words of a line, apart from the name that it shows."""
+    if words.op == "when":
+        test, text = words.args
+        return [make("when", hole.type, hole.span, [test, hole]) for hole in formulas_in(text, line)] or [test]
+    own = line.args[0].data if line.op == "show" else None
+    return [hole for hole in words.args if not (hole.op == "name" and hole.data is own)]
+
+
+def _bare(term: Term) -> Term:
+    """A term without the wrappers that only an explanation needs."""
+    while term.op in ("arm", "assume", "next") or (
+        term.op == "show" and not any(formulas_in(words, term) for words in term.args[1:])
+    ):
+        term = term.args[0]
+    return term
 
 
 class MissingInput(NotGiven):

@@ -1,7 +1,7 @@
 """Where a run keeps its values.
 
-A frame is a list with a slot for each name in one scope. A slot is None until its value is first needed. The first
-few slots are the same in every frame.
+A frame is a list with a slot for each name and operand in one scope. A slot is None until its value is first
+needed. The first few slots are the same in every frame.
 """
 
 from collections.abc import Callable
@@ -14,15 +14,15 @@ from ruledsl.diagnostics import RuleError
 Value = Any
 Frame = list[Any]
 Closure = Callable[[Frame], Value]
-# A closure with the slot in which its value may already be. Looking there first saves a call.
+# A slot, and the closure that works out its value. Whoever finds the slot empty calls the closure and fills it. The
+# closures that run most often do that in line, since a call costs more than most operations do; the rest use `reader`.
 Operand = tuple[int, Closure]
 
 SOURCE = 0  # The source of dice.
 PARENT = 1  # The frame of the scope round this one.
-NOWHERE = 2  # Always None: the slot of an operand that has none.
-PLACE = 3  # Which passes this frame is inside.
-PREVIOUS = 4  # The frame of the pass before.
-FIRST_FREE = 5
+PLACE = 2  # Which passes this frame is inside.
+PREVIOUS = 3  # The frame of the pass before.
+FIRST_FREE = 4
 
 
 class Absent:
@@ -42,7 +42,7 @@ class Layout:
     def __init__(self, parent: "Layout | None") -> None:
         self.parent = parent
         self.level: int = parent.level + 1 if parent else 0
-        self.blank: Frame = [None, None, None, (), None]
+        self.blank: Frame = [None, None, (), None]
         self.operands: dict[Binding | Term, Operand] = {}
         self.steady: list[tuple[int, int, Closure]] = []
         self.loops: list[tuple[int, int, Callable[[Frame, int], Value]]] = []
@@ -55,20 +55,8 @@ class Layout:
     def constant(self, value: Value) -> Operand:
         key = (type(value), value)
         if key not in self._constants:
-            self._constants[key] = (self.new_slot(value), lambda _: value)
+            self._constants[key] = (self.new_slot(value), always(value))
         return self._constants[key]
-
-    def keep(self, compute: Closure, slot: int | None = None) -> Operand:
-        """Give a closure a slot, so that it runs at most once in each frame."""
-        place = self.new_slot() if slot is None else slot
-
-        def read(frame: Frame) -> Value:
-            value = frame[place]
-            if value is None:
-                value = frame[place] = compute(frame)
-            return value
-
-        return place, read
 
     def work_ahead(self, frame: Frame, unknown: int) -> None:
         """Fill the slots that need none of the `unknown` inputs. One that fails is left to the roll that needs it."""
@@ -82,11 +70,34 @@ class Layout:
                     frame[slot] = passes(frame, unknown)
 
 
+def always(value: Value) -> Closure:
+    return lambda _: value
+
+
+def reader(operand: Operand) -> Closure:
+    slot, compute = operand
+
+    def read(frame: Frame) -> Value:
+        if (value := frame[slot]) is None:
+            value = frame[slot] = compute(frame)
+        return value
+
+    return read
+
+
 def in_parent(operand: Operand) -> Closure:
-    slot, read = operand
+    slot, compute = operand
 
     def run(frame: Frame) -> Value:
-        value = frame[PARENT][slot]
-        return read(frame[PARENT]) if value is None else value
+        parent = frame[PARENT]
+        if (value := parent[slot]) is None:
+            value = parent[slot] = compute(parent)
+        return value
 
     return run
+
+
+def run_all(steps: list[Operand], frame: Frame) -> None:
+    for slot, step in steps:
+        if frame[slot] is None:
+            frame[slot] = step(frame)

@@ -25,6 +25,10 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_TABLED = [
+    (4096, ["+", "-", "*", "/", "^", "remainder"]),
+    (256, ["die", "dice", "explode", "dice +", "dice -", "flat_dice"]),
+]
 
 
 def _round(number: Number) -> int:
@@ -116,6 +120,9 @@ class Functions:
             "dice min": Dice.least,
             "dice max": Dice.most,
         }
+        # Dice bring the same few numbers up again and again, and looking one up is quicker than any Python function.
+        self.values |= {name: lru_cache(size)(self.values[name]) for size, names in _TABLED for name in names}
+        self.count_rolls = lru_cache(128)(self._count_rolls)
         self.reductions: dict[str, Callable[[Items], Value]] = {
             "sum": self.total,
             "length": len,
@@ -152,7 +159,8 @@ class Functions:
     def total(self, items: Items) -> Value:
         if len(items) > 8 and Fraction in map(type, items):  # Denominators can grow with every item.
             return self.total(tuple(self.total(items[start : start + 8]) for start in range(0, len(items), 8)))
-        return self.bounded(sum(items))
+        total = sum(items)
+        return total if type(total) is int and self.too_small < total < self.too_big else self.bounded(total)
 
     def count(self, first: Number, last: Number) -> Items:
         if type(first) is not int or type(last) is not int:
@@ -161,7 +169,7 @@ class Functions:
             raise self.limits.exceeded("passes")
         return tuple(range(first, last + 1))
 
-    def count_rolls(self, count: Number, dice: Dice) -> Items:
+    def _count_rolls(self, count: Number, dice: Dice) -> Items:
         self.limits.require("dice", _how_many(count) * max(1, sum(group.number for group in dice.groups)))
         return tuple(range(int(count)))
 

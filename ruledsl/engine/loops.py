@@ -6,9 +6,8 @@ from operator import itemgetter
 from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
 from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import ABSENT, PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value
-from ruledsl.engine.operations import located
-from ruledsl.odds.graph import Unknown, apply, certain, pick, whole
+from ruledsl.engine.frames import ABSENT, PARENT, PLACE, PREVIOUS, SOURCE, Closure, Frame, Layout, Value, reader
+from ruledsl.odds.graph import Placed, Unknown, apply, certain, pick, whole
 from ruledsl.odds.lists import make_list, spread
 
 # The frames of the passes. For exact odds, a guard for each says whether that pass happens.
@@ -22,12 +21,12 @@ def _in_written_order(bindings: set[Binding], scope: Scope) -> list[Binding]:
 def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
     scope: Scope = term.data.inner
     layout = compiler.layout(scope)
-    ((_, read_items),) = compiler.operands(term, outer)
+    (read_items,) = compiler.readers(term, outer)
     item_slot, ready_slot = compiler.name(scope.names[scope.name], layout)[0], outer.new_slot()
     blank, size = layout.blank, scope.size
-    steps = [compiler.closure(step, layout) for step in scope.steps]
+    steps = [compiler.operand(step, None, layout) for step in scope.steps]
     stops = [compiler.closure(stop, layout) for stop in scope.stops]
-    carried = [compiler.name(binding, layout)[1] for binding in _in_written_order(scope.carried, scope)]
+    carried = [reader(compiler.name(binding, layout)) for binding in _in_written_order(scope.carried, scope)]
     kept = [compiler.name(binding, layout) for binding in _in_written_order(scope.kept | scope.carried, scope)]
 
     def new_frames(parent: Frame, items: Iterable[Value]) -> Iterator[Frame]:
@@ -46,12 +45,13 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
 
     def finish(frame: Frame) -> bool:
         """Run a pass to its end, so that its dice come before those of the next, and say whether to stop."""
-        for step in steps:
-            step(frame)
+        for slot, step in steps:
+            if frame[slot] is None:
+                frame[slot] = step(frame)
         for slot, read in kept:
             if frame[slot] is None:
                 try:  # noqa: SIM105 - `suppress` would be a good part of the cost of a pass.
-                    read(frame)
+                    frame[slot] = read(frame)
                 except NotGiven:
                     pass  # Whoever reads it meets the error, if anyone does.
         for stop in stops:  # noqa: SIM110
@@ -108,10 +108,10 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
 
 
 def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    loop_slot, loop = compiler.name(term.args[0].data, layout)
-    loop = compiler.watch(term.args[0], layout, loop)
-    slot, read = compiler.name(term.data, compiler.layout(term.data.scope))
-    from_frame = itemgetter(slot)
+    passes = compiler.name(term.args[0].data, layout)
+    loop_slot, loop = passes[0], compiler.watch(term.args[0], layout, reader(passes))
+    operand = compiler.name(term.data, compiler.layout(term.data.scope))
+    read, from_frame = reader(operand), itemgetter(operand[0])
 
     def run(frame: Frame) -> Value:
         frames, guards = frame[loop_slot] or loop(frame)
@@ -127,10 +127,10 @@ def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _previous(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    (first,) = compiler.closures(term, layout)
+    (first,) = compiler.readers(term, layout)
     binding: Binding = term.data
     hops = range(layout.level - binding.scope.level)
-    bounded = located(compiler.functions.bounded, term.span)
+    bounded = Placed(compiler.functions.bounded, term.span)
 
     def run(frame: Frame) -> Value:
         home = frame
@@ -139,7 +139,7 @@ def _previous(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         if home[PREVIOUS] is None:
             return first(frame)
         # Looked up now, because the name's own formula may be the one that was being compiled.
-        value = owner.operands[binding][1](home[PREVIOUS])
+        value = reader(owner.operands[binding])(home[PREVIOUS])
         return apply(bounded, value) if isinstance(value, Unknown) and term.type.kind == "number" else value
 
     owner = compiler.layout(binding.scope)
@@ -171,7 +171,7 @@ def shown_in_passes(compiler: Compiler, scope: Scope) -> Callable[[Frame], dict[
 
 LOOPS: dict[str, Operation] = {
     "each": _each,
-    "loop": lambda compiler, term, layout: compiler.name(term.data, layout)[1],
+    "loop": lambda compiler, term, layout: reader(compiler.name(term.data, layout)),
     "passes": _passes,
     "previous": _previous,
 }

@@ -1,22 +1,21 @@
-"""Closures for the terms that always run all their parts: arithmetic, tables, lists, rolls, calls and text.
+"""Closures for the terms that always run all their parts: arithmetic, tables, lists, rolls and text.
 
 Each takes a frame and gives a value. For exact odds the value may be an `Unknown`, which adds and compares like a
 number; any other function of one goes through `apply`.
 """
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate, repeat
 
-from ruledsl.checker.model import Binding, Term
+from ruledsl.checker.model import Term
 from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
 from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import FIRST_FREE, NOWHERE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Operand, Value
+from ruledsl.engine.frames import PLACE, SOURCE, Closure, Frame, Layout, Operand, Value, reader
 from ruledsl.engine.functions import COMPARISONS, held_to, same_length
 from ruledsl.odds import lists
-from ruledsl.odds.graph import Function, Unknown, apply
+from ruledsl.odds.graph import Function, Placed, Unknown, apply
 from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
 from ruledsl.values.tables import Column, Row
@@ -27,27 +26,15 @@ _NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_u
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 
 
-def located(function: Function, span: Span) -> Function:
-    """Give a function's errors a place in the ruleset."""
-
-    def run(*args: Value) -> Value:
-        try:
-            return function(*args)
-        except RuleError as error:
-            raise error.at(span) from None
-
-    return run
-
-
 def lifted(function: Function, operands: list[Operand], span: Span | None, otherwise: Function = apply) -> Closure:
     """A closure for a function of known values. `otherwise(function, *args)` takes over if one of them is unknown."""
-    careful = located(function, span) if span else function
+    careful = Placed(function, span) if span else function
     if len(operands) == 1:
         ((slot, first),) = operands
 
         def one(frame: Frame) -> Value:
             if (a := frame[slot]) is None:
-                a = first(frame)
+                a = frame[slot] = first(frame)
             if isinstance(a, Unknown):
                 return otherwise(careful, a)
             try:
@@ -61,9 +48,9 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
 
         def two(frame: Frame) -> Value:
             if (a := frame[slot]) is None:
-                a = first(frame)
+                a = frame[slot] = first(frame)
             if (b := frame[other_slot]) is None:
-                b = second(frame)
+                b = frame[other_slot] = second(frame)
             if isinstance(a, Unknown) or isinstance(b, Unknown):
                 return otherwise(careful, a, b)
             try:
@@ -73,8 +60,10 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
 
         return two
 
+    reads = [*map(reader, operands)]
+
     def many(frame: Frame) -> Value:
-        args = [closure(frame) for _, closure in operands]
+        args = [read(frame) for read in reads]
         return otherwise(careful, *args) if frame[SOURCE].work and _work_of(args) else careful(*args)
 
     return many
@@ -86,12 +75,11 @@ def _work_of(args: list[Value] | tuple[Value, ...]) -> Value:
 
 def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     function, operands = compiler.functions.values[term.data], compiler.operands(term, layout)
-    if term.data == "to":
-        counting = lifted(
-            function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, _work_of((a, b)))
-        )
-        return _charged(counting)
-    return lifted(function, operands, None if term.data in _NEVER_FAIL else term.span)
+    if term.data != "to":
+        return lifted(function, operands, None if term.data in _NEVER_FAIL else term.span)
+    return _charged(
+        lifted(function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, _work_of((a, b))))
+    )
 
 
 def _charged(make_list: Closure) -> Closure:
@@ -112,9 +100,9 @@ def _compare(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     def run(frame: Frame) -> Value:
         if (a := frame[slot]) is None:
-            a = first(frame)
+            a = frame[slot] = first(frame)
         if (b := frame[other_slot]) is None:
-            b = second(frame)
+            b = frame[other_slot] = second(frame)
         return compare(a, b)
 
     return run
@@ -135,16 +123,16 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     parts = regrouped(term, layout, parts) if compiler.takes_shortcuts else parts
     operands = [(*compiler.operand(part, term, layout), sign > 0) for part, sign in parts]
     (first_slot, first, first_adds), *rest = operands
-    bounded, too_big = located(compiler.functions.bounded, term.span), compiler.functions.too_big
+    bounded, too_big = Placed(compiler.functions.bounded, term.span), compiler.functions.too_big
     too_small = -too_big
     if len(rest) == 1 and first_adds:
         ((second_slot, second, second_adds),) = rest
 
         def pair(frame: Frame) -> Value:
             if (a := frame[first_slot]) is None:
-                a = first(frame)
+                a = frame[first_slot] = first(frame)
             if (b := frame[second_slot]) is None:
-                b = second(frame)
+                b = frame[second_slot] = second(frame)
             total = a + b if second_adds else a - b
             return total if type(total) is int and too_small < total < too_big else bounded(total)
 
@@ -152,12 +140,12 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     def run(frame: Frame) -> Value:
         if (total := frame[first_slot]) is None:
-            total = first(frame)
+            total = frame[first_slot] = first(frame)
         if not first_adds:
             total = -total
         for slot, closure, adds in rest:
             if (value := frame[slot]) is None:
-                value = closure(frame)
+                value = frame[slot] = closure(frame)
             total = total + value if adds else total - value
             if not (too_small < total < too_big if type(total) is int else isinstance(total, Unknown)):
                 total = bounded(total)
@@ -202,7 +190,7 @@ def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     def run(frame: Frame) -> Value:
         if (row := frame[slot]) is None:
-            row = read(frame)
+            row = frame[slot] = read(frame)
         if isinstance(row, Unknown):
             return apply(cell, row)
         value = row.cells[position]
@@ -217,14 +205,19 @@ def _lookup(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layout) -> Closure:
     is_list = [arg.type.kind == "list" for arg in term.args]
-    careful = function if function in COMPARISONS.values() else located(function, term.span)
+    careful = function if function in COMPARISONS.values() else Placed(function, term.span)
 
-    def known(*args: Value) -> Value:
-        if is_list == [True, True]:
-            same_length(*args)
-        return tuple(
-            map(function, *[arg if listed else repeat(arg) for arg, listed in zip(args, is_list, strict=True)])
-        )
+    def both(a: Value, b: Value) -> Value:
+        same_length(a, b)
+        return tuple(map(function, a, b))
+
+    by_shape: dict[tuple[bool, ...], Function] = {
+        (True,): lambda items: tuple(map(function, items)),
+        (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
+        (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
+        (True, True): both,
+    }
+    known = by_shape[tuple(is_list)]
 
     def unknown(known: Function, *args: Value) -> Value:
         return lists.map_items(known, careful, args, is_list, _work_of(args))
@@ -236,7 +229,7 @@ def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     if compiler.takes_shortcuts and all(arg.op == "const" for arg in term.args):
         items = tuple(arg.data for arg in term.args)
         return lambda _: items
-    closures = compiler.closures(term, layout)
+    closures = compiler.readers(term, layout)
     return lambda frame: frame[SOURCE].make_list([closure(frame) for closure in closures])
 
 
@@ -249,9 +242,9 @@ def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     def run(frame: Frame) -> Value:
         if (items := frame[slot]) is None:
-            items = read(frame)
+            items = frame[slot] = read(frame)
         if type(items) is not tuple:
-            return lists.reduce_list(name, located(known, term.span), items, pair)
+            return lists.reduce_list(name, Placed(known, term.span), items, pair)
         try:
             if len(items) > 8:
                 frame[SOURCE].spend(len(items))
@@ -265,7 +258,7 @@ def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 def _rearrange(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     unknown = lists.REARRANGE[term.data]
     known = compiler.functions.rearrangements[term.data]
-    operands = [(NOWHERE, _charged(closure)) for closure in compiler.closures(term, layout)]
+    operands = [(layout.new_slot(), _charged(read)) for read in compiler.readers(term, layout)]
     return lifted(known, operands, term.span, lambda known, *args: unknown(known, _work_of(args), *args))
 
 
@@ -274,7 +267,7 @@ def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
     def run(frame: Frame) -> Value:
         if (dice := frame[slot]) is None:
-            dice = read(frame)
+            dice = frame[slot] = read(frame)
         try:
             return frame[SOURCE].roll(dice, frame[PLACE])
         except RuleError as error:
@@ -284,65 +277,38 @@ def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _rolls(compiler: Compiler, term: Term, layout: Layout, summed: bool = False) -> Closure:
-    count, dice = compiler.closures(term, layout)
-    count_to = located(compiler.functions.count_rolls, term.span)
+    (count_slot, read_count), (dice_slot, read_dice) = compiler.operands(term, layout)
+    count_to = Placed(compiler.functions.count_rolls, term.span)
 
     def run(frame: Frame) -> Value:
+        if (count := frame[count_slot]) is None:
+            count = frame[count_slot] = read_count(frame)
+        if (dice := frame[dice_slot]) is None:
+            dice = frame[dice_slot] = read_dice(frame)
         try:
-            return frame[SOURCE].rolls(count_to, count(frame), dice(frame), frame[PLACE], summed)
+            return frame[SOURCE].rolls(count_to, count, dice, frame[PLACE], summed)
         except RuleError as error:
             raise error.at(term.span) from None
 
     return run
 
 
-def formula_runner(compiler: Compiler, instance: Binding) -> Callable[[Frame, Frame, list[Value]], Value]:
-    """Runs a formula, given the caller's frame, the frame that the formula was defined in, and its arguments."""
-    scope = instance.inner
-    assert scope and instance.term
-    layout = compiler.layout(scope)
-    for parameter in scope.names.values():
-        compiler.name(parameter, layout)  # Before anything else, so that they have the first slots.
-    parameters = slice(FIRST_FREE, FIRST_FREE + len(scope.names))
-    if instance not in layout.operands:
-        layout.operands[instance] = (NOWHERE, compiler.closure(instance.term, layout))
-    body, blank, size = layout.operands[instance][1], layout.blank, scope.size
-
-    def run(caller: Frame, home: Frame, args: list[Value]) -> Value:
-        frame = blank.copy()
-        frame[SOURCE], frame[PARENT], frame[PLACE] = caller[SOURCE], home, caller[PLACE]
-        frame[SOURCE].spend(size)
-        frame[parameters] = args
-        return body(frame)
-
-    return run
-
-
-def _call(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    formula, closures = formula_runner(compiler, term.data), compiler.closures(term, layout)
-    hops = range(layout.level - term.data.scope.level)
-
-    def run(frame: Frame) -> Value:
-        home = frame
-        for _ in hops:
-            home = home[PARENT]
-        return formula(frame, home, [closure(frame) for closure in closures])
-
-    return run
-
-
 def _text(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     kinds = [hole.type for hole in term.args]
+    pieces = [
+        (_PLURAL.sub("", piece), _PLURAL.sub(r"\1", piece))
+        if kind.kind == "number" and "s)" in piece
+        else (piece, piece)
+        for kind, piece in zip(kinds, term.data[1:], strict=True)
+    ]
 
     def fill(*values: Value) -> str:
         text: str = term.data[0]
-        for kind, value, piece in zip(kinds, values, term.data[1:], strict=True):
-            if kind.kind == "number":
-                piece = _PLURAL.sub("" if value == 1 else r"\1", piece)
+        for kind, value, (singular, plural) in zip(kinds, values, pieces, strict=True):
             if isinstance(kind, ListType):  # Item by item, so that a long list of long texts is never joined.
                 for letters in accumulate(map(len, map(kind.item.show, value))):
                     compiler.limits.require("text_letters", letters)
-            text += kind.show(value) + piece
+            text += kind.show(value) + (singular if singular is plural or value == 1 else plural)
             compiler.limits.require("text_letters", len(text))
         return text
 
@@ -372,7 +338,7 @@ def _within(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _mean(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    (read,) = compiler.closures(term, layout)
+    (read,) = compiler.readers(term, layout)
 
     def run(frame: Frame) -> Value:
         weights = distribution(read(frame))
@@ -382,7 +348,7 @@ def _mean(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 
 def _inner(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    return compiler.closures(term, layout)[0]
+    return compiler.readers(term, layout)[0]
 
 
 OPERATIONS: dict[str, Operation] = {
@@ -398,7 +364,6 @@ OPERATIONS: dict[str, Operation] = {
     "rearrange": _rearrange,
     "roll": _roll,
     "rolls": _rolls,
-    "call": _call,
     "text": _text,
     "refuse": _refuse,
     "within": _within,

@@ -9,7 +9,7 @@ from typing import Any
 
 from ruledsl.engine.frames import SOURCE, Frame, Value
 from ruledsl.engine.program import HeadStart
-from ruledsl.engine.sources import Seeded
+from ruledsl.engine.sources import Seeded, Source
 from ruledsl.limits import Limits
 from ruledsl.odds.graph import Place
 from ruledsl.values.dice import Dice
@@ -25,6 +25,8 @@ class _Logged(Seeded):
         total = super().roll(dice, place)
         self.log.append((dice, total))
         return total
+
+    rolls = Source.rolls  # One by one, so that each is logged.
 
 
 class Outcomes:

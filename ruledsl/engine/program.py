@@ -5,18 +5,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ruledsl.checker.model import Binding, Scope, Term
-from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import BRANCHES
+from ruledsl.engine.calls import call, formula_runner
 from ruledsl.engine.compiler import Compiler
-from ruledsl.engine.frames import FIRST_FREE, SOURCE, Closure, Frame
+from ruledsl.engine.frames import FIRST_FREE, SOURCE, Frame, Operand, reader, run_all
 from ruledsl.engine.ladders import ladder
 from ruledsl.engine.loops import LOOPS, shown_in_passes
-from ruledsl.engine.operations import OPERATIONS, formula_runner
+from ruledsl.engine.operations import OPERATIONS
 from ruledsl.engine.requests import Request, RequestReader, Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 
-_ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS | {"ladder": ladder}
+_ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS | {"ladder": ladder, "call": call}
 # Working ahead costs about as much as this many rolls, so it waits until a request, or its kind, has come that often.
 WORTH_WORKING_AHEAD = 4
 _MOST_KINDS = 2000
@@ -26,8 +26,8 @@ class HeadStart(NamedTuple):
     """A frame with some values worked out ahead, and the steps still to run: all of them, and those free of dice."""
 
     frame: Frame
-    steps: list[Closure]
-    steady_steps: list[Closure]
+    steps: list[Operand]
+    steady_steps: list[Operand]
 
     def open(self, source: Source | None, values: Values) -> Frame:
         frame = self.frame.copy()
@@ -38,8 +38,7 @@ class HeadStart(NamedTuple):
 
     def run(self, source: Source, values: Values) -> Frame:
         frame = self.open(source, values)
-        for step in self.steps:
-            step(frame)
+        run_all(self.steps, frame)
         return frame
 
 
@@ -65,7 +64,7 @@ class Program:
         self.limits = limits
         self.compiler = compiler = kind(action, limits, _ALL_OPERATIONS)
         self.layout = root = compiler.root
-        self._steps = [(compiler.closure(term, root), term) for term in (*action.refusals, *action.steps)]
+        self._steps = [(compiler.operand(term, None, root), term) for term in (*action.refusals, *action.steps)]
         self.steps = [step for step, _ in self._steps]
         self.steady_steps = [step for step, term in self._steps if not term.random]
         self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
@@ -74,7 +73,7 @@ class Program:
         terms, closures = (queries, self.queries) if queries else (action.outputs, self.outputs)
         self.asked = {k: (term.type, closures[k]) for k, term in terms.items() if queries or term.type.kind != "list"}
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
-        self.inputs = inputs = {binding: compiler.name(binding, root)[1] for binding in compiler.input_slots}
+        self.inputs = inputs = {binding: reader(compiler.name(binding, root)) for binding in compiler.input_slots}
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
         self.after = self.before | {state: compiler.closure(term, root) for state, term in action.after.items()}
         self.cold = HeadStart(root.blank, self.steps, self.steady_steps)
@@ -118,12 +117,5 @@ class Program:
         """Work out all that depends on neither dice nor the inputs whose slots are the bits of `unknown`."""
         frame = self.cold.open(Source(self.limits), values)
         self.layout.work_ahead(frame, unknown)
-
-        def is_done(step: Closure, term: Term) -> bool:
-            try:
-                return not term.random and not self.compiler.reads(term) & unknown and step(frame) is not None
-            except RuleError:
-                return False
-
-        left = [(step, term) for step, term in self._steps if not is_done(step, term)]
+        left = [(step, term) for step, term in self._steps if frame[step[0]] is None]
         return HeadStart(frame, [step for step, _ in left], [step for step, term in left if not term.random])

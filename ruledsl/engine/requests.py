@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import lru_cache, partial
 
 from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value
-from ruledsl.engine.functions import held_to
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table
@@ -29,10 +29,7 @@ class RequestReader:
         self.slots = slots
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in slots)
-        self._exact: dict[str, tuple[int, Callable[[object, Limits], Value], Callable[[Value], Value] | None]] = {}
-        for binding, slot in slots.items():
-            domain = _domain(binding)
-            self._exact[binding.name] = slot, domain.type.read, None if domain[1:] == (None, None) else held_to(domain)
+        self._exact = {binding.name: (slot, _remembering(_domain(binding), limits)) for binding, slot in slots.items()}
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
@@ -40,14 +37,14 @@ class RequestReader:
 
     def read(self, request: Request) -> Values:
         """A value of None is the same as leaving it out."""
-        exact, limits = self._exact, self.limits
+        exact = self._exact
         values = {}
         try:
             for key, given in request.items():
-                slot, read, check = exact[key]
+                slot, read = exact[key]
                 if given is not None:
-                    values[slot] = check(read(given, limits)) if check else read(given, limits)
-        except (KeyError, RuleError):
+                    values[slot] = read(given)
+        except (KeyError, TypeError, RuleError):
             pass
         else:
             return values
@@ -108,6 +105,20 @@ class RequestReader:
         else:
             value = self._read(column.domain, key, given)
         return row.changed(column.position, value)
+
+
+def _remembering(domain: Domain, limits: Limits) -> Callable[[object], Value]:
+    """`domain.read` for short values, which remembers the recent ones. For others it raises a `TypeError`."""
+    if domain.type.kind == "list":
+        return partial(domain.read, limits=limits)
+
+    @lru_cache(256, typed=True)
+    def read(given: object) -> Value:
+        if isinstance(given, str) and len(given) > 200:
+            raise TypeError
+        return domain.read(given, limits)
+
+    return read
 
 
 def _domain(binding: Binding) -> Domain:

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from ruledsl.checker.model import Binding
 from ruledsl.diagnostics import NotGiven, Refused
-from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Value
+from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Value, run_all
 from ruledsl.engine.program import Program
 from ruledsl.engine.sources import Exact
 from ruledsl.odds.dice import draw, outcomes_of
@@ -40,8 +40,9 @@ def totals(program: Program, start: Frame, work: Work, rounds: int, names: Seque
         frame = frame_for(state)
         work.spend(len(frame))
         try:
-            for step in (*program.steady_steps, *program.outputs.values()):
-                step(frame)
+            run_all(program.steady_steps, frame)
+            for read in program.outputs.values():
+                read(frame)
         except Refused:
             return (state, *[0] * len(outputs))
         after = apply(together, *[or_none(program.after[binding], frame) for binding in states])

@@ -48,10 +48,10 @@ class Source:
 
     def faces(self, group: Group) -> list[int]:
         """One face for each physical die. An exploding die's further throws follow it."""
-        faces = []
+        faces, again = [], group.highest if group.explodes else None
         for _ in range(group.number):
             faces.append(self.face(group))
-            while group.explodes and faces[-1] == group.highest:
+            while faces[-1] == again:
                 faces.append(self.face(group))
         return faces
 
@@ -95,11 +95,8 @@ class Seeded(Source):
     __slots__ = ("_blocks", "_pool", "_seed")
 
     def __init__(self, limits: Limits, seed: int) -> None:
-        self.limits, self.steps, self.passes = (
-            limits,
-            limits.roll_steps,
-            limits.passes,
-        )  # As `Source` does, but quicker.
+        self.limits = limits  # As `Source` does, but without the call.
+        self.steps, self.passes = limits.roll_steps, limits.passes
         self.thrown = None
         self._seed = seed
         self._blocks = self._pool = 0
@@ -121,6 +118,14 @@ class Seeded(Source):
     def roll(self, dice: Value, place: Place) -> Value:
         totals = _totals(dice)
         return totals[self._draw(len(totals))] if totals and self.thrown is None else super().roll(dice, place)
+
+    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+        totals = _totals(dice)
+        if not totals or self.thrown is not None:
+            return super().rolls(count_to, count, dice, place, summed)
+        draw, ways = self._draw, len(totals)
+        thrown = [totals[draw(ways)] for _ in count_to(count, dice)]
+        return sum(thrown) if summed else tuple(thrown)
 
 
 def read_faces(dice: str | Iterable[object]) -> tuple[str, ...]:

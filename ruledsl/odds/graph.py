@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import repeat
 from typing import Any
 
-from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.diagnostics import NotGiven, RuleError, Span
 from ruledsl.limits import Limits
 
 Value = Any
@@ -22,6 +22,22 @@ class Failed:
 
     def __init__(self, error: RuleError) -> None:
         self.error = error.with_traceback(None)
+
+
+class Placed:
+    """A function whose errors get a place in the ruleset."""
+
+    __slots__ = ("function", "span")
+
+    def __init__(self, function: Function, span: Span) -> None:
+        self.function = function
+        self.span = span
+
+    def __call__(self, *args: Value) -> Value:
+        try:
+            return self.function(*args)
+        except RuleError as error:
+            raise error.at(self.span) from None
 
 
 class Work:
@@ -85,7 +101,7 @@ class Work:
             if function in _OVER_COLUMNS:
                 return _OVER_COLUMNS[function](zip(*columns, strict=False))
             try:
-                return [*map(function, *columns)]
+                return [*map(function.function if type(function) is Placed else function, *columns)]
             except RuleError:
                 pass
         self.spend(size)
