@@ -121,8 +121,15 @@ class Generator:
         self.names["number"] += [f"count({name}.{each})" for each in own["flag"]]
         return "\n".join([*lines, "end"])
 
+    def pool(self):
+        """A pool that is only ever counted, in several ways."""
+        sides = self.random.randint(2, 4)
+        self.names["number"] += [f"count(pool = {face})" for face in range(1, sides + 1)] + ["count(pool > 1)"]
+        return f"pool = rolls({self.random.randint(2, 7 - sides)}, d{sides})"
+
     def ruleset(self):
         lines = [self.definition(False) for _ in range(self.random.randint(0, 2))]
+        lines += [self.pool()] if self.random.random() < 0.25 else []
         lines += [self.loop() for _ in range(self.random.choice([0, 1, 1, 1, 2]))]
         lines += [self.definition(True) for _ in range(self.random.randint(1, 2))]
         lines += [f"show total = {self.name('number')} + {self.name('number')}"]

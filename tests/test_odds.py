@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from fractions import Fraction
-from math import comb
+from math import comb, perm
 
 import pytest
 from helpers import invoke, one_formula, rules
@@ -156,3 +156,34 @@ def test_odds_are_refused_at_once_even_if_only_the_passes_meet_the_refusal():
     """)
     with pytest.raises(ruledsl.Refused, match="Too quiet"):
         ruleset.odds()
+
+
+@pytest.mark.parametrize("size", [2, 6, 10])
+def test_a_matching_set_in_a_pool(size):
+    text = f"""
+        action attack
+          faces = rolls({size}, d10)
+          each height in 1 to 10
+            width = count(faces = height)
+          end
+          show matched = max(height.width) >= 2
+        end
+    """
+    assert rules(text).odds()["matched"].mean == 1 - Fraction(perm(10, size), 10**size)
+
+
+def test_two_totals_over_several_kinds_of_dice():
+    kinds = {"a": 4, "b": 5, "c": 6}
+    loops = "".join(
+        f"each {name} in 1 to 4\n face = roll(d{sides})\n odd = remainder(face, 2)\n end\n"
+        for name, sides in kinds.items()
+    )
+    total, odd = (" + ".join(f"sum({name}.{part})" for name in kinds) for part in ("face", "odd"))
+    ways = Counter({(0, 0): 1})
+    for sides in [*kinds.values()] * 4:
+        before, ways = ways, Counter()
+        for ((so_far, odds), count), face in itertools.product(before.items(), range(1, sides + 1)):
+            ways[so_far + face, odds + face % 2] += count
+    expected = Fraction(sum(n for (so_far, odds), n in ways.items() if so_far > 35 and odds > 6), ways.total())
+    ruleset = rules(f"action attack\n{loops}show x = {total} > 35 and {odd} > 6\nend")
+    assert ruleset.odds()["x"].mean == expected

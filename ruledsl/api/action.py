@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from ruledsl.checker.checker import check_query, check_totals_query, query_scope
 from ruledsl.checker.model import Binding, Model, Scope, Term
 from ruledsl.diagnostics import Source, Span
+from ruledsl.engine.likeness import SweptProgram
 from ruledsl.engine.program import Program
 from ruledsl.engine.recording import Recorder
 from ruledsl.files.loader import shared_parser
@@ -19,6 +20,7 @@ class Action:
         self.scope = scope
         self.limits = limits
         self.queried = lru_cache(32)(self._queried)
+        self.swept = lru_cache(32)(self._swept)
         self.totalled = lru_cache(32)(self._totalled)
 
     @cached_property
@@ -40,8 +42,13 @@ class Action:
 
     def _queried(self, formulas: tuple[str, ...]) -> Program:
         """A program that can also work out these formulas about the results."""
-        terms = {formula: self.check(self._parse(formula)) for formula in formulas}
-        return Program(self.scope, self.limits, terms)
+        return Program(self.scope, self.limits, self._terms(formulas))
+
+    def _swept(self, formulas: tuple[str, ...]) -> SweptProgram:
+        return SweptProgram(self.scope, self.limits, self._terms(formulas))
+
+    def _terms(self, formulas: tuple[str, ...]) -> dict[str, Term]:
+        return {formula: self.check(self._parse(formula)) for formula in formulas}
 
     def _totalled(self, formulas: tuple[str, ...]) -> tuple[Program, dict[str, Binding]]:
         """The same, for formulas about the totals of several rounds."""

@@ -239,14 +239,14 @@ class _Example:
         if not terms:
             return
         program = Program(action.scope, action.limits, {str(place): term for place, term in enumerate(terms)})
-        work = Work(action.limits, action.limits.odds_steps)
+        work = Work(action.limits)
         if faces is None or any(term.op == "mean" for term in reachable(terms)):
             frame = traced(program, program.start(request), work)
         else:
             play(program, frame := deal(program, program.start(request), None, faces))
 
         def odds(place: int) -> Distribution:
-            return solved(terms[place].span.text, terms[place].type, program.queries[str(place)](frame), work)
+            return solved(terms[place].span.text, terms[place].type, program.asked[str(place)][1](frame), work)
 
         test = odds(0)
         if test.mean == 1:
@@ -265,7 +265,7 @@ class _Example:
 
     def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run, given: set[str]) -> None:
         """`given` holds the names that the next run gives for itself."""
-        program, work = action.program, Work(action.limits, action.limits.odds_steps)
+        program, work = action.program, Work(action.limits)
         frame = traced(program, program.start(request), work)
         for state, term in action.scope.after.items():
             value = None if state.name in given else or_none(program.after[state], frame)

@@ -1,6 +1,6 @@
 """The exact odds of one request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
 from threading import Lock
@@ -10,7 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.checker.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
-from ruledsl.engine.frames import SOURCE, Closure, Frame, always, run_all
+from ruledsl.engine.frames import SOURCE, Closure, Frame, run_all
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none, totals
@@ -19,6 +19,9 @@ from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.graph import Failed, Work, whole
 from ruledsl.odds.solve import distribution
 from ruledsl.values.types import Type, Value
+
+# What the dice decide for the points of a sweep so far, by their likeness.
+Alike = dict[Hashable, dict[str, Distribution]]
 
 
 def solved(name: str, kind: Type, value: Value, work: Work) -> Distribution:
@@ -49,31 +52,46 @@ class Odds(Mapping[str, Distribution]):
     mistake that only some rolls would meet. Over several rounds, `refusal` says why not even the first round happens.
     """
 
-    def __init__(self, action: Action, values: Values, formulas: tuple[str, ...], repeat: int, steps: int) -> None:
+    def __init__(
+        self,
+        action: Action,
+        values: Values,
+        formulas: tuple[str, ...],
+        repeat: int,
+        work: Work,
+        alike: Alike | None = None,
+    ) -> None:
+        if repeat != 1:
+            if type(repeat) is not int or repeat < 1:
+                raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
+            action.limits.require("passes", repeat)
         self.action = action.scope.name
         self.repeat = repeat
         self.refusal: str | None = None
         self._action = action
         self._values = values
-        self._work = Work(action.limits, steps)
+        self._work = work
         self._lock = Lock()
         self._solved: dict[str, Distribution] = {}
-        try:
-            self._unknowns = self._one_round(formulas) if repeat == 1 else self._rounds(formulas)
-        except RuleError as error:
-            setattr(error, "steps_left", self.steps_left)  # noqa: B010 - For a sweep, whose points share one budget.
-            raise
+        self._solved_by_dice = self._solved
+        self._asked = self._one_round(formulas, alike) if repeat == 1 else self._rounds(formulas)
 
-    def _one_round(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
-        program = self._action.queried(formulas) if formulas else self._action.program
+    def _one_round(self, formulas: tuple[str, ...], alike: Alike | None) -> dict[str, tuple[Term, Closure]]:
+        action = self._action
+        swept = None if alike is None else action.swept(formulas)
+        program = swept or (action.queried(formulas) if formulas else action.program)
         head = program.head_start(self._values)
-        frame = head.open(Exact(self._work), self._values)
+        self._frame = frame = head.open(Exact(self._work), self._values)
         run_all(head.steady_steps, frame)
-        self._frame = frame
-        # Followed now, though solved later, so that a refusal or a missing input is raised at once.
-        return {name: (kind, always(read(frame))) for name, (kind, read) in program.asked.items()}
+        if swept and alike is not None:
+            self._solved_by_dice = alike.setdefault(swept.likeness(frame), {})
+        if not self._solved_by_dice:
+            # Followed now, though solved later, so that a refusal or a missing input is raised at once.
+            for _, read in program.asked.values():
+                read(frame)
+        return program.asked
 
-    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Type, Closure]]:
+    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Term, Closure]]:
         scope = self._action.scope
         # Adding up a figure that never changes, such as a difficulty, means nothing unless a state is charged with it.
         charged = {name for term in scope.after.values() for name in _names_in(term)}
@@ -101,36 +119,33 @@ class Odds(Mapping[str, Distribution]):
 
         untracked = {state.name for state, read in program.before.items() if or_none(read, frame) is None}
         return {
-            text: (formula.term.type, partial(unknown, text, formula))
+            text: (formula.term, partial(unknown, text, formula))
             for text, formula in checked.items()
             if formula.term and (formulas or text not in untracked)
         }
 
     def __getitem__(self, name: str) -> Distribution:
+        if name not in self._asked:
+            raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
+        term, unknown = self._asked[name]
+        known = self._solved_by_dice if term.random else self._solved
         with self._lock:
-            if name not in self._solved:
-                if name not in self._unknowns:
-                    raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
-                kind, unknown = self._unknowns[name]
-                self._solved[name] = solved(name, kind, unknown(self._frame), self._work)
-            return self._solved[name]
+            if name not in known:
+                known[name] = solved(name, term.type, unknown(self._frame), self._work)
+            return known[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._unknowns)
+        return iter(self._asked)
 
     def __len__(self) -> int:
-        return len(self._unknowns)
+        return len(self._asked)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._unknowns
+        return name in self._asked
 
     def of(self, formula: str) -> Distribution:
         """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
-        return Odds(self._action, self._values, (formula,), self.repeat, self._action.limits.odds_steps)[formula]
-
-    @property
-    def steps_left(self) -> int:
-        return self._work.steps
+        return Odds(self._action, self._values, (formula,), self.repeat, Work(self._action.limits))[formula]
 
     @property
     def cut_off(self) -> Fraction | int:

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from ruledsl.api.axes import Swept, Target, find_target
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.edges import Moving, find_edges
-from ruledsl.api.odds import Odds
+from ruledsl.api.odds import Alike, Odds
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
+from ruledsl.engine.requests import Values
+from ruledsl.odds.graph import Work
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import DistanceType, Value
 
@@ -95,6 +97,7 @@ class Question:
         self.repeat = repeat
         self.budget = budget
         self.names = formulas
+        self._alike: Alike = {}
         self._targets: dict[str, Target | None] = {}
 
     def usual_names(self) -> list[str]:
@@ -116,32 +119,25 @@ class Question:
         swept = [self.target(axis.name) for axis in axes]
         self.request = {k: v for k, v in self.request.items() if not self.target(k) or self.target(k) not in swept}
 
-    def _request(self, inputs: dict[str, str]) -> Request:
-        return self.request | {key: value for key, value in inputs.items() if self.target(key)}
-
     def point(self, inputs: dict[str, str]) -> Point:
         """With no `names`, it has all that `odds` gives."""
+        return self._solve(inputs, partial(self._read, inputs), self._alike)
 
-        def ask(steps: int) -> Odds:
-            prepared = self.rules.prepare(self.action.scope.name, self._request(inputs))
-            return prepared.odds(self.formulas, self.repeat, steps=steps)
+    def _read(self, inputs: dict[str, str]) -> Values:
+        return self.action.program.reader.read(self.request | {k: v for k, v in inputs.items() if self.target(k)})
 
-        return self._solve(inputs, ask)
-
-    def _solve(self, inputs: dict[str, str], ask: Callable[[int], Odds]) -> Point:
-        odds = None
+    def _solve(self, inputs: dict[str, str], values: Callable[[], Values], alike: Alike | None) -> Point:
+        work = Work(self.rules.limits, self.budget.steps)
         try:
-            odds = ask(self.budget.steps)
+            odds = Odds(self.action, values(), self.formulas, self.repeat, work, alike)
             solved = {name: odds[name] for name in self.names or odds if name in odds}
             return Point(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
         except LimitError:
             raise
         except RuleError as error:
-            self.budget.steps = getattr(error, "steps_left", self.budget.steps)
             return Point(inputs, {}, error.with_traceback(None))
         finally:
-            if odds is not None:
-                self.budget.steps = odds.steps_left
+            self.budget.steps = work.steps
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""
@@ -169,15 +165,15 @@ class Question:
     def _probe(self, axis: Swept, others: dict[str, str], amount: Moving) -> None:
         """Work out the odds with the amount put in after the request is read, since a request cannot hold one."""
 
-        def ask(steps: int) -> Odds:
-            values = self.action.program.reader.read(self._request(others | {axis.name: axis.values[0]}))
+        def moving() -> Values:
+            values = self._read(others | {axis.name: axis.values[0]})
             if target := self.target(axis.name):
                 kind = target.domain.type
                 value = amount * kind.units[axis.unit or kind.unit] if isinstance(kind, DistanceType) else amount
                 values[target.slot] = _with_cell(values[target.slot], target.cells, value)
-            return Odds(self.action, values, self.formulas, self.repeat, steps)
+            return values
 
-        self._solve(others, ask)
+        self._solve(others, moving, None)
 
 
 def _with_cell(row: Value, cells: tuple[int, ...], value: Value) -> Value:

@@ -17,6 +17,7 @@ from ruledsl.engine.rounds import or_none
 from ruledsl.engine.sources import Given, Seeded, Source, read_faces
 from ruledsl.explain.explainer import explain
 from ruledsl.explain.tree import Explanation
+from ruledsl.odds.graph import Work
 from ruledsl.values.types import Type, Value, to_json
 
 Faces = str | Iterable[object]
@@ -93,15 +94,10 @@ class Prepared:
         play(self._program, frame)
         return Result(self, frame, None, faces)
 
-    def odds(self, of: str | Iterable[str] = (), repeat: int = 1, *, steps: int | None = None) -> Odds:
-        """See `Ruleset.odds`. `steps` is the budget for the work, where several requests share the limit."""
-        limits = self._program.limits
-        if repeat != 1:
-            if type(repeat) is not int or repeat < 1:
-                raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
-            limits.require("passes", repeat)
+    def odds(self, of: str | Iterable[str] = (), repeat: int = 1) -> Odds:
+        """See `Ruleset.odds`."""
         formulas = (of,) if isinstance(of, str) else tuple(of)
-        return Odds(self._action, self._values, formulas, repeat, limits.odds_steps if steps is None else steps)
+        return Odds(self._action, self._values, formulas, repeat, Work(self._program.limits))
 
 
 class Result(Mapping[str, Value]):

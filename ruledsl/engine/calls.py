@@ -6,7 +6,7 @@ from operator import itemgetter
 from ruledsl.checker.model import Binding, Term
 from ruledsl.engine.compiler import Compiler
 from ruledsl.engine.frames import FIRST_FREE, PARENT, PLACE, SOURCE, Closure, Frame, Layout, Value, reader
-from ruledsl.odds.graph import Unknown
+from ruledsl.odds.graph import work_of
 
 # Runs a formula, given the caller's frame, the frame that the formula was defined in, and its arguments.
 Runner = Callable[[Frame, Frame, Sequence[Value]], Value]
@@ -50,7 +50,7 @@ def call(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         home = frame
         for _ in hops:
             home = home[PARENT]
-        if slots is None or (frame[SOURCE].work and any(isinstance(arg, Unknown) for arg in args)):
+        if slots is None or (frame[SOURCE].work and work_of(args)):
             return formula(frame, home, args)
         key = instance, args, inputs(home)
         if (value := results.get(key)) is None:

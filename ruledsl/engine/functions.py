@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, compress
-from math import ceil, floor, inf
+from math import ceil, floor
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value
@@ -13,7 +13,6 @@ from ruledsl.limits import Limits
 from ruledsl.odds.graph import larger, smaller
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, divide, show_number, simplest, whole
-from ruledsl.values.types import Domain
 
 Items = tuple[Value, ...]
 
@@ -58,10 +57,11 @@ def _how_many(count: Number) -> int:
 
 
 def _item(items: Items, position: Number) -> Value:
-    if not 1 <= whole(position, "a position in a list") <= len(items):
+    place = position if type(position) is int else whole(position, "a position in a list")
+    if not 1 <= place <= len(items):
         message = f"there is no item {position} in a list of {len(items)}"
         raise RuleError("no-item", message, hint="the first item is 1, and the last is count(list)")
-    return items[int(position) - 1]
+    return items[place - 1]
 
 
 def _not_empty(extreme: Callable[[Items], Value]) -> Callable[[Items], Value]:
@@ -74,12 +74,6 @@ def _not_empty(extreme: Callable[[Items], Value]) -> Callable[[Items], Value]:
         return extreme(items)
 
     return run
-
-
-def held_to(domain: Domain) -> Callable[[Value], Value]:
-    """`domain.checked`, with a short way through for a whole number that is within bounds."""
-    least, most = (-inf if domain.least is None else domain.least), (inf if domain.most is None else domain.most)
-    return lambda value: value if type(value) is int and least <= value <= most else domain.checked(value)
 
 
 class Functions:
@@ -107,7 +101,6 @@ class Functions:
             "round_down": floor,
             "remainder": _remainder,
             "between": lambda value, low, high: low <= value <= high,
-            "in": lambda value, items: value in items,
             "to": self.count,
             "key": operator.attrgetter("key"),
             "name": operator.attrgetter("name"),
@@ -125,6 +118,7 @@ class Functions:
         self.count_rolls = lru_cache(128)(self._count_rolls)
         self.reductions: dict[str, Callable[[Items], Value]] = {
             "sum": self.total,
+            "count": sum,
             "length": len,
             "any": any,
             "all": all,

@@ -100,7 +100,7 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
                 going = certain(pick(pick(guard, halts, False), False, going))
             if going is False:
                 break
-        return frames, None if present is None and all(guard is True for guard in guards) else guards
+        return frames, None if present is None and (not stops or all(guard is True for guard in guards)) else guards
 
     if not term.args[0].random:
         outer.loops.append((compiler.reads(term.args[0]), ready_slot, get_ready))
@@ -120,7 +120,7 @@ def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
             values = tuple(map(from_frame, frames))
             return tuple(map(read, frames)) if None in values else values
         if guards is None:
-            return make_list(work, [read(each) for each in frames])
+            return make_list(work, [*map(read, frames)])
         return make_list(work, [work.attempt(read, each) for each in frames], guards)
 
     return run

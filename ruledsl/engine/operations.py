@@ -4,23 +4,25 @@ Each takes a frame and gives a value. For exact odds the value may be an `Unknow
 number; any other function of one goes through `apply`.
 """
 
+import operator
 import re
 from functools import lru_cache
 from itertools import accumulate, repeat
+from math import inf
 
 from ruledsl.checker.model import Term
 from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
 from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import PLACE, SOURCE, Closure, Frame, Layout, Operand, Value, reader
-from ruledsl.engine.functions import COMPARISONS, held_to, same_length
+from ruledsl.engine.functions import COMPARISONS, same_length
 from ruledsl.odds import lists
-from ruledsl.odds.graph import Function, Placed, Unknown, apply
+from ruledsl.odds.graph import Function, Placed, Unknown, apply, work_of
 from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
 from ruledsl.values.tables import Column, Row
 from ruledsl.values.text import quoted
-from ruledsl.values.types import ListType
+from ruledsl.values.types import ListType, item_type
 
 _NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_up", "round_down", "between", "key"}
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
@@ -60,25 +62,26 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
 
         return two
 
-    reads = [*map(reader, operands)]
-
     def many(frame: Frame) -> Value:
-        args = [read(frame) for read in reads]
-        return otherwise(careful, *args) if frame[SOURCE].work and _work_of(args) else careful(*args)
+        args = []
+        for slot, compute in operands:
+            if (arg := frame[slot]) is None:
+                arg = frame[slot] = compute(frame)
+            args.append(arg)
+        return otherwise(careful, *args) if frame[SOURCE].work and work_of(args) else careful(*args)
 
     return many
 
 
-def _work_of(args: list[Value] | tuple[Value, ...]) -> Value:
-    return next((arg.work for arg in args if isinstance(arg, Unknown)), None)
-
-
 def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    function, operands = compiler.functions.values[term.data], compiler.operands(term, layout)
+    operands = compiler.operands(term, layout)
+    if term.data == "in":  # Its list is constant, so the order of the two does not matter.
+        return lifted(operator.contains, operands[::-1], None)
+    function = compiler.functions.values[term.data]
     if term.data != "to":
         return lifted(function, operands, None if term.data in _NEVER_FAIL else term.span)
     return _charged(
-        lifted(function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, _work_of((a, b))))
+        lifted(function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, work_of((a, b))))
     )
 
 
@@ -134,7 +137,8 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
             if (b := frame[second_slot]) is None:
                 b = frame[second_slot] = second(frame)
             total = a + b if second_adds else a - b
-            return total if type(total) is int and too_small < total < too_big else bounded(total)
+            fits = too_small < total < too_big if type(total) is int else isinstance(total, Unknown)
+            return total if fits else bounded(total)
 
         return pair
 
@@ -220,7 +224,7 @@ def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layou
     known = by_shape[tuple(is_list)]
 
     def unknown(known: Function, *args: Value) -> Value:
-        return lists.map_items(known, careful, args, is_list, _work_of(args))
+        return lists.map_items(known, careful, args, is_list, work_of(args))
 
     return _charged(lifted(known, compiler.operands(term, layout), term.span, unknown))
 
@@ -235,7 +239,10 @@ def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     name, functions = term.data, compiler.functions
+    if name == "sum" and item_type(term.args[0].type).kind == "yes/no":
+        name = "count"
     known, pair = functions.reductions[name], functions.values.get(name)
+    careful = Placed(known, term.span)
     if name == "sum" and term.args[0].op == "rolls" and compiler.takes_shortcuts:
         return _rolls(compiler, term.args[0], layout, summed=True)
     ((slot, read),) = compiler.operands(term, layout)
@@ -244,7 +251,7 @@ def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         if (items := frame[slot]) is None:
             items = frame[slot] = read(frame)
         if type(items) is not tuple:
-            return lists.reduce_list(name, Placed(known, term.span), items, pair)
+            return lists.reduce_list(name, careful, items, pair)
         try:
             if len(items) > 8:
                 frame[SOURCE].spend(len(items))
@@ -258,8 +265,10 @@ def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 def _rearrange(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     unknown = lists.REARRANGE[term.data]
     known = compiler.functions.rearrangements[term.data]
-    operands = [(layout.new_slot(), _charged(read)) for read in compiler.readers(term, layout)]
-    return lifted(known, operands, term.span, lambda known, *args: unknown(known, _work_of(args), *args))
+    operands = compiler.operands(term, layout)
+    if term.data != "item":  # The others go through the whole of their lists.
+        operands = [(layout.new_slot(), _charged(reader(operand))) for operand in operands]
+    return lifted(known, operands, term.span, lambda known, *args: unknown(known, work_of(args), *args))
 
 
 def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
@@ -324,11 +333,11 @@ def _refuse(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 def _within(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     domain, name = term.data
-    checked = held_to(domain)
+    least, most = (-inf if domain.least is None else domain.least), (inf if domain.most is None else domain.most)
 
     def check(value: Value) -> Value:
         try:
-            return checked(value)
+            return value if type(value) in (int, bool) and least <= value <= most else domain.checked(value)
         except RuleError as error:
             raise RuleError(
                 error.code, f"{name}: {error.message}", term.span, f"{name} must be {domain.describe()}"

@@ -69,9 +69,8 @@ class Program:
         self.steady_steps = [step for step, term in self._steps if not term.random]
         self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
         self.passes = shown_in_passes(compiler, action)
-        self.queries = {name: compiler.closure(term, root) for name, term in queries.items()}
-        terms, closures = (queries, self.queries) if queries else (action.outputs, self.outputs)
-        self.asked = {k: (term.type, closures[k]) for k, term in terms.items() if queries or term.type.kind != "list"}
+        asked = queries or {name: term for name, term in action.outputs.items() if term.type.kind != "list"}
+        self.asked = {name: (term, reader(compiler.operand(term, None, root))) for name, term in asked.items()}
         self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
         self.inputs = inputs = {binding: reader(compiler.name(binding, root)) for binding in compiler.input_slots}
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
@@ -11,7 +11,7 @@ from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table
 from ruledsl.values.text import Names, listing, quoted, suggestion
-from ruledsl.values.types import Domain, Type
+from ruledsl.values.types import Domain, ListType, Type
 
 Request = Mapping[str, object]
 # A request once it has been read: each value that it gives, by slot.
@@ -109,8 +109,12 @@ class RequestReader:
 
 def _remembering(domain: Domain, limits: Limits) -> Callable[[object], Value]:
     """`domain.read` for short values, which remembers the recent ones. For others it raises a `TypeError`."""
-    if domain.type.kind == "list":
-        return partial(domain.read, limits=limits)
+    if isinstance(domain.type, ListType):
+        read_item = _remembering(domain._replace(type=domain.type.item), limits)
+        is_short = range(min(100, limits.passes)).__contains__
+        return lambda given: (
+            tuple(map(read_item, given)) if type(given) is list and is_short(len(given)) else domain.read(given, limits)
+        )
 
     @lru_cache(256, typed=True)
     def read(given: object) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from operator import itemgetter
 
-from ruledsl.checker.model import Binding
+from ruledsl.checker.model import Binding, reachable
 from ruledsl.diagnostics import NotGiven, Refused
 from ruledsl.engine.frames import ABSENT, SOURCE, Closure, Frame, Value, run_all
 from ruledsl.engine.program import Program
@@ -27,7 +27,7 @@ def totals(program: Program, start: Frame, work: Work, rounds: int, names: Seque
     merges rounds as it merges passes, and only the states are ever kept apart.
     """
     outputs = [name for name in names if name in program.outputs]
-    states: list[Binding] = list(program.after)
+    states = _states_that_matter(program, names)
 
     def frame_for(state: tuple[Value, ...]) -> Frame:
         frame = start.copy()
@@ -81,6 +81,20 @@ def totals(program: Program, start: Frame, work: Work, rounds: int, names: Seque
         return apply(lambda last: program.before[states[place]](frame_for(last)), state)
 
     return [final(name) for name in names]
+
+
+def _states_that_matter(program: Program, names: Sequence[str]) -> list[Binding]:
+    """Those that are asked for, or that a round reads other than to work out a state that does not matter."""
+    action = program.action
+    steps = [step for step in action.steps if (step.args[1] if step.op == "when" else step).op != "next"]
+    states = {state for state in program.after if state.name in names}
+    while True:
+        changes = [action.after[state] for state in states if state in action.after]
+        defaults = [state.term for state in states if state.term]
+        read = {term.data for term in reachable([*action.refusals, *steps, *changes, *defaults]) if term.op == "name"}
+        if read & program.after.keys() <= states:
+            return [state for state in program.after if state in states]
+        states |= read & program.after.keys()
 
 
 def _round_result(state: tuple[Value, ...], *outputs: Value) -> tuple[Value, ...]:

@@ -176,7 +176,8 @@ class Exact(Source):
         self.work = work
 
     def spend(self, steps: int, passes: int = 0) -> None:
-        super().spend(0, passes)
+        if passes:
+            super().spend(0, passes)
         self.work.spend(steps)
 
     def roll(self, dice: Value, place: Place) -> Value:

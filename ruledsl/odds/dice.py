@@ -38,7 +38,7 @@ def _dice_weights(dice: Dice, work: Work) -> Weights:
 def _everyday_weights(dice: Dice) -> Weights | None:
     if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 200:
         return None
-    return _dice_weights(dice, Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps))
+    return _dice_weights(dice, Work(DEFAULT_LIMITS))
 
 
 def roll(work: Work, dice: Value, place: Place) -> Value:

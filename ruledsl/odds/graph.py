@@ -45,9 +45,9 @@ class Work:
 
     __slots__ = ("exploding", "has_failures", "limits", "places", "steps")
 
-    def __init__(self, limits: Limits, steps: int) -> None:
+    def __init__(self, limits: Limits, steps: int | None = None) -> None:
         self.limits = limits
-        self.steps = steps
+        self.steps = limits.odds_steps if steps is None else steps
         self.places: list[Place] = []
         self.exploding: dict[int, int] = {}
         self.has_failures = False
@@ -185,6 +185,7 @@ class Column(Unknown):
     __hash__ = object.__hash__
     __add__ = __radd__ = _column_method(operator.add)
     __eq__ = _column_method(operator.eq)
+    __ne__ = _column_method(operator.ne)
     __lt__ = _column_method(operator.lt)
     __le__ = _column_method(operator.le)
     __gt__ = _column_method(operator.gt)
@@ -268,6 +269,14 @@ def whole(value: Value) -> Value:
     return value.fold(lambda items, item: (*items, item)) if isinstance(value, UnknownList) else value
 
 
+def work_of(values: Iterable[Value]) -> Any:
+    """The `Work` that the unknowns among some values belong to, or None if there are none."""
+    for value in values:
+        if isinstance(value, Unknown):
+            return value.work
+    return None
+
+
 def place_of(value: Unknown) -> Place:
     return value.work.places[value.mask.bit_length() - 1]
 
@@ -344,17 +353,34 @@ def pick(test: Value, a: Value, b: Value) -> Value:
     """`a if test else b`."""
     if not isinstance(test, Unknown):
         return test if type(test) is Failed else a if test else b
-    if a is b and not test.work.has_failures:
-        return a
+    work = test.work
+    if not work.has_failures:
+        if a is b:
+            return a
+        if type(test) is Column and (values := _picked(test, a, b)):
+            work.spend(2 + (len(values) >> 2))
+            return Column(test.die, values)
     is_listed = isinstance(a, UnknownList) or isinstance(b, UnknownList)
     if not (is_listed and all(isinstance(side, UnknownList | tuple | Failed) for side in (a, b))):
         return apply(select, test, a, b)
     guarded = [
         (pick(test, guard, False) if side is a else pick(test, False, guard), item)
         for side in (a, b)
-        for guard, item in ([(side, side)] if type(side) is Failed else as_list(side, test.work).guarded())
+        for guard, item in ([(side, side)] if type(side) is Failed else as_list(side, work).guarded())
     ]
-    return UnknownList(test.work, [item for _, item in guarded], [guard for guard, _ in guarded])
+    return UnknownList(work, [item for _, item in guarded], [guard for guard, _ in guarded])
+
+
+def _picked(test: Column, a: Value, b: Value) -> list[Value] | None:
+    """A short way for `pick`, where one side is known and the other depends on no die but the test's."""
+    if not isinstance(b, Unknown):
+        if not isinstance(a, Unknown):
+            return [a if holds else b for holds in test.values]
+        if type(a) is Column and a.die is test.die:
+            return [value if holds else b for holds, value in zip(test.values, a.values, strict=False)]
+    elif type(b) is Column and b.die is test.die and not isinstance(a, Unknown):
+        return [a if holds else value for holds, value in zip(test.values, b.values, strict=False)]
+    return None
 
 
 def as_list(items: UnknownList | tuple[Value, ...], work: Work) -> UnknownList:

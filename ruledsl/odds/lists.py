@@ -82,18 +82,15 @@ def map_items(known: Function, function: Function, args: Sequence[Value], is_lis
     if type(pooled := lists[0]) is PoolList and sum(isinstance(arg, Unknown) for arg in args) == len(lists) == 1:
         faces = [pooled.values if arg is pooled else repeat(arg) for arg in args]
         return PoolList(pooled.pool, work.over(function, faces, len(pooled.values)))
-    if len(lists) == 1:
-        args = [spread(arg, work) if listed else arg for arg, listed in zip(args, is_list, strict=True)]
-        lists = [args[is_list.index(True)]]
-    model = _aligned(lists)
+    model = spread(lists[0], work) if len(lists) == 1 else _aligned(lists)
     if model is None:
         return apply(known, *args)
     columns = [
-        as_list(a, work).items if listed else [a] * len(model.items) for a, listed in zip(args, is_list, strict=True)
+        repeat(arg) if not listed else as_list(arg, work).items if lists[1:] else model.items
+        for arg, listed in zip(args, is_list, strict=True)
     ]
-    return UnknownList(
-        work, [_on_item(function, row, work) for row in zip(*columns, strict=True)], model.guards, model.has_gaps
-    )
+    items = [_on_item(function, row, work) for row in zip(*columns, strict=False)]
+    return UnknownList(work, items, model.guards, model.has_gaps)
 
 
 def _on_item(function: Function, args: tuple[Value, ...], work: Work) -> Value:
@@ -113,11 +110,13 @@ def _total(items: UnknownList) -> Value:
 
 
 def reduce_list(name: str, known: Function, items: Value, pair: Function | None) -> Value:
-    """sum, length, any, all, min or max. `pair` is min or max for two values."""
+    """sum, count, length, any, all, min or max. `pair` is min or max for two values."""
     if not isinstance(items, UnknownList):
         return apply(known, items)
     work = items.work
-    if name == "sum":
+    if name in ("sum", "any", "all") and type(items) is UnknownList and len(items.items) == 1 and not items.guards:
+        result = items.items[0]
+    elif name in ("sum", "count"):
         result = _total(items) if items.total is None else items.total
     elif name == "length":
         result = _total(UnknownList(work, [1] * len(items.items), items.guards))

@@ -6,9 +6,10 @@ inside out, and each is replaced by a single die. What is left of each goes to t
 
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial, reduce
+from typing import TypeGuard
 
 from ruledsl.odds.best import Best
 from ruledsl.odds.graph import (
@@ -20,16 +21,18 @@ from ruledsl.odds.graph import (
     Value,
     Weights,
     apply,
+    larger,
     pick,
     place_of,
     select,
+    smaller,
     together,
     total,
     whole,
 )
-from ruledsl.odds.pools import Pool, PoolSum
+from ruledsl.odds.pools import Pool, PoolSum, by_faces
 from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value
-from ruledsl.odds.weights import add_independent, as_part, mixture, reduced, tally
+from ruledsl.odds.weights import add_independent, as_part, extreme, mixture, reduced, tally
 
 # A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.
 _MOST_LINKS = 4
@@ -52,7 +55,7 @@ def distribution(value: Value) -> Weights:
 
 
 def _independent_parts(node: Node) -> Weights | None:
-    """The distribution of a sum of independent terms, or of a choice whose test has dice of its own."""
+    """The distribution of a sum or an extreme of independent values, or of a choice whose test has its own dice."""
     if type(node) is PoolSum:
         return node.weights()
     if node.function in _SUMS:
@@ -66,6 +69,12 @@ def _independent_parts(node: Node) -> Weights | None:
             tests = distribution(test)
             taken = [distribution(sides[not holds]) if type(holds) is bool else {holds: 1} for holds in tests]
             return mixture(taken, [*tests.values()])
+    elif node.function in (larger, smaller) and not (node.work.has_failures or _shared(node.inputs)):
+        if any(isinstance(side, Node) for side in node.inputs):
+            return None
+        a, b = map(distribution, node.args)
+        node.work.spend(len(a) + len(b))
+        return extreme(a, b, node.function is larger)
     return None
 
 
@@ -76,7 +85,7 @@ def _terms(node: Node, opens: Callable[[Node], bool]) -> list[Value]:
     waiting = [*node.args[::-1]]
     while waiting:
         term = waiting.pop()
-        if type(term) is Node and term.function in _SUMS and term not in opened and opens(term):
+        if _is_sum(term) and term not in opened and opens(term):
             opened.add(term)
             waiting += term.args[::-1]
         else:
@@ -84,7 +93,7 @@ def _terms(node: Node, opens: Callable[[Node], bool]) -> list[Value]:
     return terms
 
 
-def _shared(values: list[Value]) -> int:
+def _shared(values: Sequence[Value]) -> int:
     """The mask of the dice that more than one of the values depends on."""
     seen = shared = 0
     for value in values:
@@ -123,7 +132,7 @@ def _find_closed(root: Node) -> tuple[list[Node], set[Node]]:
             closed.add(node)
             # A partial sum that only this sum reads is better added up along with it.
             if node.function in _SUMS:
-                closed -= {p for p in below if type(p) is Node and p.function in _SUMS and first[p] == last[p]}
+                closed -= {p for p in below if _is_sum(p) and first[p] == last[p]}
         else:
             first[node], last[node] = min(first[node], low), max(last[node], high)
     return [*left], closed
@@ -137,8 +146,10 @@ def _below(node: Node) -> list[_Part]:
 
 def _close_parts(root: Node) -> None:
     order, closed = _find_closed(root)
-    stand_ins: dict[Unknown, Value] = {}
+    stand_ins = by_faces([node for node in order if type(node) is PoolSum and node not in closed])
     for node in order:
+        if node in stand_ins:
+            continue
         if node in closed:
             if node.solved is None:
                 node.solved = _closed_part(node if type(node) is PoolSum else _with_stand_ins(node, stand_ins))
@@ -161,8 +172,8 @@ def _in_small_steps(value: Value) -> Value:
     """A function of a whole list as a chain of nodes, so that a sweep never holds all the items at once."""
     if isinstance(value, Node) and isinstance(value.function, Best):
         return value.function.one_by_one(value.args, value.work)
-    if isinstance(value, Node) and value.function is total:
-        return reduce(partial(value.work.apply, operator.add), value.args, 0)
+    if type(value) is PoolSum:
+        return Node(total, value.args)
     return value
 
 
@@ -174,18 +185,45 @@ def _with_stand_ins(node: Node, stand_ins: dict[Unknown, Value]) -> Value:
 
 def _sweep(value: Node) -> Weights:
     """Sweep with the biggest sum held in the weights, if there is one to speak of."""
-    order = in_order([value if value.function in _SUMS else _in_small_steps(value)])
-    if not isinstance(order[-1], Node):
-        return distribution(order[-1])
-    sums = [node for node in order if type(node) is Node and node.function in _SUMS]
-    biggest = max(reversed(sums), key=lambda node: node.mask.bit_count(), default=None)
+    order = in_order([_in_small_steps(value)])
+    if any(map(_is_sum, order[:-1])):
+        order = in_order([_with_running_totals(order)])
+    last = order[-1]
+    biggest = max(filter(_is_sum, reversed(order)), key=lambda node: node.mask.bit_count(), default=None)
     with suppress(NotPackable):
-        if biggest is order[-1]:
-            return _sweep_sum(order[-1], None, order)[None]
+        if biggest is last:
+            return _sweep_sum(biggest, None, order)[None]
         if biggest and biggest.mask.bit_count() > 3 and (weights := _through_sum(biggest, order)):
             return weights
-    chained = _in_small_steps(order[-1])
-    return sweep_value(chained) if isinstance(chained, Node) else distribution(chained)
+    if _is_sum(last):
+        order = in_order([_with_running_totals(order)])
+    return sweep_value(order) if isinstance(order[-1], Node) else distribution(order[-1])
+
+
+def _is_sum(value: Value) -> TypeGuard[Node]:
+    return type(value) is Node and value.function in _SUMS
+
+
+def _with_running_totals(order: list[Unknown]) -> Value:
+    """The last of some unknowns, with each sum of sums made one running total that takes its terms as their dice come.
+
+    Added as written, each partial sum would be a part of the state until the last was finished.
+    """
+    readers = Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
+    sums = set(filter(_is_sum, order))
+    partial_sums = {arg for node in sums for arg in node.inputs if arg in sums and readers[arg] == 1}
+    stand_ins: dict[Unknown, Value] = {}
+    for node in order:
+        if not isinstance(node, Node) or node in partial_sums:
+            continue
+        if _is_sum(node):
+            terms = _terms(node, partial_sums.__contains__)
+            terms = [stand_ins.get(term, term) if isinstance(term, Unknown) else term for term in terms]
+            terms.sort(key=lambda term: place_of(term) if isinstance(term, Unknown) else ())
+            stand_ins[node] = reduce(partial(node.work.apply, operator.add), terms, 0)
+        elif (value := _with_stand_ins(node, stand_ins)) is not node:
+            stand_ins[node] = value
+    return stand_ins.get(order[-1], order[-1])
 
 
 def _sweep_sum(node: Node, beside: Node | None, order: list[Unknown]) -> dict[Value, Weights]:

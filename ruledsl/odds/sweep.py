@@ -51,8 +51,10 @@ def _dice_count(value: Unknown) -> int:
     return value.mask.bit_count()
 
 
-def sweep_value(target: Node) -> Weights:
-    states = _States(target.work, _schedule(in_order([target]), []), 0)
+def sweep_value(order: list[Unknown]) -> Weights:
+    """The weights of the last of some unknowns, which are as `in_order` gives them."""
+    target = order[-1]
+    states = _States(target.work, _schedule(order, []), 0)
     states.uses[target] += 1
     states.run()
     return tally(states.columns[target], states.weights)

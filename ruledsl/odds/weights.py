@@ -45,9 +45,26 @@ def to_common_total(parts: Sequence[Weights]) -> tuple[list[Weights], int]:
 
 
 def mixture(parts: Sequence[Weights], shares: Sequence[int]) -> Weights:
-    scaled, _ = to_common_total(parts)
-    weights = (weight * share for part, share in zip(scaled, shares, strict=True) for weight in part.values())
-    return tally((value for part in scaled for value in part), weights)
+    totals = [sum(part.values()) for part in parts]
+    common = lcm(*totals)
+    mixed: Weights = {}
+    for part, total, share in zip(parts, totals, shares, strict=True):
+        scale = common // total * share
+        for value, weight in part.items():
+            mixed[value] = mixed.get(value, 0) + weight * scale
+    return mixed
+
+
+def extreme(a: Weights, b: Weights, highest: bool) -> Weights:
+    """The distribution of the greater, or the lesser, of two independent values."""
+    weights: Weights = {}
+    a_so_far = b_so_far = before = 0
+    for value in sorted({*a, *b}, reverse=not highest):
+        a_so_far += a.get(value, 0)
+        b_so_far += b.get(value, 0)
+        if (both := a_so_far * b_so_far) > before:
+            weights[value], before = both - before, both
+    return weights
 
 
 def packable(values: Iterable[Value]) -> bool:

@@ -102,7 +102,7 @@ class NumberType(Type):
         return show_number(value)
 
     def export(self, value: Value) -> Value:
-        return simplest(value)
+        return value if type(value) is int else simplest(value)
 
     def describe(self) -> str:
         return "a whole number" if self.whole else "a number"
