@@ -8,6 +8,7 @@ from ruledsl.diagnostics import Source, Span
 from ruledsl.engine.likeness import SweptProgram
 from ruledsl.engine.program import Program
 from ruledsl.engine.recording import Recorder
+from ruledsl.engine.requests import RequestReader
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
@@ -22,6 +23,10 @@ class Action:
         self.queried = lru_cache(32)(self._queried)
         self.swept = lru_cache(32)(self._swept)
         self.totalled = lru_cache(32)(self._totalled)
+
+    @cached_property
+    def reader(self) -> RequestReader:
+        return RequestReader(self.scope, lambda row, values: self.program.input(row, values), self.limits)
 
     @cached_property
     def program(self) -> Program:

@@ -57,7 +57,7 @@ class Target(NamedTuple):
 
 def find_target(action: Action, key: str) -> Target:
     first, *columns = str(key).split(".")
-    reader = action.program.reader
+    reader = action.reader
     binding = reader.find(first)
     assert binding.domain
     target = Target(binding.name, binding.domain, reader.slots[binding], ())

@@ -104,7 +104,7 @@ def example_mistakes(rules: Ruleset) -> Iterator[Diagnostic]:
         for run in runs:
             try:
                 action, request = _read(rules, run)
-                action.program.start(request)
+                action.reader.read(request)
             except RuleError as error:
                 yield error.at(run.line.span).diagnostic
                 continue
@@ -143,7 +143,7 @@ def _read(rules: Ruleset, run: _Run) -> tuple[Action, dict[str, Value]]:
 
 
 def _given(action: Action, request: dict[str, Value]) -> set[str]:
-    return {action.program.reader.find(key.partition(".")[0]).name for key in request}
+    return {action.reader.find(key.partition(".")[0]).name for key in request}
 
 
 def _expected(action: Action, expectation: n.Expect) -> list[Term]:
@@ -228,7 +228,7 @@ class _Example:
         self.state = result.state
 
     def _cover(self, action: Action, request: dict[str, Value], faces: tuple[str, ...] | None) -> None:
-        frame = deal(action.recorder, action.program.start(request), 0, faces)
+        frame = deal(action.recorder, action.reader.read(request), 0, faces)
         try:
             play(action.recorder, frame)
         finally:
@@ -241,9 +241,9 @@ class _Example:
         program = Program(action.scope, action.limits, {str(place): term for place, term in enumerate(terms)})
         work = Work(action.limits)
         if faces is None or any(term.op == "mean" for term in reachable(terms)):
-            frame = traced(program, program.start(request), work)
+            frame = traced(program, action.reader.read(request), work)
         else:
-            play(program, frame := deal(program, program.start(request), None, faces))
+            play(program, frame := deal(program, action.reader.read(request), None, faces))
 
         def odds(place: int) -> Distribution:
             return solved(terms[place].span.text, terms[place].type, program.asked[str(place)][1](frame), work)
@@ -266,7 +266,7 @@ class _Example:
     def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run, given: set[str]) -> None:
         """`given` holds the names that the next run gives for itself."""
         program, work = action.program, Work(action.limits)
-        frame = traced(program, program.start(request), work)
+        frame = traced(program, action.reader.read(request), work)
         for state, term in action.scope.after.items():
             value = None if state.name in given else or_none(program.after[state], frame)
             if value is not None and len(solved(state.name, term.type, value, work)) > 1:

@@ -10,7 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.checker.model import Binding, Term, reachable
 from ruledsl.diagnostics import Refused, RuleError, printable
-from ruledsl.engine.frames import SOURCE, Closure, Frame, run_all
+from ruledsl.engine.frames import Closure, Frame, run_all
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none, totals
@@ -37,10 +37,9 @@ def solved(name: str, kind: Type, value: Value, work: Work) -> Distribution:
     return Distribution(name, kind, weights, exploding and exploding * CUT_OFF)
 
 
-def traced(program: Program, start: Frame, work: Work) -> Frame:
+def traced(program: Program, values: Values, work: Work) -> Frame:
     """A frame whose rolls give unknowns. It raises what any roll of the request would raise before its dice."""
-    frame = start.copy()
-    frame[SOURCE] = Exact(work)
+    frame = program.cold.open(Exact(work), values)
     run_all(program.steady_steps, frame)
     return frame
 
@@ -99,16 +98,13 @@ class Odds(Mapping[str, Distribution]):
         summed = [name for name, term in outputs if term.type.kind in ("number", "yes/no")]
         program, checked = self._action.totalled(formulas or (*summed, *(state.name for state in scope.after)))
         start = program.cold.open(None, self._values)
-        frame = start.copy()
+        self._frame = frame = program.cold.open(Exact(self._work), self._values)
         try:
-            frame = traced(program, start, self._work)
+            run_all(program.steady_steps, frame)
             for read in program.outputs.values():
                 read(frame)
         except Refused as refusal:
             self.refusal = refusal.message
-            frame[SOURCE] = Exact(self._work)
-
-        self._frame = frame
 
         def unknown(text: str, formula: Binding, frame: Frame) -> Value:
             assert formula.term and formula.inner

@@ -124,7 +124,7 @@ class Question:
         return self._solve(inputs, partial(self._read, inputs), self._alike)
 
     def _read(self, inputs: dict[str, str]) -> Values:
-        return self.action.program.reader.read(self.request | {k: v for k, v in inputs.items() if self.target(k)})
+        return self.action.reader.read(self.request | {k: v for k, v in inputs.items() if self.target(k)})
 
     def _solve(self, inputs: dict[str, str], values: Callable[[], Values], alike: Alike | None) -> Point:
         work = Work(self.rules.limits, self.budget.steps)

@@ -13,6 +13,7 @@ from ruledsl.engine.frames import ABSENT, SOURCE, Frame, run_all
 from ruledsl.engine.outcomes import Outcomes
 from ruledsl.engine.program import WORTH_WORKING_AHEAD, Program
 from ruledsl.engine.recording import Record
+from ruledsl.engine.requests import Values
 from ruledsl.engine.rounds import or_none
 from ruledsl.engine.sources import Given, Seeded, Source, read_faces
 from ruledsl.explain.explainer import explain
@@ -29,10 +30,10 @@ def _type(binding: Binding) -> Type:
     return binding.domain.type
 
 
-def deal(program: Program, start: Frame, seed: int | None, faces: tuple[str, ...] | None) -> Frame:
+def deal(program: Program, values: Values, seed: int | None, faces: tuple[str, ...] | None) -> Frame:
     """A frame to `play`, whose source keeps the faces of its dice and, if the program is a recorder, a record."""
-    frame = program.start_like(start)
-    frame[SOURCE] = source = Given(program.limits, faces) if faces is not None else Seeded(program.limits, seed or 0)
+    source = Given(program.limits, faces) if faces is not None else Seeded(program.limits, seed or 0)
+    frame = program.cold.open(source, values)
     source.thrown, source.record = [], Record(program.action, frame)
     return frame
 
@@ -52,13 +53,9 @@ class Prepared:
     def __init__(self, action: Action, request: Mapping[str, object]) -> None:
         self._action = action
         self._program = action.program
-        self._values = self._program.reader.read(request)
+        self._values = self._action.reader.read(request)
         self._rolls = 0
         self._outcomes: Outcomes | None = None
-
-    @property
-    def _start(self) -> Frame:
-        return self._program.cold.open(None, self._values)
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -90,7 +87,7 @@ class Prepared:
     def _roll_given(self, seed: int | None, faces: tuple[str, ...]) -> "Result":
         if seed is not None:
             raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
-        frame = deal(self._program, self._start, None, faces)
+        frame = deal(self._program, self._values, None, faces)
         play(self._program, frame)
         return Result(self, frame, None, faces)
 
@@ -148,7 +145,7 @@ class Result(Mapping[str, Value]):
         return {state.name: _type(state).show(value) for state, value in self._states()}
 
     def _replay(self, program: Program) -> Source:
-        return play(program, deal(program, self._prepared._start, self.seed, self._faces))
+        return play(program, deal(program, self._prepared._values, self.seed, self._faces))
 
     def explanation(self) -> Explanation:
         """The reasons for the result, as a tree."""

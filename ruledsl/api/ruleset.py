@@ -84,7 +84,7 @@ class Ruleset:
 
     def read_request(self, action: str, words: str | Iterable[str]) -> dict[str, str]:
         """A request from text as people type it, such as `weapon=Colt Cobra range=15 m hurt`, or from its words."""
-        reader = self.find_action(action).program.reader
+        reader = self.find_action(action).reader
         return read_assignments(split_words(words) if isinstance(words, str) else words, reader.is_flag)
 
     def sample_requests(self, action: str) -> list[dict[str, str]]:
@@ -104,7 +104,7 @@ class Ruleset:
             with suppress(RuleError):
                 if self.find_action(name) is wanted:
                     request = self.read_request(action, "".join(words))
-                    given = {wanted.program.reader.find(key).name for key in request}
+                    given = {wanted.reader.find(key).name for key in request}
                     samples.append({k: text for k, text in self.prepare(action, request).inputs.items() if k in given})
         return samples
 

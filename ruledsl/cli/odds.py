@@ -73,7 +73,7 @@ def odds_command(
     action, words = split_action(sides, words)
 
     def is_flag(word: str) -> bool:
-        return any(rules.find_action(action).program.reader.is_flag(word) for rules in sides)
+        return any(rules.find_action(action).reader.is_flag(word) for rules in sides)
 
     request = read_assignments(words, is_flag)
     result: Odds | Sweep | Comparison
@@ -126,5 +126,5 @@ def split_action(sides: list[ruledsl.Ruleset], words: tuple[str, ...]) -> tuple[
     if not words or "=" in words[0] or words[1:2] == ("=",):
         return "attack", words
     attacks = [rules.find_action("attack") for rules in sides if "attack" in rules.model.actions]
-    is_flag = any(attack.program.reader.is_flag(words[0]) for attack in attacks)
+    is_flag = any(attack.reader.is_flag(words[0]) for attack in attacks)
     return ("attack", words) if is_flag and words[0] not in sides[0].model.actions else (words[0], words[1:])

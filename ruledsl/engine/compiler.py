@@ -9,7 +9,7 @@ from operator import itemgetter
 from ruledsl.checker.model import INPUT_KINDS, Binding, Scope, Term
 from ruledsl.checker.terms import make
 from ruledsl.diagnostics import NotGiven
-from ruledsl.engine.frames import Closure, Frame, Layout, Operand, Value, always, in_parent, reader
+from ruledsl.engine.frames import Closure, Frame, Layout, Operand, Value, always, in_parent, input_slots, reader
 from ruledsl.engine.functions import functions_for
 from ruledsl.limits import Limits
 
@@ -17,7 +17,7 @@ Operation = Callable[["Compiler", Term, Layout], Closure]
 
 
 class Compiler:
-    """Compiles one action. The request's values have the first slots of its frame, whatever else is compiled."""
+    """Compiles one action."""
 
     # Whether the closures may skip, regroup and set aside work. What they give, and the dice they roll, is the same.
     takes_shortcuts = True
@@ -27,7 +27,8 @@ class Compiler:
         self.functions = functions_for(limits)
         self.operations = operations
         self.root = Layout(None)
-        self.input_slots = {binding: self.root.new_slot() for binding in action.inputs()}
+        self.input_slots = input_slots(action)
+        self.root.blank += [None] * len(self.input_slots)
         self.pure: dict[Binding, bool] = {}
         self.results: dict[object, Value] = {}  # Of recent calls of the pure formulas.
         self._layouts: dict[Scope, Layout] = {}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ruledsl.checker.model import Binding, Term
+from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import RuleError
 
 Value = Any
@@ -68,6 +68,11 @@ class Layout:
             if not reads & unknown:
                 with suppress(RuleError):
                     frame[slot] = passes(frame, unknown)
+
+
+def input_slots(action: Scope) -> dict[Binding, int]:
+    """The request's values have the first free slots of an action's frame, in every program for that action."""
+    return {binding: slot for slot, binding in enumerate(action.inputs(), FIRST_FREE)}
 
 
 def always(value: Value) -> Closure:

@@ -1,7 +1,6 @@
 """Closures for `each`: its passes, the lists that they give, and `previous`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import itemgetter
 
 from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
@@ -110,15 +109,12 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
 def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     passes = compiler.name(term.args[0].data, layout)
     loop_slot, loop = passes[0], compiler.watch(term.args[0], layout, reader(passes))
-    operand = compiler.name(term.data, compiler.layout(term.data.scope))
-    read, from_frame = reader(operand), itemgetter(operand[0])
+    read = reader(compiler.name(term.data, compiler.layout(term.data.scope)))
 
     def run(frame: Frame) -> Value:
         frames, guards = frame[loop_slot] or loop(frame)
-        work = frame[SOURCE].work
-        if not work:
-            values = tuple(map(from_frame, frames))
-            return tuple(map(read, frames)) if None in values else values
+        if not (work := frame[SOURCE].work):
+            return (read(frames[0]),) if len(frames) == 1 else tuple(map(read, frames))
         if guards is None:
             return make_list(work, [*map(read, frames)])
         return make_list(work, [work.attempt(read, each) for each in frames], guards)

@@ -8,11 +8,11 @@ from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.calls import call, formula_runner
 from ruledsl.engine.compiler import Compiler
-from ruledsl.engine.frames import FIRST_FREE, SOURCE, Frame, Operand, reader, run_all
+from ruledsl.engine.frames import SOURCE, Frame, Operand, Value, reader, run_all
 from ruledsl.engine.ladders import ladder
 from ruledsl.engine.loops import LOOPS, shown_in_passes
 from ruledsl.engine.operations import OPERATIONS
-from ruledsl.engine.requests import Request, RequestReader, Values
+from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 
@@ -76,25 +76,18 @@ class Program:
         self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
         self.after = self.before | {state: compiler.closure(term, root) for state, term in action.after.items()}
         self.cold = HeadStart(root.blank, self.steps, self.steady_steps)
-        rows = {
-            binding: read for binding, read in inputs.items() if binding.domain and binding.domain.type.kind == "row"
-        }
-        self.reader = RequestReader(
-            action, compiler.input_slots, lambda row, values: rows[row](self.cold.open(Source(limits), values)), limits
+        rows = (
+            slot
+            for binding, slot in compiler.input_slots.items()
+            if binding.domain and binding.domain.type.kind == "row"
         )
-        self._row_slot = next((compiler.input_slots[binding] for binding in rows), 0)
+        self._row_slot = next(rows, 0)
         self._heads: dict[tuple[object, ...], HeadStart] = {}
         self._sightings: Counter[tuple[object, ...]] = Counter()
 
-    def start(self, request: Request) -> Frame:
-        """A frame that holds a request, and nothing worked out."""
-        return self.cold.open(None, self.reader.read(request))
-
-    def start_like(self, other: Frame) -> Frame:
-        """The same request as in a frame that another program for this action started."""
-        end = FIRST_FREE + len(self.compiler.input_slots)
-        blank = self.layout.blank
-        return [*blank[:FIRST_FREE], *other[FIRST_FREE:end], *blank[end:]]
+    def input(self, binding: Binding, values: Values) -> Value:
+        """What a request gives for an input, or else its default."""
+        return self.inputs[binding](self.cold.open(Source(self.limits), values))
 
     def head_start(self, values: Values) -> HeadStart:
         """For every request of this kind: with the same row chosen, and the same inputs left to their defaults."""

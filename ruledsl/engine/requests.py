@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import Value
+from ruledsl.engine.frames import Value, input_slots
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table
@@ -21,12 +21,10 @@ Values = dict[int, Value]
 class RequestReader:
     """`chosen_row` gives the row that an input stands for, perhaps by default, so that cells can be overridden."""
 
-    def __init__(
-        self, action: Scope, slots: dict[Binding, int], chosen_row: Callable[[Binding, Values], Value], limits: Limits
-    ) -> None:
+    def __init__(self, action: Scope, chosen_row: Callable[[Binding, Values], Value], limits: Limits) -> None:
         self.action = action
         self.limits = limits
-        self.slots = slots
+        self.slots = slots = input_slots(action)
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in slots)
         self._exact = {binding.name: (slot, _remembering(_domain(binding), limits)) for binding, slot in slots.items()}

@@ -192,6 +192,9 @@ class Column(Unknown):
     __ge__ = _column_method(operator.ge)
 
 
+_COLUMN_METHODS = {operator.add, operator.eq, operator.ne, operator.lt, operator.le, operator.gt, operator.ge}
+
+
 class Node(Unknown):
     """`inputs` are the arguments that are unknown. `solved` remembers a stand-in with the node's distribution."""
 
@@ -213,7 +216,11 @@ class Node(Unknown):
 
     def rebuilt(self, args: Sequence[Value]) -> Value:
         """The same function of other arguments, some of which may be known now."""
-        return pick(certain(args[0]), *args[1:]) if self.function is select else self.work.apply(self.function, *args)
+        if self.function is select:
+            return pick(certain(args[0]), *args[1:])
+        if self.function in _COLUMN_METHODS and type(args[0]) is Column and type(args[1]) in (int, Fraction):
+            return self.function(*args)
+        return self.work.apply(self.function, *args)
 
 
 class Draw(Node):

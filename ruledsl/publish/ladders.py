@@ -44,7 +44,7 @@ class Worker:
         return self._program.compiler.closure(term, self._program.layout)
 
     def frame(self, request: dict[str, str]) -> Frame:
-        return self._program.cold.open(Source(self._action.limits), self._program.reader.read(request))
+        return self._program.cold.open(Source(self._action.limits), self._action.reader.read(request))
 
 
 def ladder_chart(ladder: n.Block, action: Worker | None, hidden: set[str], words: Wording) -> LadderChart:
