@@ -110,7 +110,8 @@ def example_mistakes(rules: Ruleset) -> Iterator[Diagnostic]:
                 continue
             for expectation in run.expectations:
                 try:
-                    _expected(action, expectation)
+                    if expectation.formula:
+                        _expected(action, expectation.formula)
                 except RuleError as error:
                     yield error.diagnostic
 
@@ -146,16 +147,12 @@ def _given(action: Action, request: dict[str, Value]) -> set[str]:
     return {action.reader.find(key.partition(".")[0]).name for key in request}
 
 
-def _expected(action: Action, expectation: n.Expect) -> list[Term]:
-    """The terms of an expectation: the test itself, and then its telling parts."""
-    formula = expectation.formula
-    if formula is None:
-        return []
+def _expected(action: Action, formula: n.Node) -> Term:
     test = action.check(formula)
     if test.type.kind != "yes/no":
         message = f"this is {test.type.noun}, but `expect` needs yes or no"
         raise RuleError("wrong-type", message, test.span, "compare it with the value that you expect")
-    return [test, *(action.check(part) for part in _telling_parts(formula) if part is not formula)]
+    return test
 
 
 def _telling_parts(test: n.Node) -> Iterator[n.Node]:
@@ -235,9 +232,10 @@ class _Example:
             self.reached.update(entry.term.span for entry in frame[SOURCE].record.root.walk() if entry.op in _COVERED)
 
     def _expect(self, action: Action, request: dict[str, Value], faces: tuple[str, ...] | None, line: n.Expect) -> None:
-        terms = _expected(action, line)
-        if not terms:
+        if (formula := line.formula) is None:
             return
+        terms = [_expected(action, formula)]
+        terms += [action.check(part) for part in _telling_parts(formula) if part is not formula]
         program = Program(action.scope, action.limits, {str(place): term for place, term in enumerate(terms)})
         work = Work(action.limits)
         if faces is None or any(term.op == "mean" for term in reachable(terms)):

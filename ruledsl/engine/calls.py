@@ -50,13 +50,18 @@ def call(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         home = frame
         for _ in hops:
             home = home[PARENT]
-        if slots is None or (frame[SOURCE].work and work_of(args)):
+        source = frame[SOURCE]
+        if slots is None or (source.work and work_of(args)):
             return formula(frame, home, args)
         key = instance, args, inputs(home)
-        if (value := results.get(key)) is None:
-            if len(results) > _MOST_RESULTS:
-                results.clear()
-            value = results[key] = formula(frame, home, args)
+        if known := results.get(key):
+            source.spend(known[1])  # So that whether a roll is within its limits does not depend on earlier ones.
+            return known[0]
+        if len(results) > _MOST_RESULTS:
+            results.clear()
+        steps = source.steps
+        value = formula(frame, home, args)
+        results[key] = value, steps - source.steps
         return value
 
     return run

@@ -30,7 +30,7 @@ class Compiler:
         self.input_slots = input_slots(action)
         self.root.blank += [None] * len(self.input_slots)
         self.pure: dict[Binding, bool] = {}
-        self.results: dict[object, Value] = {}  # Of recent calls of the pure formulas.
+        self.results: dict[object, tuple[Value, int]] = {}  # Of recent calls of pure formulas, with their cost.
         self._layouts: dict[Scope, Layout] = {}
         self._reads: dict[Term | Binding, int] = {}
 

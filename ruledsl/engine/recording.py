@@ -11,6 +11,8 @@ from ruledsl.engine.compiler import Compiler
 from ruledsl.engine.frames import PARENT, SOURCE, Closure, Frame, Layout, Value
 from ruledsl.engine.sources import Throw
 
+_LETTERS_IN_A_STEP = 32
+
 
 class Entry:
     """`what` is a term that was run, a name that was being worked out, or the scope of a pass.
@@ -64,6 +66,12 @@ class Recorder(Compiler):
 
     def watch(self, what: Term | Binding | Scope, layout: Layout, closure: Closure) -> Closure:
         op = what.op if isinstance(what, Term) else ""
+        # An explanation may repeat a name and its value for every pass, so long ones count as work.
+        name_cost = 0
+        show = None
+        if isinstance(what, Term) and op in ("name", "field", "column", "text"):
+            name_cost = (what.span.end - what.span.start) // _LETTERS_IN_A_STEP
+            show = what.type.show if what.type.kind in ("text", "level", "row", "dice") else None
 
         def run(frame: Frame) -> Value:
             source = frame[SOURCE]
@@ -75,6 +83,8 @@ class Recorder(Compiler):
                 entry.value = closure(frame)
             finally:
                 record.current = outer
+            if name_cost or show:
+                source.spend(name_cost + (len(show(entry.value)) // _LETTERS_IN_A_STEP if show else 0))
             if isinstance(what, Binding):
                 record.definitions[id(frame), what] = entry
             elif op in ("name", "loop"):

@@ -27,7 +27,7 @@ class RequestReader:
         self.slots = slots = input_slots(action)
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in slots)
-        self._exact = {binding.name: (slot, _remembering(_domain(binding), limits)) for binding, slot in slots.items()}
+        self._exact: dict[str, tuple[int, Callable[[object], Value]]] = {}  # The inputs that have been given so far.
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
@@ -49,12 +49,14 @@ class RequestReader:
         return self._read_slowly(request)
 
     def _read_slowly(self, request: Request) -> Values:
-        """For loosely spelled keys, overridden cells, and mistakes."""
+        """For new and loosely spelled keys, overridden cells, and mistakes."""
         values: Values = {}
         for key, given in sorted(request.items(), key=lambda item: str(item[0]).count(".")):
             name, *columns = str(key).split(".")
             binding = self.find(name)
             slot, domain = self.slots[binding], _domain(binding)
+            if binding.name not in self._exact:
+                self._exact[binding.name] = slot, _remembering(domain, self.limits)
             if given is None:
                 continue
             if columns:

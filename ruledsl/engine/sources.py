@@ -176,8 +176,10 @@ class Exact(Source):
         self.work = work
 
     def spend(self, steps: int, passes: int = 0) -> None:
-        if passes:
-            super().spend(0, passes)
+        self.steps -= steps  # Only counted, since the work has the budget.
+        self.passes -= passes
+        if self.passes < 0:
+            raise self.limits.exceeded("passes")
         self.work.spend(steps)
 
     def roll(self, dice: Value, place: Place) -> Value:

@@ -127,7 +127,7 @@ class Trial:
                 self.budget.spend(1)
                 if part.op == "name" and part.data.domain:
                     self._name(part.data)
-        return evolve(term, args=tuple(map(self._standalone, term.args)), random=False, level=0)
+        return Term(term.op, term.type, term.span, tuple(map(self._standalone, term.args)), term.data)
 
     def _name(self, binding: Binding) -> Binding:
         if binding not in self._names:

@@ -90,10 +90,12 @@ class _Reader:
 
     def _take(self, last: int) -> Span:
         """Move past the lines up to `last`, and give their span."""
-        taken = [self.lines[position] for position in range(self.position, last + 1)]
-        self.layout += [(line, len(self.open), line is not taken[0]) for line in taken]
+        line = first = self.lines[self.position]
+        self.layout.append((first, len(self.open), False))
+        for position in range(self.position + 1, last + 1):
+            self.layout.append((line := self.lines[position], len(self.open), True))
         self.position = last + 1
-        return taken[0].code.through(taken[-1].code)
+        return first.code if line is first else first.code.through(line.code)
 
     # ---- Closing blocks ----
 

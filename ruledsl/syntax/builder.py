@@ -45,8 +45,8 @@ class Builder:
         return getattr(self, tree.data)(*parts)
 
     def _span(self, token: Token) -> Span:
-        start = token.start_pos or 0
-        return self.line.part(start, start + len(token))
+        start = self.line.start + (token.start_pos or 0)
+        return Span(self.line.source, start, start + len(token))
 
     def _names(self, *tokens: Token) -> _Names:
         return tuple(map(self.name, tokens))
@@ -62,7 +62,7 @@ class Builder:
         return n.Name(self._span(token), str(token))
 
     def number(self, digits: Token, unit: Token | None) -> n.Quantity:
-        span = self._span(digits).through(self._span(unit or digits))
+        span = self._span(digits).through(self._span(unit)) if unit else self._span(digits)
         before = span.source.text[max(self.line.start, span.start - 4) : span.start]
         if len(digits) == 3 and digits[0] == "0" and digits.isdigit() and (grouped := re.search("[0-9]+,$", before)):
             raise comma_in_number(grouped[0] + digits).at(span)

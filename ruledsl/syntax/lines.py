@@ -100,9 +100,15 @@ def _split_lines(source: Source) -> Iterator[Line]:
         span = Span(source, start + len(margin), start + len(margin) + len(text))
         found = None if text[0] == "|" else _CODE.match(text)
         code = found[0].rstrip() if found and text.startswith("#", found.end()) else text
-        bare = _STRING.sub(lambda string: string["unclosed"] or '""', code) if found else code
+        bare = _STRING.sub(lambda string: string["unclosed"] or '""', code) if found and '"' in code else code
         shape = _SHAPE.match(bare)
-        yield Line(span, span.part(0, len(code)), bare, len(margin.expandtabs(4)), (shape and shape.lastgroup) or "")
+        yield Line(
+            span,
+            span if code is text else span.part(0, len(code)),
+            bare,
+            len(margin.expandtabs(4)),
+            (shape and shape.lastgroup) or "",
+        )
 
 
 def last_of_formula(lines: Lines, first: int) -> int:

@@ -90,19 +90,22 @@ class Names(Generic[T]):
     """Finds a thing by its exact name, or else ignoring case and spacing if only one thing fits."""
 
     def __init__(self, entries: Iterable[tuple[str, T]] = ()) -> None:
-        self.exact: dict[str, T] = {}
-        self._loose: dict[str, list[str]] = {}
-        for name, thing in entries:
-            self.add(name, thing)
+        self.exact: dict[str, T] = dict(entries)
+        self._loose: dict[str, list[str]] | None = None  # Most are never asked for a loose match.
 
     def add(self, name: str, thing: T) -> None:
-        if name not in self.exact:
+        if self._loose is not None and name not in self.exact:
             self._loose.setdefault(fold(name), []).append(name)
         self.exact[name] = thing
 
     def find(self, name: str) -> T | None:
         if name in self.exact:
             return self.exact[name]
+        if self._loose is None:
+            loose: dict[str, list[str]] = {}
+            for each in self.exact:
+                loose.setdefault(fold(each), []).append(each)
+            self._loose = loose
         fits = self._loose.get(fold(name), [])
         if any(self.exact[fit] != self.exact[fits[0]] for fit in fits):
             message = f"{quoted(name)} could mean {' or '.join(map(quoted, fits[:8]))}"
