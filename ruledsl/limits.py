@@ -51,7 +51,11 @@ class Limits:
 
     def exceeded(self, name: str, span: Span | None = None) -> LimitError:
         message = f"this takes more than {getattr(self, name):,} {_COUNTED[name]}"
-        return LimitError("limit", message, span, f"make it smaller, or raise the limit named {name}")
+        smaller = (
+            "ask for fewer dice, points or results (--of)" if name in ("odds_steps", "states") else "make it smaller"
+        )
+        notes = [f"on the command line, add --limit {name}={getattr(self, name) * 2}"]
+        return LimitError("limit", message, span, f"{smaller}, or raise the limit named {name}", notes)
 
     def require(self, name: str, amount: int, span: Span | None = None) -> None:
         if amount > getattr(self, name):

@@ -10,6 +10,10 @@ table zones
   | 2-3        | 2     | d3+1       |       | 3                    |
   | 4+         | 1     | 2d2        | 7     | 2, 2, 1              |
 end
+table grid
+  | roll: span | 0 or less | 1-2 | 3+ |
+  | 1          | 2         | 0   | 1  |
+end
 input bonus: whole = 1
 input absent: whole
 state charge: whole = 2
@@ -45,7 +49,12 @@ class Generator:
             *["($N + $N)", "($N - $N + $N)", "(if $F then $N else $N)", "sum($L)", "count($L >= $N)"] * 3,
             *["($N * $N)", "($N / 2)", "max($N, $N)", "min($N, $N, $N)", "(-$N)", "round($N / 3)", "abs($N)"],
             *["max($L, 0)", "min($L, 9)", "count($L)", "twice($N)", "(rank_of($N) - Mid)", "(absent otherwise $N)"],
-            *["zones[round($N)].armor", "roll(zones[round($N)].harm)", "(zones[round($N)].spare otherwise $N)"],
+            *[
+                "zones[round($N)].armor",
+                "grid[1][round($N)]",
+                "roll(zones[round($N)].harm)",
+                "(zones[round($N)].spare otherwise $N)",
+            ],
             *["roll(dice(min(2, round(abs($N))), d2))", "roll(if $F then d2 else d3)", "join($L, $N)[1]"],
             *["[$N, $N][if $F then 1 else 2]", "sum(highest($L, 2))", "sum(lowest(rolls(3, d3), 2))"],
             *["(if {0} = 0 then 0 else 6 / {0})".format(self.name("number")), "($N * 1000)"],
@@ -72,7 +81,7 @@ class Generator:
         templates = [
             *["[$N, $N, $N]", "rolls(min(2, round(abs($N))), d2)", "(1 to min(3, round($N)))", "($L + $N)"],
             *["highest($L, 2)", "lowest($L, 1)", "join($L, $L)", "(if $F then $L else $L)", "zones[round($N)].picks"],
-            *["highest(rolls(3, d3), 2)", "highest($L, min(2, round(abs($N))))"],
+            *["highest(rolls(3, d3), 2)", "zones[round($L)].armor", "highest($L, min(2, round(abs($N))))"],
         ]
         if self.names["list"]:
             templates += [

@@ -14,6 +14,8 @@ def said(ruleset, **request):
     [
         ("skill + roll(2d6) - 1", "2 3", "X Skill 10, 2d6 [2 3] +5, -1 14"),
         ("max(0, roll(d6) - skill)", "4", "X d6 [4], Skill -10, at least 0 0"),
+        ("roll(d6) - max(0, 3 - skill)", "4", "X d6 [4], -(3, Skill -10, at least 0) = +0 4"),
+        ("roll(d6) + min(2, skill)", "4", "X d6 [4], (Skill 10, at most 2) = +2 6"),
         ("roll(d20) <= skill", "14", "X d20 [14], against Skill 10 no"),
         ("round_up(roll(d6) / 2) * skill", "3", "X round_up(d6 [3] / 2) * skill 10 20"),
         ("count(rolls(3, d6) >= 5)", "5 1 6", "X count(3 x d6 [5 1 6] >= 5) 2"),
@@ -68,3 +70,9 @@ def test_an_if_after_the_words_keeps_the_output_and_one_before_drops_it():
     quiet, loud = ruleset.attack(dice=""), ruleset.attack(loud=True, dice="")
     assert (dict(quiet), quiet.explain()) == ({"first": 1, "third": 3}, "three")
     assert (len(loud), loud.explain()) == (3, "one, two, three")
+
+
+def test_a_cell_is_named_by_its_row_and_column_and_a_name_keeps_its_capitals():
+    preamble = 'table guns\n| name | AP |\n| Gauss | 5 |\nend\ninput gun: guns = "Gauss"\ninput TB: whole = 2'
+    assert said(one_formula("roll(d6) + gun.AP", preamble), dice="4") == ["X d6 [4], Gauss AP +5 9"]
+    assert said(one_formula("roll(d6) * TB", preamble), dice="4") == ["X d6 [4] * TB 2 8"]

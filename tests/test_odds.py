@@ -187,3 +187,14 @@ def test_two_totals_over_several_kinds_of_dice():
     expected = Fraction(sum(n for (so_far, odds), n in ways.items() if so_far > 35 and odds > 6), ways.total())
     ruleset = rules(f"action attack\n{loops}show x = {total} > 35 and {odd} > 6\nend")
     assert ruleset.odds()["x"].mean == expected
+
+
+def test_a_mean_reads_as_a_decimal_and_reports_its_cut_off():
+    mean = one_formula("roll(d6!)").odds().of("mean(x)")
+    assert mean.summary() == "always about 4.200"  # 3.5 * 6/5
+    assert 0 < mean.cut_off < 1e-12
+
+
+def test_lists_are_in_the_order_of_their_numbers():
+    assert list(one_formula("[roll(d3) * 6 - 9]").odds().of("x")) == [(-3,), (3,), (9,)]
+    assert list(one_formula("[roll(d2) + 8]").odds().of("x")) == [(9,), (10,)]

@@ -255,3 +255,10 @@ def test_a_missing_row_says_what_there_is():
 def test_a_unit_that_is_a_word_takes_its_plural(text):
     table = f"unit hex = 2 m\nunit pace = 1 m\ntable t\n| name | d: distance |\n| a | {text} |\nend"
     assert rules(table).tables["t"].rows == (("a", text),)
+
+
+def test_a_header_may_repeat_its_column_s_unit(tmp_path):
+    (tmp_path / "guns.csv").write_text("Name,Range (metres)\nSten,40\n")
+    text = 'table guns\n| name | range: distance in m |\nfrom "guns.csv"\nend\n'
+    (tmp_path / "mine.rules").write_text(text + 'action attack\nshow x = guns["Sten"].range / 1 m\nend')
+    assert ruledsl.load(tmp_path / "mine.rules").attack()["x"] == 40

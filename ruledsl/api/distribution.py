@@ -11,9 +11,10 @@ from ruledsl.engine.frames import ABSENT
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.graph import Weights
 from ruledsl.values.numbers import show_fraction
-from ruledsl.values.types import DistanceType, Type, Value, to_json
+from ruledsl.values.types import DistanceType, Type, Value, item_type, to_json
 
 _BAR = 30
+_ORDERED = ("number", "level", "distance")
 
 
 def percent(chance: Fraction) -> str:
@@ -24,10 +25,9 @@ def percent(chance: Fraction) -> str:
     return {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)
 
 
-def decimal(number: Fraction) -> str:
-    """A mean to two decimal places."""
-    hundredths = round(abs(number) * 100)
-    return f"{'-' if number < 0 else ''}{hundredths // 100}.{hundredths % 100:02}"
+def decimal(number: Fraction, places: int = 2) -> str:
+    whole, rest = divmod(round(abs(number) * 10**places), 10**places)
+    return f"{'-' if number < 0 else ''}{whole}.{rest:0{places}}"
 
 
 class Distribution(Mapping[Value, Fraction]):
@@ -51,7 +51,7 @@ class Distribution(Mapping[Value, Fraction]):
 
     @property
     def is_ordered(self) -> bool:
-        return self.kind in ("number", "level", "distance")
+        return self.kind in _ORDERED
 
     @property
     def is_ever_shown(self) -> bool:
@@ -76,7 +76,7 @@ class Distribution(Mapping[Value, Fraction]):
         def by_name(value: Value) -> tuple[int, str]:
             return order.get(self._type.show(value), 0), self._type.show(value)
 
-        present = sorted(self._present(), key=None if self.is_ordered else by_name)
+        present = sorted(self._present(), key=None if item_type(self._type).kind in _ORDERED else by_name)
         return [ABSENT, *present] if ABSENT in self._weights else present
 
     @cached_property
@@ -126,7 +126,11 @@ class Distribution(Mapping[Value, Fraction]):
     def summary(self) -> str:
         """The odds in a few words."""
         if len(self._weights) == 1:
-            return f"always {self.rows()[0][0]}"
+            text = self.rows()[0][0]
+            if self.kind == "number" and self.mean and ("/" in text or len(text) > 12) and self.mean.denominator > 1:
+                about = f"about {decimal(self.mean, 3)}"
+                text = f"{text} ({about})" if len(text) <= 24 and not self.cut_off else about
+            return f"always {text}"
         if self.mean is None:
             return f"{len(self)} outcomes"
         exact = show_fraction(self.mean)

@@ -158,7 +158,8 @@ class Odds(Mapping[str, Distribution]):
         parts = ["\n".join(text for text in drawn if "\n" not in text), *(text for text in drawn if "\n" in text)]
         if self.repeat > 1:
             refused = f" Every round is refused: {printable(self.refusal)}" if self.refusal else ""
-            parts.insert(0, f"Totals over {self.repeat} rounds.{refused}")
+            can_be = " A round that the rules refuse adds nothing." if self._action.scope.after else ""
+            parts.insert(0, f"Totals over {self.repeat} rounds.{refused or can_be}")
         if self.cut_off:
             parts.append(f"Exploding dice are cut off with a chance of at most {float(self.cut_off):.0e}.")
         return "\n\n".join(filter(None, parts)) or f"{self.action} shows no results."

@@ -6,8 +6,9 @@ from ruledsl.checker.model import Term
 from ruledsl.checker.report import Report, Reported
 from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax import nodes as n
-from ruledsl.values.tables import Column, Table
+from ruledsl.values.tables import SPAN, Column, Intervals, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
 
 
@@ -43,17 +44,39 @@ def _names(kind: Type) -> dict[Value, str]:
     return {choice: choice for choice in kind.choices()} if kind.kind == "text" else {}
 
 
+def _spans(table: Table) -> dict[Value, str]:
+    """The columns that are named like 2, 3-5 or 6+, by the numbers that they cover."""
+    index = Intervals()
+    names: dict[Value, str] = {}
+    for column in table.columns[len(table.keys) :]:
+        try:
+            interval = SPAN.parse(column.name.replace("_", " "), DEFAULT_LIMITS)
+        except RuleError:
+            continue
+        if other := index.overlapping(interval):
+            message = f"the columns {names[other]} and {column.name} cover some of the same numbers"
+            raise RuleError("overlap", message, column.span, "change one of them so that each number has one column")
+        index.add(interval, column)
+        names[interval] = column.name
+    return names
+
+
 def names_columns(key: Term, table: Table) -> bool:
+    if key.type.kind == "number":
+        return table.lookup_types != (NUMBER,) and bool(_spans(table))
     names = _names(key.type).values()
     return bool(names) and all(table.column_names.find(name) is not None for name in names)
 
 
 def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
-    """`armor[part]`: the cell in the column that a choice, a level or another table's row names."""
+    """`armor[part]`: the cell in the column that a choice, a level or a row names, or whose span holds a number."""
     assert isinstance(row.type, Table)
-    names = _names(key.type)
+    names = _spans(row.type) if key.type.kind == "number" else _names(key.type)
     if not names:
-        raise wrong_type(key, "a choice, a level or a row that names a column", "a row's [...] needs")
+        error = wrong_type(key, "a choice, a level or a row that names a column", "a row's [...] needs")
+        if key.type.kind == "number":
+            error.hint = "to pick a column by a number, head the columns like 1, 2-3 and 4+"
+        raise error
     columns = {value: _column(row.type, name, key.span, report) for value, name in names.items()}
     first, *others = columns.values()
     for other in others:
@@ -77,6 +100,11 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
         usage = ", ".join(column.name for column in table.columns[: len(table.keys)])
         message = f"{table.name} has {'one key' if len(table.keys) == 1 else 'two keys'}"
         raise RuleError("wrong-call", message, hint=f"write {table.name}[{usage}]")
+    if any(key.type.kind == "list" for key in keys):
+        for key, kind in zip(keys, table.lookup_types, strict=True):
+            if not item_type(key.type).matches(kind):
+                raise wrong_type(evolve(key, type=item_type(key.type)), kind, f"{table.name} is looked up by")
+        return make("map", ListType(table), span, keys, table)
     for position, kind in enumerate(table.lookup_types):
         if kind.kind == "text" and keys[position].type.kind == "row":
             keys[position] = apply("name", TEXT, keys[position].span, keys[position])

@@ -28,6 +28,7 @@ _ELSEWHERE = {
         "range": "1 to 3",
         "rand random randint randbetween": "roll(d6)",
         "d": "dice(1, sides)",
+        "reroll": "if first = 1 then roll(d6) else first",
         "lookup vlookup hlookup xlookup index": "table[key].column",
         "iferror ifna": "x otherwise y",
         "isblank": "not given(x)",
@@ -88,7 +89,9 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     if name in model.tables:
         hint = f'{name} is a table: pick a row and a column, like {name}["..."].column'
     elif loops:
-        hint = f"it has a value in each pass of {loops[0].name}: write sum({loops[0].name}.{name}) or the like"
+        term = loops[0].inner.names[name].term if loops[0].inner else None
+        gather = "any" if term and term.type.kind == "yes/no" else "sum"
+        hint = f"it has a value in each pass of {loops[0].name}: write {gather}({loops[0].name}.{name}) or the like"
     elif actions:
         hint = f"only `action {actions[0]}` has it: move its line above that action to share it"
     elif owners:
@@ -130,6 +133,8 @@ def unknown_unit(error: RuleError, node: n.Quantity, scope: Scope) -> RuleError:
         error.hint = f"to multiply, write {amount} * {word}"
     elif re.fullmatch(r"d([0-9]+|f)", word, re.I):
         error.hint = f"dice are written without spaces: {amount}{word}"
+    elif word.lower() == "d":
+        error.hint = f"dice need their number of sides: {amount}d6"
     elif keep := re.fullmatch(r"(d[0-9]+)k([hl]?)([0-9]*)", word, re.I):
         kept = f"{'lowest' if keep[2].lower() == 'l' else 'highest'}(rolls({amount}, {keep[1]}), {keep[3] or 1})"
         error.hint = f"to keep some of the dice, write sum({kept})"

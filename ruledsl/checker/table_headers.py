@@ -13,9 +13,12 @@ from ruledsl.syntax import nodes as n
 from ruledsl.syntax.parser import Parser
 from ruledsl.values.tables import SPAN, Column, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, item_type
+from ruledsl.values.units import find_unit
 
 _HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
 _FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.])", re.I)
+
+_WIDE_SPAN = re.compile(r"[0-9]+(?:\+| ?- ?[0-9]+)")  # It can head a grid's column, but no cell of numbers can hold it.
 
 
 class _Heading(NamedTuple):
@@ -43,8 +46,9 @@ class Headers:
         self.limits.require("table_columns", len(line.cells), line.span)
         table = draft.table
         is_first = not table.columns
-        headings = [_heading(line, place) for place in range(len(line.cells))]
-        if is_first and not any(each.word for each in headings) and any(map(_FIGURE.match, line.cells[1:])):
+        headings = [_without_unit(_heading(line, place), table) for place in range(len(line.cells))]
+        is_marked = any(each.word for each in headings) or any(map(_WIDE_SPAN.fullmatch, line.cells[2:]))
+        if is_first and not is_marked and any(map(_FIGURE.match, line.cells[1:])):
             hint = "add a row above this one that names the columns"
             notes = ["if this is the header, give any column its type, like `name: text`"]
             raise RuleError("bad-table", "this table has no header", line.span, hint, notes)
@@ -126,6 +130,23 @@ def _heading(line: n.Row, place: int) -> _Heading:
     default = default[1:-1] if len(default) > 1 and default[0] == default[-1] == '"' else default
     kind = written.part(*found.span("type")) if found["type"] else written.part(0, 0)
     return _Heading(span, "_".join(found["name"].split()), kind, default)
+
+
+def _without_unit(heading: _Heading, table: Table) -> _Heading:
+    """A spreadsheet's `Range (m)` is the column `range`, if that holds distances in that very unit."""
+    name, bracket, unit = heading.name.removesuffix(")").partition("(")
+    position = table.column_names.find(name) if bracket else None
+    kind = None if position is None else item_type(table.columns[position].domain.type)
+    if not isinstance(kind, DistanceType) or not kind.declared or table.column_names.find(heading.name) is not None:
+        return heading
+    try:
+        named = find_unit(unit.strip("_"), kind.units)
+    except RuleError:
+        return heading
+    if kind.units[named] != kind.units[kind.unit]:
+        message = f"this column is in {named}, but {table.name} holds {name.strip('_')} in {kind.unit}"
+        raise RuleError("bad-table", message, heading.span, "make the two agree")
+    return heading._replace(name=name.strip("_"))
 
 
 def _nameless(span: Span) -> RuleError:

@@ -61,10 +61,13 @@ def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
 
 def _cure(term: Term, wanted: str) -> str:
     have, text = term.type.kind, written(term).strip("`") if written(term) != "this" else "..."
+    if have == "dice" and term.op == "name" and term.data.kind == "value":
+        once = f"{text} = roll(...) at {term.data.span.place(term.span)}"
+        return f"roll them: {once} for one roll that every use shares, or roll({text}) here for a new one"
     if have == "dice":
         return f"dice give a number only when they are rolled: roll({text})"
     if have == "list":
-        return "make one value of it with sum, count, any, all, min or max"
+        return "go through its items with `each`, or make one value of it with sum, count, any, all, min or max"
     if have == "row":
         return f"pick one of its columns: {text}.column"
     return {

@@ -20,7 +20,7 @@ from ruledsl.odds import lists
 from ruledsl.odds.graph import Function, Placed, Unknown, apply, work_of
 from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
-from ruledsl.values.tables import Column, Row
+from ruledsl.values.tables import Column, Exact, Intervals, Row, Table
 from ruledsl.values.text import quoted
 from ruledsl.values.types import ListType, item_type
 
@@ -168,6 +168,7 @@ def _cell_reader(column: Column, term: Term) -> Function:
             hint = f"add {target.data.name}.{column.name}=..." if is_input else "fill in that cell, or use `otherwise`"
             notes = [f"{column.name} is {column.domain.describe()}", f"the row is at {row.span.place(None)}"]
             message = f"this needs the {column.name} of {quoted(row.name)}, which the table leaves empty"
+            notes += ['a ruleset can turn such a request away: `refuse "..." if not given(...)`'] if is_input else []
             raise NotGiven("empty-cell", message, None if is_input else term.span, hint, notes)
         return value
 
@@ -175,10 +176,12 @@ def _cell_reader(column: Column, term: Term) -> Function:
 
 
 def _column(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    cells = {key: _cell_reader(column, term) for key, column in term.data.items()}
+    cells = Intervals() if term.args[1].type.kind == "number" else Exact()
+    for key, column in term.data.items():
+        cells.add(key, _cell_reader(column, term))
 
     def cell(row: Row, key: Value) -> Value:
-        read = cells.get(key.key if type(key) is Row else key)
+        read = cells.find(key)
         if read is None:
             raise NotGiven("unknown-column", f"the table has no column for {term.args[1].type.show(key)}")
         return read(row)
@@ -205,6 +208,11 @@ def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
 
 def _lookup(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     return lifted(lru_cache(128)(term.data.find), compiler.operands(term, layout), term.span)
+
+
+def _map(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    function = lru_cache(128)(term.data.find) if isinstance(term.data, Table) else compiler.functions.values[term.data]
+    return _each_item(function, compiler, term, layout)
 
 
 def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layout) -> Closure:
@@ -350,7 +358,10 @@ def _mean(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     (read,) = compiler.readers(term, layout)
 
     def run(frame: Frame) -> Value:
-        weights = distribution(read(frame))
+        averaged = read(frame)
+        weights = distribution(averaged)
+        if isinstance(averaged, Unknown):
+            averaged.work.averaged |= averaged.mask
         return divide(sum(lists.raised(value) * weight for value, weight in weights.items()), sum(weights.values()))
 
     return run
@@ -368,7 +379,7 @@ OPERATIONS: dict[str, Operation] = {
     "column": _column,
     "lookup": _lookup,
     "list": _list,
-    "map": lambda compiler, term, layout: _each_item(compiler.functions.values[term.data], compiler, term, layout),
+    "map": _map,
     "reduce": _reduce,
     "rearrange": _rearrange,
     "roll": _roll,

@@ -19,7 +19,7 @@ Values = dict[int, Value]
 
 
 class RequestReader:
-    """`chosen_row` gives the row that an input stands for, perhaps by default, so that cells can be overridden."""
+    """`chosen_row` gives the row that an input stands for by default, so that cells can be overridden."""
 
     def __init__(self, action: Scope, chosen_row: Callable[[Binding, Values], Value], limits: Limits) -> None:
         self.action = action
@@ -60,7 +60,7 @@ class RequestReader:
             if given is None:
                 continue
             if columns:
-                row = self.chosen_row(binding, values) if domain.type.kind == "row" else None
+                row = (values.get(slot) or self.chosen_row(binding, values)) if domain.type.kind == "row" else None
                 values[slot] = self._overridden(row, domain.type, columns, key, given)
             elif slot in values:
                 raise repeated_input(binding.name)

@@ -122,6 +122,8 @@ class _Explainer:
             return (is_said or is_exception or result.value is True) and any(
                 self._is_news(part, is_exception) for part in parts
             )
+        if result.value == 0 and not is_shown and result.frame is not self.root.frame:
+            return False  # A pass that came to nothing.
         return not (is_shown or definition in self.in_words) or any(self._is_news(part, True) for part in parts)
 
     def _is_news(self, figure: Entry, numbers_count: bool) -> bool:

@@ -16,11 +16,12 @@ def shown(entry: Entry) -> str:
 
 def written(entry: Entry) -> str:
     """What the author calls a term, to start a sentence with."""
-    if entry.op == "name" and entry.binding.name:
-        return label(entry.binding.name)
-    if entry.op == "field":
-        return label(entry.term.data.name)
-    return " ".join(entry.term.span.text[:200].split())
+    return label(_own_name(entry)) or " ".join(entry.term.span.text[:200].split())
+
+
+def _own_name(entry: Entry) -> str:
+    name: str = entry.term.data.name if entry.op in ("name", "field") else ""
+    return name
 
 
 def throw(entry: Entry) -> str:
@@ -69,7 +70,7 @@ def _filled(entry: Entry, rolls: list[Entry]) -> str:
     if entry.op == "apply" and entry.term.data == "key":
         return _filled(entry.children[0], rolls)
     if entry.op in ("name", "field", "column", "previous"):
-        name = written(entry).lower() if entry.op in ("name", "field") else written(entry)
+        name = _own_name(entry).replace("_", " ") or written(entry)
         if entry.term.type.kind == "yes/no":
             return name if entry.value else f"not {name}"
         if entry.term.type.kind == "list":

@@ -84,7 +84,7 @@ class Reasons:
         if op == "name":
             return self._name(entry, sign)
         if op == "field" and entry.term.type.kind == "number" and children[0].term.type.kind == "row":
-            return _named(shown(children[0]), entry, sign or 1)
+            return _named(f"{shown(children[0])} {entry.term.data.name.replace('_', ' ')}", entry, sign or 1)
         if op in ("const", "ladder", "field"):
             return _named(written(entry) if op == "field" else "", entry, sign)
         if op == "call" and sign:
@@ -119,8 +119,13 @@ class Reasons:
         if main.value == entry.value:
             return reasons
         words = f"{'at most' if entry.term.data == 'min' else 'at least'} {shown(bound)}"
+        if sign:  # Among the terms of a sum, its parts would add up to something else than it counts for.
+            inside = ", ".join([*(reason.text for reason in self.of(main)), words])
+            amount = show_signed(sign * entry.value) if entry.term.type.kind == "number" else shown(entry)
+            covers = tuple(covered for reason in reasons for covered in reason.covers)
+            return [Reason(f"{'-' if sign < 0 else ''}({inside}) = {amount}", detailed(reasons), covers)]
         if len(reasons) == 1:
-            return [reasons[0]._replace(text=f"{reasons[0].text} ({words})", detail=reasons[0].detail or not sign)]
+            return [reasons[0]._replace(text=f"{reasons[0].text} ({words})", detail=True)]
         return [*reasons, Reason(words)]
 
 

@@ -43,13 +43,14 @@ class Placed:
 class Work:
     """The dice and the budget of one request for odds. A step is about a microsecond of work."""
 
-    __slots__ = ("exploding", "has_failures", "limits", "places", "steps")
+    __slots__ = ("averaged", "exploding", "has_failures", "limits", "places", "steps")
 
     def __init__(self, limits: Limits, steps: int | None = None) -> None:
         self.limits = limits
         self.steps = limits.odds_steps if steps is None else steps
         self.places: list[Place] = []
         self.exploding: dict[int, int] = {}
+        self.averaged = 0  # The dice behind any mean, which is a known number that still depends on them.
         self.has_failures = False
 
     def spend(self, steps: int) -> None:
@@ -70,7 +71,7 @@ class Work:
 
     def exploding_in(self, value: Value) -> int:
         """How many exploding dice a value depends on."""
-        mask = value.mask if isinstance(value, Column | Node) else 0
+        mask = self.averaged | (value.mask if isinstance(value, Column | Node) else 0)
         return sum(count for bit, count in self.exploding.items() if bit & mask)
 
     def fail(self, error: RuleError) -> Failed:

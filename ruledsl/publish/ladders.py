@@ -108,7 +108,10 @@ class _Figures:
         title, named = self._named(picked, picked.domain.type, lines)
         limits, results = ({tuple(step[part] for step in line) for line in named.values()} for part in (0, 1))
         if len(results) == 1:
-            header = tuple(capital(text if text[:1].isalpha() else f"{outcome} {text}") for text in results.pop())
+            texts = results.pop()
+            plus = "+" if any(text.startswith(("-", "−")) for text in texts) else ""
+            signed = [plus + text if text[:1].isdigit() and text != "0" else text for text in texts]
+            header = tuple(capital(text if text[:1].isalpha() else f"{outcome} {text}") for text in signed)
             notes = [f"Each figure is the greatest {subject} for the result above it."]
             rows = [(name, *(limit for limit, _ in line)) for name, line in named.items()]
         elif len(limits) == 1:

@@ -43,6 +43,9 @@ _CALLS = {
     ("filter", 2): "{} where {}",
     ("previous", 2): "the previous {} (at first {})",
 }
+# In the middle of a sum or a product, a reader could not tell where these begin or end.
+_OPEN_ENDED = ("remainder", "round", "round_up", "round_down", "abs", "highest", "lowest", "filter")
+_OVER_ITEMS = {"count": "the number of {} that {}", "any": "one of {} {}", "all": "each of {} {}"}
 _OVER_PASSES = {
     "sum": "the total of each {loop}’s {what}",
     "count": "the number of {loop}s with {what}",
@@ -178,6 +181,12 @@ class Wording:
             return self._test(call, False)
         if call.arguments and not call.arguments[1:] and (phrase := self._of_a_field(name, call.arguments[0])):
             return phrase, _PHRASE
+        test = call.arguments[0] if len(call.arguments) == 1 else None
+        if name in _OVER_ITEMS and isinstance(test, n.Chain) and _strength(test) == _TEST:
+            verb = _COMPARISONS[test.operators[0]][0]
+            mark = self._compared(verb, test.operands[1], test.operators[0])
+            mark = "are" + mark.removeprefix("is") if name == "count" else mark
+            return _OVER_ITEMS[name].format(self.say(test.operands[0], _PHRASE), mark), _PHRASE
         values = [self.say(argument, _LOOSEST if name in ("min", "max") else _PHRASE) for argument in call.arguments]
         values = [f"({text})" if name in ("min", "max") and " and " in text else text for text in values]
         if name in ("min", "max") and len(values) == 2 and any(map(self._is_figure, call.arguments)):
@@ -189,7 +198,7 @@ class Wording:
             return joined(values, "and"), _PHRASE
         closed = [self.say(argument, _TIGHTEST - 1) for argument in call.arguments]
         if (name, len(values)) in _CALLS:
-            return _CALLS[name, len(values)].format(*closed), _TIGHTEST
+            return _CALLS[name, len(values)].format(*closed), _PHRASE if name in _OPEN_ENDED else _TIGHTEST
         return f"{spaced(call.function.name)} ({', '.join(map(self.say, call.arguments))})", _TIGHTEST
 
     def _amount(self, node: n.Node) -> Number | None:
