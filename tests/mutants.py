@@ -90,8 +90,9 @@ def verdict(mutant, errors):
 
     exact     one error, on the edited line. For a lost `end` that is the line that opened the block, for a repeated
               line it is either copy, and for a deleted line it is a line beside the hole or the start of its block.
+    gone      one error, about a name, row or choice that stood on a deleted line. No line is righter than its use.
     linked    one error, elsewhere, that leads straight to the edit: it gives the edited line's number, or it is about
-              a word that the edit took away. Once a definition is gone, a place that needs it is all there is to show.
+              a word that the edit took away.
     elsewhere one error, which does neither.
     several   more than one error.
     """
@@ -113,7 +114,9 @@ def verdict(mutant, errors):
         return "linked"
     lost = Counter(re.findall(r"\w+", mutant.old.lower())) - Counter(re.findall(r"\w+", (mutant.new or "").lower()))
     about = re.findall(r"\w+", " ".join([error.message.split()[-1], *re.findall(r'"(.*?)"', error.message)]).lower())
-    return "linked" if error.code.startswith("unknown-") and lost.keys() & about else "elsewhere"
+    if not (error.code.startswith("unknown-") and lost.keys() & about):
+        return "elsewhere"
+    return "linked" if mutant.new is not None or "is spelled" in error.message else "gone"
 
 
 def exercise_examples(rules, most):
@@ -153,6 +156,4 @@ if __name__ == "__main__":
     counts = tally(range(first, first + int(sys.argv[1])), requests=2)
     rejected = counts.total() - counts["accepted"]
     print(f"{counts.total()} mutants of {len(FILES)} files, {rejected} rejected: {dict(counts)}")
-    print(
-        f"exact {counts['exact'] / rejected:.1%}, exact or linked {(counts['exact'] + counts['linked']) / rejected:.1%}"
-    )
+    print(", ".join(f"{name} {counts[name] / rejected:.1%}" for name in ("exact", "gone", "linked")))

@@ -226,11 +226,11 @@ def test_an_if_after_the_words_governs_only_the_words():
 
 
 def test_one_edit_gives_one_error_that_leads_to_it():
-    """The sample is small and changes with the rulesets, so the bar leaves room for chance. A long run gives 95%."""
+    """The sample is small and changes with the rulesets, so the bar leaves room for chance."""
     verdicts = mutants.tally(range(150))
     rejected = verdicts.total() - verdicts["accepted"]
     assert rejected > 60
-    assert verdicts["exact"] + verdicts["linked"] >= 0.92 * rejected
+    assert verdicts["exact"] + verdicts["gone"] >= 0.92 * rejected
 
 
 def test_a_mutant_that_passes_check_runs():

@@ -6,6 +6,9 @@ The evidence is in the text: a definition whose spelling stands nowhere else, an
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from math import log
 from typing import NamedTuple
 
 from attrs import evolve
@@ -29,6 +32,9 @@ _KINDS = {
     "unknown-row": ("row",),
 }
 _MOST_SEARCHES = 10  # Each one reads every definition.
+_MOST_PIECES = 5000
+_PIECE = re.compile(r"[^\W_]+")
+_ABOUT_A_NAME = re.compile(r"`[^\W\d]\w*` is [^,]*, but")
 _COMMENT = re.compile(r'("[^"\n]*")|#.*')
 
 
@@ -41,10 +47,13 @@ class _Definition(NamedTuple):
 def _definitions(body: Iterable[n.Node]) -> Iterator[_Definition]:
     is_header = True
     for node in body:
+        if isinstance(node, n.Block) and node.kind == "example":
+            continue
         names = [*getattr(node, "parameters", ()), *filter(None, [getattr(node, "flag", None)])]
         is_only_shown = isinstance(node, n.Show) and node.value is None
         names += [node.name] if isinstance(node, n.Named) and not is_only_shown else []
-        yield from (_Definition("name", name.name, name.span) for name in names)
+        kind = "table" if isinstance(node, n.Block) and node.kind == "table" else "name"
+        yield from (_Definition(kind, name.name, name.span) for name in names)
         if isinstance(node, n.Scale):
             yield from (_Definition("level", level.name, level.span) for level in node.levels)
         elif isinstance(node, n.Input):
@@ -68,9 +77,14 @@ def _missing_word(diagnostic: Diagnostic) -> str:
     return found[1] if found else diagnostic.span.text.strip("()") if diagnostic.span else ""
 
 
+def _may_be_a_table(diagnostic: Diagnostic, span: Span) -> bool:
+    return "table" in diagnostic.message or span.source.text.startswith("[", span.end)
+
+
 def _is_near(written: str, used: str) -> bool:
     """Names that differ in a digit, like two calibers, are more likely two things than a slip."""
-    is_longer = min(len(written), len(used)) >= 4 and (written in used or used in written)
+    shorter, longer = sorted((written, used), key=len)
+    is_longer = len(shorter) >= 3 and bool(re.search(rf"(?<![^\W_]){re.escape(shorter)}(?![^\W_])", longer))
     is_close = (len(used) > 2 and is_slip(written, used)) or (is_longer and written != used)
     return is_close and (not re.search(r"\d", used) or re.sub(r"\D", "", written) == re.sub(r"\D", "", used))
 
@@ -80,22 +94,38 @@ class _Evidence:
         texts = [source.text for source in sources]
         self.code = "\n".join(_COMMENT.sub(r"\1", text) for text in texts)
         self.words = Counter(re.findall(r"\w+", self.code))
-        self.pieces = Counter(re.findall(r"[^\W_]+", "\n".join(texts).lower()))
+        self.pieces = Counter(_PIECE.findall("\n".join(texts).lower()))
 
     def uses(self, text: str) -> int:
         return self.words[text] if re.fullmatch(r"\w+", text) else self.code.count(text)
 
-    def familiarity(self, text: str) -> int:
-        """How often the rarest piece of a name is met, in other names, descriptions and comments too."""
-        return min((self.pieces[piece] for piece in re.findall(r"[^\W_]+", text.lower())), default=0)
+    def familiarity(self, text: str) -> tuple[int, float]:
+        """How often the rarest piece of a name is met, in other names, descriptions and comments too. Then the same
+        for its runs of three letters, since a slip tends to make runs that no word has.
+        """
+        pieces = _PIECE.findall(text.lower())
+        runs = [log(self.runs[run] or 1) for piece in pieces for run in _runs(piece)]
+        return min((self.pieces[piece] for piece in pieces), default=0), sum(sorted(runs)[:2])
+
+    @cached_property
+    def runs(self) -> Counter[str]:
+        return Counter(run for piece in islice(self.pieces, _MOST_PIECES) for run in _runs(piece[:40]))
+
+
+def _runs(piece: str) -> list[str]:
+    return [f" {piece} "[start : start + 3] for start in range(len(piece))]
 
 
 def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]) -> list[Diagnostic]:
-    """Gives one error for each missing word. A definition is never blamed for what a later file says."""
+    """Gives one error for each missing word, and for each name of the wrong type.
+
+    A definition is never blamed for what a later file says."""
     groups: dict[tuple[str, str], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.code in _KINDS and diagnostic.span:
             groups.setdefault((_missing_word(diagnostic), _KINDS[diagnostic.code][-1]), []).append(diagnostic)
+        elif diagnostic.code == "wrong-type" and diagnostic.span and _ABOUT_A_NAME.match(diagnostic.message):
+            groups.setdefault((diagnostic.message.partition(", but")[0], "type"), []).append(diagnostic)
     if not groups:
         return list(diagnostics)
     defined = {layer.source: list(_definitions(layer.body)) for layer in layers}
@@ -103,11 +133,14 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
     replaced: dict[int, Diagnostic | None] = {}
     for number, ((word, _), (first, *others)) in enumerate(groups.items()):
         assert first.span
+        kinds = _KINDS.get(first.code, ())
+        if first.code == "unknown-name" and _may_be_a_table(first, first.span):
+            kinds = (*kinds, "table")
         own = defined.get(first.span.source, []) if number < _MOST_SEARCHES else []
-        near = [each for each in own if each.kind in _KINDS[first.code] and _is_near(each.text, word)][:20]
+        near = [each for each in own if each.kind in kinds and _is_near(each.text, word)][:20]
         lonely = [each for each in near if evidence.uses(each.text) == 1]
         definition = max(lonely, key=lambda each: is_slip(each.text, word), default=None)
-        is_defined = any(each.text == word and each.kind in _KINDS[first.code] for each in own)
+        is_defined = any(each.text == word and each.kind in kinds for each in own)
         kept = _blamed(first, word, definition, is_defined, evidence) if definition else first
         places = dict.fromkeys(other.span.place(kept.span) for other in others if other.span)
         notes = [f"it is also used at {listing(places)}"] if places else []
@@ -119,7 +152,8 @@ def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: boo
     """With no clear evidence the error stays where it is, and says where the other spelling stands."""
     assert use.span
     used, defined = ((evidence.uses(text), evidence.familiarity(text)) for text in (word, definition.text))
-    is_weak = used[0] < 2 and (definition.kind == "row" or not is_slip(definition.text, word))
+    # A name with a further word in it, such as burst_bonus beside burst, is more likely another thing.
+    is_weak = not is_slip(definition.text, word) and (used[0] < 2 or definition.kind == "name")
     if used <= defined or is_weak or is_defined:
         place = definition.span.place(use.span)
         is_said = definition.span.line == use.span.line or any(f"({place})" in note for note in use.notes)

@@ -103,7 +103,8 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
     if any(key.type.kind == "list" for key in keys):
         for key, kind in zip(keys, table.lookup_types, strict=True):
             if not item_type(key.type).matches(kind):
-                raise wrong_type(evolve(key, type=item_type(key.type)), kind, f"{table.name} is looked up by")
+                message = f"each item of {written(key)} is {item_type(key.type).noun}, but {table.name} is looked up by"
+                raise RuleError("wrong-type", f"{message} {kind.noun}", key.span, "change the list, or the table's key")
         return make("map", ListType(table), span, keys, table)
     for position, kind in enumerate(table.lookup_types):
         if kind.kind == "text" and keys[position].type.kind == "row":

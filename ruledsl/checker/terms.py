@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ruledsl.checker.model import Binding, Term
+from ruledsl.checker.model import INPUT_KINDS, Binding, Term
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.values.text import quoted
@@ -56,14 +56,16 @@ def written(term: Term) -> str:
 def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
     noun = wanted if isinstance(wanted, str) else wanted.noun
     message = f"{written(term)} is {term.type.noun}, but {why or 'this place needs'} {noun}"
-    return RuleError("wrong-type", message, term.span, _cure(term, wanted.kind if isinstance(wanted, Type) else ""))
+    cure = _cure(term, wanted.kind if isinstance(wanted, Type) else "")
+    is_named = term.op == "name" and term.data.kind in ("value", *INPUT_KINDS) and term.data.name
+    notes = [f"{term.data.name} is defined at {term.data.span.place(term.span)}"] if is_named else []
+    return RuleError("wrong-type", message, term.span, cure, notes)
 
 
 def _cure(term: Term, wanted: str) -> str:
     have, text = term.type.kind, written(term).strip("`") if written(term) != "this" else "..."
     if have == "dice" and term.op == "name" and term.data.kind == "value":
-        once = f"{text} = roll(...) at {term.data.span.place(term.span)}"
-        return f"roll them: {once} for one roll that every use shares, or roll({text}) here for a new one"
+        return f"define {text} = roll(...) for one roll that every use shares, or write roll({text}) for a new one"
     if have == "dice":
         return f"dice give a number only when they are rolled: roll({text})"
     if have == "list":
