@@ -23,7 +23,8 @@ def read_cell(domain: Domain, text: str, span: Span, limits: Limits) -> Value:
             error.notes = (f"this column takes {domain.describe()}",)
         if looks_like_date(text):
             error.hint = SPREADSHEET_HINT
-        error.hint = error.hint or "correct this cell" + ("" if error.notes else f": it takes {domain.describe()}")
+        elif error.code == "bad-value" and not error.hint:
+            error.hint = f"correct this cell: it takes {domain.describe()}"
         raise error.at(span) from None
 
 

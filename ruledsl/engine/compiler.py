@@ -67,9 +67,13 @@ class Compiler:
         is_steady = not term.random and term.op != "refuse"
         if is_steady and term.level < layout.level:
             return self._set_aside(term, layout)
-        operand = layout.new_slot(), self.closure(term, layout)
-        changes_less = parent is None or parent.random or self.reads(term) != self.reads(parent)
-        return self.steady(operand, term, layout) if is_steady and changes_less else operand
+        if not is_steady:
+            return layout.new_slot(), self.closure(term, layout)
+        if term not in layout.operands:
+            layout.operands[term] = operand = layout.new_slot(), self.closure(term, layout)
+            if parent is None or parent.random or self.reads(term) != self.reads(parent):
+                self._steady(operand, term, layout)
+        return layout.operands[term]
 
     def operands(self, term: Term, layout: Layout) -> list[Operand]:
         return [self.operand(arg, term, layout) for arg in term.args]
@@ -83,10 +87,10 @@ class Compiler:
                 compute = in_parent(self._set_aside(term, layout.parent))
             else:
                 compute = self.closure(term, layout)
-            layout.operands[term] = self.steady((layout.new_slot(), compute), term, layout)
+            layout.operands[term] = self._steady((layout.new_slot(), compute), term, layout)
         return layout.operands[term]
 
-    def steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
+    def _steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
         """Let a dice-free operand be worked out ahead."""
         layout.steady.append((self.reads(what), *operand))
         return operand
@@ -115,7 +119,7 @@ class Compiler:
                 else:
                     operand = self._define(binding, layout)
                 if term and not term.random and binding.kind != "loop" and layout.blank[operand[0]] is None:
-                    self.steady(operand, binding, layout)
+                    self._steady(operand, binding, layout)
             layout.operands[binding] = operand
         return layout.operands[binding]
 

@@ -24,6 +24,7 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_ROUNDINGS = ("round", "round_up", "round_down")
 _TABLED = [
     (4096, ["+", "-", "*", "/", "^", "remainder"]),
     (256, ["die", "dice", "explode", "dice +", "dice -", "flat_dice"]),
@@ -34,6 +35,10 @@ def _round(number: Number) -> int:
     """Halves go away from zero."""
     size = (2 * abs(number.numerator) + number.denominator) // (2 * number.denominator)
     return size if number.numerator >= 0 else -size
+
+
+def _of_quotient(function: Callable[[Number], Value], quotient: Callable[..., Number]) -> Callable[..., Value]:
+    return lru_cache(4096)(lambda top, bottom: function(quotient(top, bottom)))
 
 
 def _remainder(top: Number, bottom: Number) -> Number:
@@ -115,6 +120,8 @@ class Functions:
         }
         # Dice bring the same few numbers up again and again, and looking one up is quicker than any Python function.
         self.values |= {name: lru_cache(size)(self.values[name]) for size, names in _TABLED for name in names}
+        # Rounding a quotient is common, and the fraction between the two steps is slow to make and to look up.
+        self.fused = {(name, "/"): _of_quotient(self.values[name], self.values["/"]) for name in _ROUNDINGS}
         self.count_rolls = lru_cache(128)(self._count_rolls)
         self.reductions: dict[str, Callable[[Items], Value]] = {
             "sum": self.total,

@@ -6,12 +6,13 @@ from ruledsl.checker.model import Term
 from ruledsl.checker.terms import make
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import undecided
-from ruledsl.engine.compiler import Compiler
+from ruledsl.engine.compiler import Compiler, Operation
 from ruledsl.engine.frames import Closure, Frame, Layout, Operand, Value, reader
 from ruledsl.odds.graph import Placed, Unknown, apply
+from ruledsl.values.types import YES_NO
 
 
-def ladder(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+def _ladder(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     operands = compiler.operands(term, layout)
     # A ladder that repeats reads its limits twice, and the recorder has to see both.
     subject, *reads = [reader(operand) if compiler.takes_shortcuts else operand[1] for operand in operands]
@@ -53,39 +54,47 @@ def ladder(compiler: Compiler, term: Term, layout: Layout) -> Closure:
         return start + apply(times, count, reads[-1](frame))
 
     ending = None if repeats else reads[-1]
-    checked_slot, check_order = _order_check(compiler, term, layout, steps[::2])
+    checked_slot, check_order = _order_check(compiler, term, layout)
 
     def run(frame: Frame) -> Value:
         value = subject(frame)
         if frame[checked_slot] is None:
-            check_order(frame)
+            frame[checked_slot] = check_order(frame)
         return climb(frame, value, ending)
 
     return run
 
 
-def _order_check(compiler: Compiler, term: Term, layout: Layout, reads: list[Closure]) -> Operand:
+def _order_check(compiler: Compiler, term: Term, layout: Layout) -> Operand:
     """Limits that come from a request can only be held to rising order when it is run.
 
     The recorder leaves this out: its run has already passed, and the later limits are no part of an explanation.
     """
-    limits = [(limit, read) for limit, read in zip(term.args[1::2], reads, strict=False) if not limit.random]
-    if not compiler.takes_shortcuts or len(limits) < 2 or all(limit.op == "const" for limit, _ in limits):
+    limits = [limit for limit in term.args[1 : -1 if term.data == "otherwise" else -2 : 2] if not limit.random]
+    if not compiler.takes_shortcuts or len(limits) < 2 or all(limit.op == "const" for limit in limits):
         return layout.constant(True)
+    return compiler.operand(make("rising", YES_NO, term.span, limits, term.args[0].type), None, layout)
 
-    def check(frame: Frame) -> bool:
+
+def _rising(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    limits, show = [*zip(term.args, compiler.readers(term, layout), strict=True)], term.data.show
+
+    def run(frame: Frame) -> bool:
         lower = None
         for limit, read in limits:
             try:
                 upper = read(frame)
             except RuleError:
                 continue  # A limit that is not given matters only to a value that gets that far.
-            if lower is not None and (upper < lower) is True:
-                show = term.args[0].type.show
+            if isinstance(upper, Unknown):
+                continue
+            if lower is not None and upper < lower:
                 message = f"a ladder's limits must rise, but here {show(upper)} comes after {show(lower)}"
                 raise RuleError("ladder-order", message, limit.span, "change the figures that these limits come from")
-            lower = lower if isinstance(upper, Unknown) else upper
+            lower = upper
         return True
 
-    every_limit = make("list", term.type, term.span, [limit for limit, _ in limits])
-    return compiler.steady((layout.new_slot(), check), every_limit, layout)
+    return run
+
+
+LADDERS: dict[str, Operation] = {"ladder": _ladder, "rising": _rising}

@@ -1,6 +1,7 @@
 """Closures for `each`: its passes, the lists that they give, and `previous`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.diagnostics import NotGiven
@@ -29,9 +30,10 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
     kept = [compiler.name(binding, layout) for binding in _in_written_order(scope.kept | scope.carried, scope)]
 
     def new_frames(parent: Frame, items: Iterable[Value]) -> Iterator[Frame]:
+        place = parent[PLACE]
         for number, item in enumerate(items):
             frame = blank.copy()
-            frame[PLACE], frame[item_slot] = (*parent[PLACE], number), item
+            frame[PLACE], frame[item_slot] = (*place, number), item
             yield frame
 
     def get_ready(parent: Frame, unknown: int) -> list[Frame]:
@@ -109,12 +111,14 @@ def _each(compiler: Compiler, term: Term, outer: Layout) -> Closure:
 def _passes(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     passes = compiler.name(term.args[0].data, layout)
     loop_slot, loop = passes[0], compiler.watch(term.args[0], layout, reader(passes))
-    read = reader(compiler.name(term.data, compiler.layout(term.data.scope)))
+    operand = compiler.name(term.data, compiler.layout(term.data.scope))
+    read, from_frame = reader(operand), itemgetter(operand[0])
 
     def run(frame: Frame) -> Value:
         frames, guards = frame[loop_slot] or loop(frame)
         if not (work := frame[SOURCE].work):
-            return (read(frames[0]),) if len(frames) == 1 else tuple(map(read, frames))
+            values = tuple(map(from_frame, frames))
+            return tuple(map(read, frames)) if None in values else values
         if guards is None:
             return make_list(work, [*map(read, frames)])
         return make_list(work, [work.attempt(read, each) for each in frames], guards)

@@ -74,6 +74,13 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
 
 
 def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
+    first = term.args[0]
+    if (
+        compiler.takes_shortcuts
+        and first.op == "apply"
+        and (fused := compiler.functions.fused.get((term.data, first.data)))
+    ):
+        return lifted(fused, compiler.operands(first, layout), first.span)
     operands = compiler.operands(term, layout)
     if term.data == "in":  # Its list is constant, so the order of the two does not matter.
         return lifted(operator.contains, operands[::-1], None)
@@ -241,8 +248,13 @@ def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     if compiler.takes_shortcuts and all(arg.op == "const" for arg in term.args):
         items = tuple(arg.data for arg in term.args)
         return lambda _: items
-    closures = compiler.readers(term, layout)
-    return lambda frame: frame[SOURCE].make_list([closure(frame) for closure in closures])
+    reads = compiler.readers(term, layout)
+
+    def run(frame: Frame) -> Value:
+        items = [read(frame) for read in reads]
+        return lists.make_list(work, items) if (work := frame[SOURCE].work) else tuple(items)
+
+    return run
 
 
 def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
@@ -274,6 +286,8 @@ def _rearrange(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     unknown = lists.REARRANGE[term.data]
     known = compiler.functions.rearrangements[term.data]
     operands = compiler.operands(term, layout)
+    if term.data == "join" and len(operands) == 1:
+        return reader(operands[0])
     if term.data != "item":  # The others go through the whole of their lists.
         operands = [(layout.new_slot(), _charged(reader(operand))) for operand in operands]
     return lifted(known, operands, term.span, lambda known, *args: unknown(known, work_of(args), *args))

@@ -1,7 +1,7 @@
 """The sources of dice: seeded, thrown at the table, and exact odds. They also count the work of a run."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import product
@@ -11,7 +11,6 @@ from ruledsl.engine.frames import Value
 from ruledsl.limits import Limits
 from ruledsl.odds import dice as unknown_dice
 from ruledsl.odds.graph import Place, Work
-from ruledsl.odds.lists import make_list
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number
 from ruledsl.values.text import plain, quoted
@@ -68,9 +67,6 @@ class Source:
     def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
         totals = [self.roll(dice, place) for _ in count_to(count, dice)]
         return sum(totals) if summed else tuple(totals)
-
-    def make_list(self, items: Sequence[Value]) -> Value:
-        return tuple(items)
 
     def finish(self) -> None:
         """Called when the action has run."""
@@ -187,6 +183,3 @@ class Exact(Source):
 
     def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
         return (unknown_dice.sum_of_rolls if summed else unknown_dice.rolls)(self.work, count_to, count, dice, place)
-
-    def make_list(self, items: Sequence[Value]) -> Value:
-        return make_list(self.work, items)

@@ -63,7 +63,9 @@ def read_number(text: str, limits: Limits) -> Number:
 
 def comma_in_number(text: str, hint: str = "") -> RuleError:
     ways = [text.replace(",", ""), text.replace(",", ".", 1)]
-    hint = hint or (f"write {ways[1]}" if text.lstrip("+-")[:2] == "0," else f"write {' or '.join(ways)}, whichever you mean")
+    hint = hint or (
+        f"write {ways[1]}" if text.lstrip("+-")[:2] == "0," else f"write {' or '.join(ways)}, whichever you mean"
+    )
     return RuleError("ambiguous-number", f"the comma in {quoted(text)} could mean two things", hint=hint)
 
 
