@@ -68,6 +68,23 @@ def test_repeated_rounds_equal_brute_force():
         assert odds["total"].mean == sum(total * chance for (total, _), chance in expected.items()), text
 
 
+def test_a_sweep_equals_its_single_requests():
+    """Points that look alike to the dice are solved once, and nothing that an earlier point left may show."""
+    merged = 0
+    for seed in SEEDS[::3]:
+        text = generated_ruleset(seed)
+        rules, limits = ruledsl.loads(text), ruledsl.Limits(odds_steps=20_000)
+        try:
+            ruledsl.loads(text, limits=limits).odds()["total"]
+        except ruledsl.LimitError:
+            continue
+        points = ruledsl.sweep(rules, by={"bonus": [0, 1, 2], "charge": [1, 2]}, of="total").points
+        for point in points:
+            assert point["total"] == ruledsl.loads(text).odds("attack", point.inputs)["total"], text
+        merged += len({id(point["total"]) for point in points}) < len(points)
+    assert merged > 5
+
+
 def test_seeded_rolls_fit_the_odds():
     rolls = 1500
     for seed in SEEDS[:25]:

@@ -42,7 +42,7 @@ def chain(operators: Sequence[str], operands: list[Term], span: Span) -> Term:
         ends, kind = _ordered(operands)
         if kind.kind == "distance":
             raise wrong_type(ends[0], "numbers or levels", "`to` counts in")
-        return apply("to", ListType(kind), span, *ends)
+        return make("to", ListType(kind), span, ends)
     if first in ("in", "not in"):
         inside = _within(operands[0], operands[1], span)
         return inside if first == "in" else prefix("not", inside, span)
@@ -166,7 +166,7 @@ def _equatable(a: Term, b: Term) -> list[Term]:
 
 
 def _within(value: Term, items: Term, span: Span) -> Term:
-    if items.op == "apply" and items.data == "to":
+    if items.op == "to":
         return apply("between", YES_NO, span, *_ordered([value, *items.args])[0])
     if not isinstance(items.type, ListType):
         raise wrong_type(items, 'a list, like ["a", "b"] or 1 to 3', "`in` needs")

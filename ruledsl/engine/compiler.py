@@ -1,6 +1,6 @@
 """Turns terms into closures: finds each name's slot, and sets aside the parts that dice do not change.
 
-What each kind of term does is in operations.py, branches.py, ladders.py, calls.py and loops.py.
+What each kind of term does is in operations.py, items.py, cells.py, branches.py, ladders.py, calls.py and loops.py.
 """
 
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Closures for the terms that always run all their parts: arithmetic, tables, lists, rolls and text.
+"""Closures for the terms that always run all their parts: arithmetic, single rolls and text.
 
 Each takes a frame and gives a value. For exact odds the value may be an `Unknown`, which adds and compares like a
 number; any other function of one goes through `apply`.
@@ -6,23 +6,20 @@ number; any other function of one goes through `apply`.
 
 import operator
 import re
-from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import accumulate
 from math import inf
 
 from ruledsl.checker.model import Term
 from ruledsl.checker.terms import make
-from ruledsl.diagnostics import NotGiven, Refused, RuleError, Span
+from ruledsl.diagnostics import Refused, RuleError, Span
 from ruledsl.engine.compiler import Compiler, Operation
-from ruledsl.engine.frames import PLACE, SOURCE, Closure, Frame, Layout, Operand, Value, reader
-from ruledsl.engine.functions import COMPARISONS, same_length
+from ruledsl.engine.frames import PLACE, SOURCE, Closure, Frame, Layout, Operand, Value
+from ruledsl.engine.functions import COMPARISONS
 from ruledsl.odds import lists
 from ruledsl.odds.graph import Function, Placed, Unknown, apply, work_of
 from ruledsl.odds.solve import distribution
 from ruledsl.values.numbers import divide
-from ruledsl.values.tables import Column, Exact, Intervals, Row, Table
-from ruledsl.values.text import quoted
-from ruledsl.values.types import ListType, item_type
+from ruledsl.values.types import ListType
 
 _NEVER_FAIL = {*COMPARISONS, "and", "or", "min", "max", "abs", "round", "round_up", "round_down", "between", "key"}
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
@@ -84,24 +81,7 @@ def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     operands = compiler.operands(term, layout)
     if term.data == "in":  # Its list is constant, so the order of the two does not matter.
         return lifted(operator.contains, operands[::-1], None)
-    function = compiler.functions.values[term.data]
-    if term.data != "to":
-        return lifted(function, operands, None if term.data in _NEVER_FAIL else term.span)
-    return _charged(
-        lifted(function, operands, term.span, lambda known, a, b: lists.counting(known, a, b, work_of((a, b))))
-    )
-
-
-def _charged(make_list: Closure) -> Closure:
-    """Count a step for each item of a long list that a closure makes."""
-
-    def run(frame: Frame) -> Value:
-        items = make_list(frame)
-        if type(items) is tuple and len(items) > 8:
-            frame[SOURCE].spend(len(items))
-        return items
-
-    return run
+    return lifted(compiler.functions.values[term.data], operands, None if term.data in _NEVER_FAIL else term.span)
 
 
 def _compare(compiler: Compiler, term: Term, layout: Layout) -> Closure:
@@ -165,134 +145,6 @@ def _sum(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     return run
 
 
-def _cell_reader(column: Column, term: Term) -> Function:
-    target = term.args[0]
-
-    def cell(row: Row) -> Value:
-        value = row.cells[column.position]
-        if value is None:
-            is_input = target.op == "name" and target.data.domain
-            hint = f"add {target.data.name}.{column.name}=..." if is_input else "fill in that cell, or use `otherwise`"
-            notes = [f"{column.name} is {column.domain.describe()}", f"the row is at {row.span.place(None)}"]
-            message = f"this needs the {column.name} of {quoted(row.name)}, which the table leaves empty"
-            notes += ['a ruleset can turn such a request away: `refuse "..." if not given(...)`'] if is_input else []
-            raise NotGiven("empty-cell", message, None if is_input else term.span, hint, notes)
-        return value
-
-    return cell
-
-
-def _column(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    cells = Intervals() if term.args[1].type.kind == "number" else Exact()
-    for key, column in term.data.items():
-        cells.add(key, _cell_reader(column, term))
-
-    def cell(row: Row, key: Value) -> Value:
-        read = cells.find(key)
-        if read is None:
-            raise NotGiven("unknown-column", f"the table has no column for {term.args[1].type.show(key)}")
-        return read(row)
-
-    return lifted(cell, compiler.operands(term, layout), term.span)
-
-
-def _field(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    (target,), position, cell = term.args, term.data.position, _cell_reader(term.data, term)
-    if target.type.kind == "list":
-        return _each_item(cell, compiler, term, layout)
-    slot, read = compiler.operand(target, term, layout)
-
-    def run(frame: Frame) -> Value:
-        if (row := frame[slot]) is None:
-            row = frame[slot] = read(frame)
-        if isinstance(row, Unknown):
-            return apply(cell, row)
-        value = row.cells[position]
-        return cell(row) if value is None else value
-
-    return run
-
-
-def _lookup(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    return lifted(lru_cache(128)(term.data.find), compiler.operands(term, layout), term.span)
-
-
-def _map(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    function = lru_cache(128)(term.data.find) if isinstance(term.data, Table) else compiler.functions.values[term.data]
-    return _each_item(function, compiler, term, layout)
-
-
-def _each_item(function: Function, compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    is_list = [arg.type.kind == "list" for arg in term.args]
-    careful = function if function in COMPARISONS.values() else Placed(function, term.span)
-
-    def both(a: Value, b: Value) -> Value:
-        same_length(a, b)
-        return tuple(map(function, a, b))
-
-    by_shape: dict[tuple[bool, ...], Function] = {
-        (True,): lambda items: tuple(map(function, items)),
-        (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
-        (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
-        (True, True): both,
-    }
-    known = by_shape[tuple(is_list)]
-
-    def unknown(known: Function, *args: Value) -> Value:
-        return lists.map_items(known, careful, args, is_list, work_of(args))
-
-    return _charged(lifted(known, compiler.operands(term, layout), term.span, unknown))
-
-
-def _list(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    if compiler.takes_shortcuts and all(arg.op == "const" for arg in term.args):
-        items = tuple(arg.data for arg in term.args)
-        return lambda _: items
-    reads = compiler.readers(term, layout)
-
-    def run(frame: Frame) -> Value:
-        items = [read(frame) for read in reads]
-        return lists.make_list(work, items) if (work := frame[SOURCE].work) else tuple(items)
-
-    return run
-
-
-def _reduce(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    name, functions = term.data, compiler.functions
-    if name == "sum" and item_type(term.args[0].type).kind == "yes/no":
-        name = "count"
-    known, pair = functions.reductions[name], functions.values.get(name)
-    careful = Placed(known, term.span)
-    if name == "sum" and term.args[0].op == "rolls" and compiler.takes_shortcuts:
-        return _rolls(compiler, term.args[0], layout, summed=True)
-    ((slot, read),) = compiler.operands(term, layout)
-
-    def run(frame: Frame) -> Value:
-        if (items := frame[slot]) is None:
-            items = frame[slot] = read(frame)
-        if type(items) is not tuple:
-            return lists.reduce_list(name, careful, items, pair)
-        try:
-            if len(items) > 8:
-                frame[SOURCE].spend(len(items))
-            return known(items)
-        except RuleError as error:
-            raise error.at(term.span) from None
-
-    return run
-
-
-def _rearrange(compiler: Compiler, term: Term, layout: Layout) -> Closure:
-    unknown = lists.REARRANGE[term.data]
-    known = compiler.functions.rearrangements[term.data]
-    operands = compiler.operands(term, layout)
-    if term.data == "join" and len(operands) == 1:
-        return reader(operands[0])
-    if term.data != "item":  # The others go through the whole of their lists.
-        operands = [(layout.new_slot(), _charged(reader(operand))) for operand in operands]
-    return lifted(known, operands, term.span, lambda known, *args: unknown(known, work_of(args), *args))
-
-
 def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     ((slot, read),) = compiler.operands(term, layout)
 
@@ -301,23 +153,6 @@ def _roll(compiler: Compiler, term: Term, layout: Layout) -> Closure:
             dice = frame[slot] = read(frame)
         try:
             return frame[SOURCE].roll(dice, frame[PLACE])
-        except RuleError as error:
-            raise error.at(term.span) from None
-
-    return run
-
-
-def _rolls(compiler: Compiler, term: Term, layout: Layout, summed: bool = False) -> Closure:
-    (count_slot, read_count), (dice_slot, read_dice) = compiler.operands(term, layout)
-    count_to = Placed(compiler.functions.count_rolls, term.span)
-
-    def run(frame: Frame) -> Value:
-        if (count := frame[count_slot]) is None:
-            count = frame[count_slot] = read_count(frame)
-        if (dice := frame[dice_slot]) is None:
-            dice = frame[dice_slot] = read_dice(frame)
-        try:
-            return frame[SOURCE].rolls(count_to, count, dice, frame[PLACE], summed)
         except RuleError as error:
             raise error.at(term.span) from None
 
@@ -389,15 +224,7 @@ OPERATIONS: dict[str, Operation] = {
     "apply": _apply,
     "compare": _compare,
     "sum": _sum,
-    "field": _field,
-    "column": _column,
-    "lookup": _lookup,
-    "list": _list,
-    "map": _map,
-    "reduce": _reduce,
-    "rearrange": _rearrange,
     "roll": _roll,
-    "rolls": _rolls,
     "text": _text,
     "refuse": _refuse,
     "within": _within,

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from ruledsl.checker.model import Binding, Scope, Term
 from ruledsl.engine.branches import BRANCHES
 from ruledsl.engine.calls import call, formula_runner
+from ruledsl.engine.cells import CELLS
 from ruledsl.engine.compiler import Compiler
 from ruledsl.engine.frames import SOURCE, Frame, Operand, Value, reader, run_all
+from ruledsl.engine.items import ITEMS
 from ruledsl.engine.ladders import LADDERS
 from ruledsl.engine.loops import LOOPS, shown_in_passes
 from ruledsl.engine.operations import OPERATIONS
@@ -16,7 +18,7 @@ from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 
-_ALL_OPERATIONS = OPERATIONS | BRANCHES | LOOPS | LADDERS | {"call": call}
+_ALL_OPERATIONS = OPERATIONS | ITEMS | CELLS | BRANCHES | LOOPS | LADDERS | {"call": call}
 # Working ahead costs about as much as this many rolls, so it waits until a request, or its kind, has come that often.
 WORTH_WORKING_AHEAD = 4
 _MOST_KINDS = 2000
