@@ -131,3 +131,16 @@ def test_results_read_well_in_a_repl():
     assert repr(rules) == '<Ruleset "Fudge Factor firearms": attack, spray, reload>'
     assert repr(rules.attack(weapon="UZI", range=20, dice="0 0 0 0")).startswith("1 hit, 3 damage\n")
     assert "hit: 61.7% chance (50/81)" in repr(rules.odds(weapon="UZI", range=20))
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "hint"),
+    [
+        ("fudge-factor", {"weapon": "UZI", "base_range": 15}, "it is a column: write weapon.base_range=..."),
+        ("unknown-armies", {"split": "30,-1"}, ""),
+    ],
+)
+def test_a_hint_about_a_request_points_the_right_way(name, given, hint):
+    with pytest.raises(ruledsl.RuleError) as raised:
+        ruledsl.load(name).run("attack", given)
+    assert raised.value.hint == hint

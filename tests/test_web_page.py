@@ -211,6 +211,11 @@ def test_save_by_keyboard_and_format(bench):
     page = bench.open(GUNS.replace("\n", "\r\n")).page
     bench.retype_end(1, "5 # é")
     page.keyboard.press("Control+s")
+    for _ in range(PATIENCE // 50):  # A save takes in whatever is typed while it is on its way.
+        if bench.file.read_bytes().endswith("é".encode()):
+            break
+        page.wait_for_timeout(50)
+    assert bench.file.read_bytes().endswith("é".encode())
     bench.retype_end(0, "!")
     expect(bench.status).to_have_text("Not saved")
     bench.press("Save")

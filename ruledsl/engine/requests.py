@@ -71,7 +71,10 @@ class RequestReader:
     def find(self, name: str) -> Binding:
         binding = self.names.find(name)
         if binding is None:
-            hint = suggestion(name, self.names.exact) or "write each input as name=value"
+            kinds = {each.name: _domain(each).type for each in self.slots}
+            owners = (key for key, kind in kinds.items() if isinstance(kind, Table) and name in kind.column_names.exact)
+            column = next((f"it is a column: write {owner}.{name}=..." for owner in owners), "")
+            hint = column or suggestion(name, self.names.exact) or "write each input as name=value"
             notes = [f"its inputs are {listing(self.names.exact)}"] if self.slots else []
             raise RuleError(
                 "unknown-input", f"{self.action.name} has no input called {quoted(name)}", None, hint, notes
@@ -84,7 +87,7 @@ class RequestReader:
         except RuleError as error:
             start, _, stray = given.rpartition(" ") if isinstance(given, str) else ("", "", "")
             with suppress(RuleError):
-                if stray and domain.read(start, self.limits) is not None and error.code != "unknown-unit":
+                if start and stray and domain.read(start, self.limits) is not None and error.code != "unknown-unit":
                     error.hint = suggestion(stray, self.names.exact) or f"{quoted(stray)} is not a yes/no input either"
             error.message = f"{name}: {error.message}"
             error.notes = (*error.notes, f"{name} is {domain.describe()}", *filter(None, [about]))

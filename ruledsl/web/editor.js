@@ -120,7 +120,7 @@ export default {
     },
     rebase(saved) {
       this.base = saved;
-      this.keep();
+      this.send(); // Text that was already on its way to the server names the old state of the file.
     },
     replace(version, text, saved) {
       if (version !== this.version) return;
