@@ -25,7 +25,8 @@ def _word(token: str) -> str:
 
 
 def _unquoted(token: Token | None) -> str:
-    return _ESCAPE.sub(r"\1", token[1:-1]) if token else ""
+    text = token[1:-1] if token else ""
+    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
 
 
 class Builder:

@@ -125,7 +125,7 @@ def last_of_formula(lines: Lines, first: int) -> int:
         brackets += bare.count("(") + bare.count("[") - bare.count(")") - bare.count("]")
         fresh = following.shape in ("end", "row") or (following.shape and following.indent <= lines[first].indent)
         carries_on = _CARRIES_ON.match(following.bare) or (takes_condition and _CONDITION.match(following.bare))
-        if not (carries_on or ((brackets > 0 or _UNFINISHED.search(bare[-12:])) and not fresh)):
+        if not (carries_on or (not fresh and (brackets > 0 or _UNFINISHED.search(bare[-12:])))):
             break
         last += 1
     return last
