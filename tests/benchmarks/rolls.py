@@ -14,7 +14,7 @@ from harness import HERE, Disagreement, batches, faster, mean_speedup, race
 
 # Each way of rolling: whether the request is prepared, requests in a round, rolls of each, and the target.
 WAYS = {
-    "one request, attack": (False, 4, 1000, 2),
+    "one request, 1,000 times": (False, 4, 1000, 2),
     "one request, prepared": (True, 4, 1000, 2),
     "one request, 100 times": (False, 10, 100, 2),
     "new requests": (False, 200, 1, None),
