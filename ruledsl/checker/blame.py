@@ -119,7 +119,8 @@ def _runs(piece: str) -> list[str]:
 def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]) -> list[Diagnostic]:
     """Gives one error for each missing word, and for each name of the wrong type.
 
-    A definition is never blamed for what a later file says."""
+    A definition is never blamed for what a later file says.
+    """
     groups: dict[tuple[str, str], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.code in _KINDS and diagnostic.span:

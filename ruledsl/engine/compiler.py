@@ -64,15 +64,14 @@ class Compiler:
             return layout.constant(term.data)
         if term.op in ("name", "loop"):
             return self.name(term.data, layout)
-        is_steady = not term.random and term.op != "refuse"
-        if is_steady and term.level < layout.level:
-            return self._set_aside(term, layout)
-        if not is_steady:
+        if term.random or term.op == "refuse":
             return layout.new_slot(), self.closure(term, layout)
         if term not in layout.operands:
-            layout.operands[term] = operand = layout.new_slot(), self.closure(term, layout)
-            if parent is None or parent.random or self.reads(term) != self.reads(parent):
-                self._steady(operand, term, layout)
+            outer = layout.parent if term.level < layout.level else None
+            compute = in_parent(self.operand(term, None, outer)) if outer else self.closure(term, layout)
+            layout.operands[term] = operand = layout.new_slot(), compute
+            if outer or parent is None or parent.random or self.reads(term) != self.reads(parent):
+                layout.steady.append((self.reads(term), *operand))
         return layout.operands[term]
 
     def operands(self, term: Term, layout: Layout) -> list[Operand]:
@@ -80,20 +79,6 @@ class Compiler:
 
     def readers(self, term: Term, layout: Layout) -> list[Closure]:
         return [*map(reader, self.operands(term, layout))]
-
-    def _set_aside(self, term: Term, layout: Layout) -> Operand:
-        if term not in layout.operands:
-            if layout.parent and term.level < layout.level:
-                compute = in_parent(self._set_aside(term, layout.parent))
-            else:
-                compute = self.closure(term, layout)
-            layout.operands[term] = self._steady((layout.new_slot(), compute), term, layout)
-        return layout.operands[term]
-
-    def _steady(self, operand: Operand, what: Term | Binding, layout: Layout) -> Operand:
-        """Let a dice-free operand be worked out ahead."""
-        layout.steady.append((self.reads(what), *operand))
-        return operand
 
     def reads(self, what: Term | Binding) -> int:
         """The inputs that a dice-free term or name may read, as a bit for each one's slot."""
@@ -119,7 +104,7 @@ class Compiler:
                 else:
                     operand = self._define(binding, layout)
                 if term and not term.random and binding.kind != "loop" and layout.blank[operand[0]] is None:
-                    self._steady(operand, binding, layout)
+                    layout.steady.append((self.reads(binding), *operand))
             layout.operands[binding] = operand
         return layout.operands[binding]
 

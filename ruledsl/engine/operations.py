@@ -72,11 +72,8 @@ def lifted(function: Function, operands: list[Operand], span: Span | None, other
 
 def _apply(compiler: Compiler, term: Term, layout: Layout) -> Closure:
     first = term.args[0]
-    if (
-        compiler.takes_shortcuts
-        and first.op == "apply"
-        and (fused := compiler.functions.fused.get((term.data, first.data)))
-    ):
+    fused = compiler.functions.fused.get((term.data, first.data)) if first.op == "apply" else None
+    if fused and compiler.takes_shortcuts:
         return lifted(fused, compiler.operands(first, layout), first.span)
     operands = compiler.operands(term, layout)
     if term.data == "in":  # Its list is constant, so the order of the two does not matter.
