@@ -76,3 +76,13 @@ def test_a_cell_is_named_by_its_row_and_column_and_a_name_keeps_its_capitals():
     preamble = 'table guns\n| name | AP |\n| Gauss | 5 |\nend\ninput gun: guns = "Gauss"\ninput TB: whole = 2'
     assert said(one_formula("roll(d6) + gun.AP", preamble), dice="4") == ["X d6 [4], Gauss AP +5 9"]
     assert said(one_formula("roll(d6) * TB", preamble), dice="4") == ["X d6 [4] * TB 2 8"]
+
+
+def test_bounds_inside_bounds_are_each_explained_once():
+    """Going through each level twice would never end."""
+    formula = "roll(d6)"
+    for level in range(1, 41):
+        formula = f"1 + max({100 * level}, {formula})"
+    text = " ".join(said(one_formula(formula), dice="3"))
+    assert (text.count("at least"), text.count("d6 [3]")) == (40, 1)
+    assert "4001" in text

@@ -48,6 +48,7 @@ class Reasons:
     """A name is opened up in place, unless it `stands_alone`: then it has a line of its own, and is only named."""
 
     def __init__(self, root: Entry) -> None:
+        self._known: dict[tuple[Entry, int], list[Reason]] = {}
         entries = list(root.walk())
         self.is_shown = {entry.children[0].definition for entry in entries if entry.op == "show"}
         reads = Counter(entry.definition for entry in entries if entry.op == "name" and entry.term.random)
@@ -58,7 +59,11 @@ class Reasons:
 
     def of(self, entry: Entry, sign: int = 0) -> list[Reason]:
         """`sign` is +1 or -1 for a later term of a sum, and 0 for a starting figure."""
-        entry = outcome(entry)
+        if (entry, sign) not in self._known:  # A bounded term is read with and without its sign, at every level.
+            self._known[entry, sign] = self._of(outcome(entry), sign)
+        return self._known[entry, sign]
+
+    def _of(self, entry: Entry, sign: int) -> list[Reason]:
         op, children = entry.op, entry.children
         if op in ("roll", "rolls"):
             return [roll_reason(entry, sign)] if has_dice(entry) else _named("", entry, sign)
