@@ -115,6 +115,11 @@ class Model:
     actions: dict[str, Scope] = field(factory=dict)
 
 
+def ladder_limits(ladder: Term) -> tuple[Term, ...]:
+    """Its args are the subject, each step's limit and result, and then the one or two parts of its ending."""
+    return ladder.args[1 : -1 if ladder.data == "otherwise" else -2 : 2]
+
+
 def own_terms(binding: Binding) -> list[Term]:
     """The terms that are run to work out a binding."""
     inner = binding.inner

@@ -7,7 +7,7 @@ from ruledsl.checker.model import Binding, Model, Scope, Term
 from ruledsl.checker.terms import constant
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
-from ruledsl.values.tables import Table
+from ruledsl.values.tables import with_column
 from ruledsl.values.text import listing, quoted, suggestion
 
 # What spreadsheets and programming languages call things, and how each is written here.
@@ -84,7 +84,7 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     loops = [binding for binding in visible.values() if binding.inner and name in binding.inner.names]
     actions = [action.name for action in model.actions.values() if name in action.names]
     kinds = {key: binding.domain.type for key, binding in visible.items() if binding.domain}
-    owners = [key for key, kind in kinds.items() if isinstance(kind, Table) and name in kind.column_names.exact]
+    owners = with_column(kinds, name)
     counted_dice = re.fullmatch(r"(\w+?)(d[0-9]+)", name)
     if name in model.tables:
         hint = f'{name} is a table: pick a row and a column, like {name}["..."].column'

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ruledsl.checker.model import Term
+from ruledsl.checker.model import Term, ladder_limits
 from ruledsl.checker.terms import make
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.branches import undecided
@@ -70,7 +70,7 @@ def _order_check(compiler: Compiler, term: Term, layout: Layout) -> Operand:
 
     The recorder leaves this out: its run has already passed, and the later limits are no part of an explanation.
     """
-    limits = [limit for limit in term.args[1 : -1 if term.data == "otherwise" else -2 : 2] if not limit.random]
+    limits = [limit for limit in ladder_limits(term) if not limit.random]
     if not compiler.takes_shortcuts or len(limits) < 2 or all(limit.op == "const" for limit in limits):
         return layout.constant(True)
     return compiler.operand(make("rising", YES_NO, term.span, limits, term.args[0].type), None, layout)

@@ -9,7 +9,7 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.engine.frames import Value, input_slots
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
-from ruledsl.values.tables import Table
+from ruledsl.values.tables import Table, with_column
 from ruledsl.values.text import Names, listing, quoted, suggestion
 from ruledsl.values.types import Domain, ListType, Type
 
@@ -71,9 +71,8 @@ class RequestReader:
     def find(self, name: str) -> Binding:
         binding = self.names.find(name)
         if binding is None:
-            kinds = {each.name: _domain(each).type for each in self.slots}
-            owners = (key for key, kind in kinds.items() if isinstance(kind, Table) and name in kind.column_names.exact)
-            column = next((f"it is a column: write {owner}.{name}=..." for owner in owners), "")
+            owners = with_column({each.name: _domain(each).type for each in self.slots}, name)
+            column = f"it is a column: write {owners[0]}.{name}=..." if owners else ""
             hint = column or suggestion(name, self.names.exact) or "write each input as name=value"
             notes = [f"its inputs are {listing(self.names.exact)}"] if self.slots else []
             raise RuleError(

@@ -1,6 +1,6 @@
 """The sentences that say which step of a ladder, or which case, was used."""
 
-from ruledsl.checker.model import Binding
+from ruledsl.checker.model import Binding, ladder_limits
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.formulas import outcome, shown, with_values, written
 from ruledsl.syntax import nodes as n
@@ -33,7 +33,7 @@ def _limit(ladder: Entry) -> Number:
     """The limit of the step that was used. Past the written steps, that is one of them, grown by the ending."""
     subject, *parts = ladder.children
     kind, args = ladder.term.data, ladder.term.args
-    limit_terms = set(args[1 : -1 if kind == "otherwise" else -2 : 2])
+    limit_terms = set(ladder_limits(ladder.term))
     limits: list[Number] = [part.value for part in parts if part.term in limit_terms]
     value: Number = subject.value
     last = max(limits)

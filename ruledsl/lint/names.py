@@ -72,9 +72,10 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
             if term.op == "name" and binding.kind == "value":
                 met.setdefault(binding.span, (binding, reader))
     for binding, reader in met.values():
-        rolled = binding.term  # A pool is left alone: going through one in each pass is the usual way to read it.
-        is_one_roll = rolled and rolled.type.kind != "list" and any(map(_rolls, within(rolled)))
-        if reader.level > binding.scope.level and is_one_roll:
+        # A pool is left alone: going through one in each pass is the usual way to read it.
+        if reader.level <= binding.scope.level or binding.term is None or binding.term.type.kind == "list":
+            continue
+        if any(map(_rolls, within(binding.term))):
             message = f"{binding.name} is rolled once, and every pass of `each {reader.name}` gets the same result"
             hint = "to roll it in each pass, move it inside the `each`"
             note = f'if one roll for all is what you mean, say so outside the `each`: `show {binding.name} as ""`'

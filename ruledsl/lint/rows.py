@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from ruledsl.checker.model import Binding, Model, Term, reachable
+from ruledsl.checker.model import Binding, Model, Term, ladder_limits, reachable
 from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
 from ruledsl.limits import Limits
@@ -54,14 +54,10 @@ def _cell(trial: Trial, terms: Iterable[Term], varied: _Varied) -> Span | None:
     return None
 
 
-def _limits(ladder: Term) -> tuple[Term, ...]:
-    return ladder.args[1 : -1 if ladder.data == "otherwise" else -2 : 2]
-
-
 def _out_of_order(trials: Trials) -> Iterator[Diagnostic]:
     """Equal limits are fine here: that is how a row does without one of the steps."""
     for site in trials.sites("ladder"):
-        limits, show = _limits(site.term), site.term.args[0].type.show
+        limits, show = ladder_limits(site.term), site.term.args[0].type.show
         if all(limit.op == "const" for limit in limits):
             continue
         trial = Trial(trials, site, limits)
@@ -81,7 +77,7 @@ def endless_ladders(trials: Trials) -> Iterator[Diagnostic]:
         ladder = site.term
         if ladder.data == "otherwise":
             continue
-        last, stride = _limits(ladder)[-1], ladder.args[-2]
+        last, stride = ladder_limits(ladder)[-1], ladder.args[-2]
         for term, least in [(stride, 0)] if ladder.data == "each further" else [(last, 0), (stride, 1)]:
             trial = Trial(trials, site, [term])
             for varied, request in _each_value(trial):

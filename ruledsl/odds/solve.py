@@ -204,12 +204,17 @@ def _is_sum(value: Value) -> TypeGuard[Node]:
     return type(value) is Node and value.function in _SUMS
 
 
+def _readers(order: list[Unknown]) -> Counter[Unknown]:
+    """How many times each unknown is an argument."""
+    return Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
+
+
 def _with_running_totals(order: list[Unknown]) -> Value:
     """The last of some unknowns, with each sum of sums made one running total that takes its terms as their dice come.
 
     Added as written, each partial sum would be a part of the state until the last was finished.
     """
-    readers = Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
+    readers = _readers(order)
     sums = set(filter(_is_sum, order))
     partial_sums = {arg for node in sums for arg in node.inputs if arg in sums and readers[arg] == 1}
     stand_ins: dict[Unknown, Value] = {}
@@ -227,7 +232,7 @@ def _with_running_totals(order: list[Unknown]) -> Value:
 
 
 def _sweep_sum(node: Node, beside: Node | None, order: list[Unknown]) -> dict[Value, Weights]:
-    readers = Counter(arg for each in order if isinstance(each, Node) for arg in each.inputs)
+    readers = _readers(order)
     terms = _terms(node, lambda part: readers[part] == 1)
     shared = _shared([*terms, beside])
     return sweep_sum([_addend(term, shared) for term in terms], beside, order, node.work)

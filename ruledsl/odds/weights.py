@@ -45,14 +45,9 @@ def to_common_total(parts: Sequence[Weights]) -> tuple[list[Weights], int]:
 
 
 def mixture(parts: Sequence[Weights], shares: Sequence[int]) -> Weights:
-    totals = [sum(part.values()) for part in parts]
-    common = lcm(*totals)
-    mixed: Weights = {}
-    for part, total, share in zip(parts, totals, shares, strict=True):
-        scale = common // total * share
-        for value, weight in part.items():
-            mixed[value] = mixed.get(value, 0) + weight * scale
-    return mixed
+    scaled, _ = to_common_total(parts)
+    weights = [weight * share for part, share in zip(scaled, shares, strict=True) for weight in part.values()]
+    return tally(chain.from_iterable(scaled), weights)
 
 
 def extreme(a: Weights, b: Weights, highest: bool) -> Weights:

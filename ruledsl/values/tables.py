@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from math import inf
 from typing import NamedTuple
@@ -231,3 +231,8 @@ class UnknownRow(NotGiven):
         under = f"for {quoted(self._keys[0])} " if self._keys[1:] else ""
         cure = "a ruleset can add the row, or say what to use in its place with `otherwise`"
         return f"{under}it has {listing(self._known()) or 'no rows'}", cure
+
+
+def with_column(kinds: Mapping[str, Type], column: str) -> list[str]:
+    """The names that stand for a row of a table that has this column."""
+    return [name for name, kind in kinds.items() if isinstance(kind, Table) and column in kind.column_names.exact]
