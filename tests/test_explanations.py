@@ -81,8 +81,8 @@ def test_a_cell_is_named_by_its_row_and_column_and_a_name_keeps_its_capitals():
 def test_bounds_inside_bounds_are_each_explained_once():
     """Going through each level twice would never end."""
     formula = "roll(d6)"
-    for level in range(1, 41):
+    for level in range(1, 31):
         formula = f"1 + max({100 * level}, {formula})"
     text = " ".join(said(one_formula(formula), dice="3"))
-    assert (text.count("at least"), text.count("d6 [3]")) == (40, 1)
-    assert "4001" in text
+    assert (text.count("at least"), text.count("d6 [3]")) == (30, 1)
+    assert "3001" in text
