@@ -21,14 +21,14 @@ from ruledsl.values.units import Distance
 from ruledsl.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from ruledsl.api.charts import chart
-    from ruledsl.api.comparison import Comparison, compare
-    from ruledsl.api.examples import ExampleReport, ExampleResult, run_examples
-    from ruledsl.api.figures import Chart
-    from ruledsl.api.formatting import format_text
-    from ruledsl.api.points import Point
-    from ruledsl.api.sweeps import Sweep, sweep
-    from ruledsl.api.validation import check, check_text, review
+    from ruledsl.analysis.charts import chart
+    from ruledsl.analysis.comparison import Comparison, compare
+    from ruledsl.analysis.figures import Chart
+    from ruledsl.analysis.points import Point
+    from ruledsl.analysis.sweeps import Sweep, sweep
+    from ruledsl.authoring.examples import ExampleReport, ExampleResult, run_examples
+    from ruledsl.authoring.formatting import format_text
+    from ruledsl.authoring.validation import check, check_text, review
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
     from ruledsl.publish.handouts import handout
@@ -36,14 +36,14 @@ if TYPE_CHECKING:
 else:
     # A roll needs none of these, so each is imported when it is first used.
     _LAZY = {
-        "api.charts": ("chart",),
-        "api.comparison": ("Comparison", "compare"),
-        "api.examples": ("ExampleReport", "ExampleResult", "run_examples"),
-        "api.figures": ("Chart",),
-        "api.formatting": ("format_text",),
-        "api.points": ("Point",),
-        "api.sweeps": ("Sweep", "sweep"),
-        "api.validation": ("check", "check_text", "review"),
+        "analysis.charts": ("chart",),
+        "analysis.comparison": ("Comparison", "compare"),
+        "authoring.examples": ("ExampleReport", "ExampleResult", "run_examples"),
+        "analysis.figures": ("Chart",),
+        "authoring.formatting": ("format_text",),
+        "analysis.points": ("Point",),
+        "analysis.sweeps": ("Sweep", "sweep"),
+        "authoring.validation": ("check", "check_text", "review"),
         "publish.batches": ("batch",),
         "publish.drawing": ("draw",),
         "publish.handouts": ("handout",),

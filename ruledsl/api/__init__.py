@@ -1,1 +1,1 @@
-"""The public objects: rulesets, results and odds. The package `ruledsl` exports them."""
+"""The public objects: rulesets, results and odds."""

@@ -28,7 +28,9 @@ def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: L
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
-        from ruledsl.checker.blame import blame_definitions  # A ruleset with no mistakes does not pay for this import.
+        from ruledsl.checker.misspellings import (
+            blame_definitions,  # A ruleset with no mistakes does not pay for this import.
+        )
 
         report.diagnostics[:] = blame_definitions(report.diagnostics, layers)
     return model

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ruledsl import Limits, RuleError, RulesetError
-from ruledsl.api.formatting import format_text
-from ruledsl.api.starting import starting_text
+from ruledsl.authoring.formatting import format_text
+from ruledsl.authoring.starters import starting_text
 from ruledsl.cli.common import limits_option, print_diagnostics, reports_errors
 from ruledsl.diagnostics import printable
 from ruledsl.files.bundled import find_ruleset, is_bundled

@@ -110,7 +110,7 @@ def _width() -> int | None:
 def _save_chart(
     result: "Odds | Sweep | Comparison", request: dict[str, str], path: Path, sides: list[ruledsl.Ruleset]
 ) -> None:
-    from ruledsl.api.charts import describe_request
+    from ruledsl.analysis.charts import describe_request
     from ruledsl.publish.saving import save
 
     if isinstance(result, ruledsl.Odds):

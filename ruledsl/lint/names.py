@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ruledsl.checker.model import Binding, Model, Scope, Term, own_terms
 from ruledsl.diagnostics import Diagnostic, Span, warning
-from ruledsl.lint.trials import starts, within
+from ruledsl.lint.row_values import starts, within
 from ruledsl.syntax import nodes as n
 
 _CURES = {

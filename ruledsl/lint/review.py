@@ -8,9 +8,9 @@ from ruledsl.diagnostics import Diagnostic, LimitError, warning
 from ruledsl.limits import Limits
 from ruledsl.lint.branches import never_applying
 from ruledsl.lint.names import bindings, shared_rolls, unused_names
+from ruledsl.lint.row_values import Trials
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
 from ruledsl.lint.spans import uncovered_numbers
-from ruledsl.lint.trials import Trials
 
 
 def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:

@@ -8,7 +8,7 @@ from ruledsl.checker.model import Binding, Model, Term, ladder_limits, reachable
 from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
 from ruledsl.limits import Limits
-from ruledsl.lint.trials import Trial, Trials
+from ruledsl.lint.row_values import Trial, Trials
 from ruledsl.values.tables import Table, UnknownRow
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value

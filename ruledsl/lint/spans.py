@@ -8,8 +8,8 @@ from ruledsl.checker.model import Term, reachable
 from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.lint.bounds import fixed_dice
+from ruledsl.lint.row_values import Trial, Trials
 from ruledsl.lint.rows import ADD_THE_ROW, missing_row
-from ruledsl.lint.trials import Trial, Trials
 from ruledsl.values.numbers import Number
 from ruledsl.values.tables import SPAN, Index, Intervals, Row, Table
 

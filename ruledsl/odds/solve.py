@@ -12,6 +12,7 @@ from functools import cache, partial, reduce
 from typing import TypeGuard
 
 from ruledsl.odds.best import Best
+from ruledsl.odds.elimination import Addend, NotPackable, in_order, sweep_sum, sweep_value
 from ruledsl.odds.graph import (
     Column,
     Die,
@@ -31,7 +32,6 @@ from ruledsl.odds.graph import (
     whole,
 )
 from ruledsl.odds.pools import Pool, PoolSum, by_faces
-from ruledsl.odds.sweep import Addend, NotPackable, in_order, sweep_sum, sweep_value
 from ruledsl.odds.weights import add_independent, as_part, extreme, mixture, reduced, tally
 
 # A term of a sum that is tied to the others through more unknowns than this goes through the sweep like any node.

@@ -12,8 +12,8 @@ import pygal
 from pygal.style import Style
 from rich.cells import cell_len
 
-from ruledsl.api.axes import round_step
-from ruledsl.api.figures import Axis, Chart, Panel, Series
+from ruledsl.analysis.axes import round_step
+from ruledsl.analysis.figures import Axis, Chart, Panel, Series
 from ruledsl.diagnostics import RuleError, printable
 
 FORMATS = ("svg", "png")

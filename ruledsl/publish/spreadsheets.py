@@ -5,11 +5,11 @@ import io
 from collections.abc import Iterator
 from fractions import Fraction
 
-from ruledsl.api.axes import Swept
-from ruledsl.api.comparison import Comparison
+from ruledsl.analysis.axes import Swept
+from ruledsl.analysis.comparison import Comparison
+from ruledsl.analysis.points import Point
+from ruledsl.analysis.sweeps import Sweep
 from ruledsl.api.odds import Odds
-from ruledsl.api.points import Point
-from ruledsl.api.sweeps import Sweep
 from ruledsl.diagnostics import printable
 from ruledsl.values.numbers import Number
 

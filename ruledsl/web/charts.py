@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ruledsl.api.figures import Axis, Panel, Series
+from ruledsl.analysis.figures import Axis, Panel, Series
 
 Options = dict[str, Any]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from attrs import frozen
 
 from ruledsl import RuleError
-from ruledsl.api.starting import starting_text
+from ruledsl.authoring.starters import starting_text
 from ruledsl.files.bundled import bundled_paths, find_ruleset
 from ruledsl.files.reading import decode, read_bytes
 from ruledsl.files.writing import encode_like, write_atomically, writing

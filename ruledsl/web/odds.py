@@ -7,7 +7,7 @@ from typing import Any
 from attrs import define, field
 from nicegui import html, ui
 
-from ruledsl.api.grids import Grid
+from ruledsl.analysis.grids import Grid
 from ruledsl.values.text import label
 from ruledsl.web import charts
 from ruledsl.web.jobs import Outline, Problem, Reading, Request

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import ruledsl
 from ruledsl import LimitError, RuleError, Ruleset
+from ruledsl.analysis.figures import Panel
+from ruledsl.analysis.grids import Grid
+from ruledsl.analysis.measures import Measure, measures_of
+from ruledsl.analysis.points import Point
+from ruledsl.analysis.sweeps import distinct
 from ruledsl.api.distribution import gathered, percent
-from ruledsl.api.figures import Panel
-from ruledsl.api.grids import Grid
-from ruledsl.api.measures import Measure, measures_of
-from ruledsl.api.points import Point
-from ruledsl.api.sweeps import distinct
 from ruledsl.values.types import WHOLE
 from ruledsl.web.jobs import Draft, Problem, Reading, Request, attempt, loaded, parent_of, read_form
 

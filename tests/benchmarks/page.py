@@ -12,7 +12,7 @@ from scaling import MOST, megabytes, peak_bytes, with_lines, with_rows
 
 import ruledsl
 
-sys.path.append(str(HERE.parent))
+sys.path.append(str(HERE.parent / "support"))
 from serving import CHROMIUM, NO_CHROMIUM, browsing, serving
 
 LIMIT = 0.3

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from ruledsl.api.axes import By, Swept, combinations, read_axes
-from ruledsl.api.grids import Grid, as_text, crossed, reasons
-from ruledsl.api.measures import Measure, Selection, measures_of, select
-from ruledsl.api.points import Budget, Point, Question, Step
+from ruledsl.analysis.axes import By, Swept, combinations, read_axes
+from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
+from ruledsl.analysis.measures import Measure, Selection, measures_of, select
+from ruledsl.analysis.points import Budget, Point, Question, Step
+from ruledsl.analysis.spans import settled
 from ruledsl.api.ruleset import Request, Ruleset
-from ruledsl.api.spans import settled
 from ruledsl.diagnostics import RuleError
 
 Progress = Callable[[int, int], object]

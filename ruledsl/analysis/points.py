@@ -7,9 +7,9 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ruledsl.api.axes import Swept, Target, find_target
+from ruledsl.analysis.axes import Swept, Target, find_target
+from ruledsl.analysis.breakpoints import Moving, find_edges
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.edges import Moving, find_edges
 from ruledsl.api.odds import Alike, Odds
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable

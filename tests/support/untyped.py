@@ -1,6 +1,6 @@
 """Rulesets whose formulas are put together with no regard for types, and what any that passes `check` must do.
 
-For a long run by hand: python tests/untyped.py 20000 [FIRST_SEED]
+For a long run by hand: python tests/support/untyped.py 20000 [FIRST_SEED]
 """
 
 import random

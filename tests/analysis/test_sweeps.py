@@ -12,39 +12,9 @@ from itertools import count
 
 import pytest
 from helpers import bundled, every_roll, invoke, rules
+from small_game import GUNS, game
 
 import ruledsl
-
-GUNS = """
-scale Rank from 0: Low, Mid, High
-table guns
-  | name            | reach: distance in m | power |
-  | Short           | 10                   | 1     |
-  | Long, Longer    | 30                   | 2     |
-  | S&W <b>[x]</b>  | 20                   | 3     |
-  | =1+1            | 20                   |       |
-end
-input gun: guns = "Short"
-input range: distance in m, at least 0 = 5 m
-input rank: Rank = Low
-input luck: whole, at least -1, at most 1 = 0
-input wind: number = 0
-input cover: one of "none", "half" = "none"
-input aimed: yes/no = no
-state ammo: whole, at least 0 = 2
-state jammed: yes/no = no
-action attack
-  refuse "Too far for {gun}" if range > gun.reach
-  refuse "It will not fire" if jammed or ammo = 0
-  die = roll(d6)
-  show needed = if range <= 10 m then 3 else 5
-  show hit = die + luck + (rank - Low) >= needed
-  show damage = if hit then gun.power * 2 else 0
-  next ammo = ammo - 1
-  next jammed = die = 1
-end
-"""
-game = rules(GUNS, name="game")
 
 
 def changed(old, new):
@@ -341,7 +311,9 @@ def test_every_export_is_there_and_a_roll_imports_none_of_the_lazy_ones():
     assert callable(ruledsl.check) and not hasattr(ruledsl, "nothing")
     code = "import sys, ruledsl; ruledsl.load('fudge-factor').attack(weapon='UZI', range=5); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"pygal", "rich", "ruledsl.publish", "ruledsl.api.sweeps", "ruledsl.api.examples"} & set(loaded)
+    assert not {"pygal", "rich", "ruledsl.publish", "ruledsl.analysis", "ruledsl.authoring"} & set(loaded)
+        loaded
+    )
 
 
 def test_an_output_that_is_never_shown_gets_no_column():

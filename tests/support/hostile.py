@@ -1,6 +1,6 @@
 """Files and requests that are built to be too much work, and a way to run one under a cap on memory and time.
 
-`python tests/hostile.py [WORD...]` runs them at the default limits, and prints the time and memory that each took.
+`python tests/support/hostile.py [WORD...]` runs them at the default limits, and prints the time and memory of each.
 """
 
 import multiprocessing

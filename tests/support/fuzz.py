@@ -1,6 +1,6 @@
 """Text that is badly damaged or made of loose pieces of the language. `check` must answer, and never raise.
 
-For a long run by hand: python tests/fuzz.py 20000 [FIRST_SEED]
+For a long run by hand: python tests/support/fuzz.py 20000 [FIRST_SEED]
 """
 
 import random

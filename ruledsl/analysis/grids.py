@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from ruledsl.api.axes import Swept
-from ruledsl.api.points import Point
+from ruledsl.analysis.axes import Swept
+from ruledsl.analysis.points import Point
 from ruledsl.diagnostics import printable
 
 

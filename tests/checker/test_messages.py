@@ -1,4 +1,4 @@
-"""What `check` says. Each case in tests/messages/ holds a source and the message that a user sees for it.
+"""What `check` says. Each case in tests/checker/messages/ holds a source and the message that a user sees for it.
 
 A case starts with `=== title [code line, ...]`. The codes and lines are written by the case's author and are never
 rewritten. After a change of wording, run with RULEDSL_REWRITE=1 to rewrite the messages, and read the difference.

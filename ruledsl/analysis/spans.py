@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from math import prod
 
-from ruledsl.api.axes import Swept, combinations, find_targets, needs_values, read_axes
-from ruledsl.api.points import Point, Question
+from ruledsl.analysis.axes import Swept, combinations, find_targets, needs_values, read_axes
+from ruledsl.analysis.points import Point, Question
 from ruledsl.values.numbers import Number, simplest
 
 

@@ -5,15 +5,15 @@ from fractions import Fraction
 from math import floor
 from typing import NamedTuple
 
-from ruledsl.api.axes import Swept, combinations, round_step
-from ruledsl.api.comparison import Comparison
+from ruledsl.analysis.axes import Swept, combinations, round_step
+from ruledsl.analysis.comparison import Comparison
+from ruledsl.analysis.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
+from ruledsl.analysis.measures import Measure, measures_of, outcomes_of
+from ruledsl.analysis.points import Point, Step
+from ruledsl.analysis.sweeps import Sweep, distinct
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
-from ruledsl.api.measures import Measure, measures_of, outcomes_of
 from ruledsl.api.odds import Odds
-from ruledsl.api.points import Point, Step
 from ruledsl.api.ruleset import Request
-from ruledsl.api.sweeps import Sweep, distinct
 from ruledsl.diagnostics import RuleError
 from ruledsl.values.text import label
 from ruledsl.values.types import NUMBER

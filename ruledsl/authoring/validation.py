@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from itertools import islice
 
-from ruledsl.api.examples import example_mistakes
 from ruledsl.api.loading import Location, in_order, load, loads
 from ruledsl.api.ruleset import Ruleset
+from ruledsl.authoring.examples import example_mistakes
 from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import Diagnostic, RulesetError
 from ruledsl.limits import DEFAULT_LIMITS, Limits
@@ -34,7 +34,7 @@ def _check(load_it: Callable[[], Ruleset]) -> list[Diagnostic]:
 def review(rules: Ruleset) -> list[Diagnostic]:
     """What `check` says about a ruleset that has loaded."""
     # Only `check` needs these, and a roll has to start fast.
-    from ruledsl.checker.blame import blame_definitions
+    from ruledsl.checker.misspellings import blame_definitions
     from ruledsl.lint.review import lint
 
     found = [*islice(example_mistakes(rules), rules.limits.diagnostics + 1), *lint(rules.model, rules.limits)]

@@ -5,14 +5,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from ruledsl.api.axes import By, find_targets, read_axes
-from ruledsl.api.distribution import percent
-from ruledsl.api.grids import Grid, as_text, crossed, reasons
-from ruledsl.api.measures import Measure, Selection, measures_of, outcomes_of, select
-from ruledsl.api.points import Budget, Point, Question
-from ruledsl.api.ruleset import Request, Ruleset
-from ruledsl.api.spans import settled
-from ruledsl.api.sweeps import (
+from ruledsl.analysis.axes import By, find_targets, read_axes
+from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
+from ruledsl.analysis.measures import Measure, Selection, measures_of, outcomes_of, select
+from ruledsl.analysis.points import Budget, Point, Question
+from ruledsl.analysis.spans import settled
+from ruledsl.analysis.sweeps import (
     Progress,
     Sweep,
     common_mistake,
@@ -20,6 +18,8 @@ from ruledsl.api.sweeps import (
     rounds_note,
     work_out,
 )
+from ruledsl.api.distribution import percent
+from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.values.numbers import show_fraction
 from ruledsl.values.text import quoted

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from helpers import bundled, invoke, one_formula, rules
-from test_sweeps import GUNS, game
+from small_game import GUNS, game
 
 import ruledsl
 

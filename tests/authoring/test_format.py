@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, invoke
 
 import ruledsl
-from ruledsl.api.formatting import format_text
+from ruledsl.authoring.formatting import format_text
 from ruledsl.diagnostics import Source
 from ruledsl.files.loader import shared_parser
 from ruledsl.syntax.blocks import parse_file

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from ruledsl.analysis.points import AMOUNTS, Point
 from ruledsl.api.distribution import Distribution, decimal, percent
-from ruledsl.api.points import AMOUNTS, Point
 from ruledsl.values.numbers import show_number
 
 _MOST_OUTCOMES = 12

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 import ruledsl
 from ruledsl.cli import cli
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 bundled = cache(ruledsl.load)
 

@@ -1,6 +1,6 @@
 """One-edit mistakes in the shipped rulesets, and a judge of what `check` says about each.
 
-For a long run by hand: python tests/mutants.py 3000 [FIRST_SEED]
+For a long run by hand: python tests/support/mutants.py 3000 [FIRST_SEED]
 """
 
 import random

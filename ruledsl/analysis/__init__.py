@@ -1,0 +1,1 @@
+"""Questions about many requests: sweeps, comparisons and their charts."""

@@ -1,0 +1,1 @@
+"""Tools for whoever writes a ruleset: checking, examples, formatting and starters."""
