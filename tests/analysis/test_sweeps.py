@@ -312,8 +312,6 @@ def test_every_export_is_there_and_a_roll_imports_none_of_the_lazy_ones():
     code = "import sys, ruledsl; ruledsl.load('fudge-factor').attack(weapon='UZI', range=5); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pygal", "rich", "ruledsl.publish", "ruledsl.analysis", "ruledsl.authoring"} & set(loaded)
-        loaded
-    )
 
 
 def test_an_output_that_is_never_shown_gets_no_column():
