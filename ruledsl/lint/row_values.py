@@ -6,7 +6,7 @@ varied  the input or the rolls that take each of their values in turn. Any other
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.types import NUMBER, Domain, Value
+
+Varied = dict[Binding, Value]
 
 
 class Site(NamedTuple):
@@ -95,6 +97,8 @@ class Trial:
         self._arguments: dict[Binding, Term] = {}
         self._names: dict[Binding, Binding | None] = {}
         self._closures: dict[Term, Closure | None] = {}
+        self._asked = terms
+        self._wider: dict[Binding, Trial] = {}
         self._is_open = True
         if site.call:
             self._arguments = dict(zip(site.call.data.inner.names.values(), site.call.args, strict=True))
@@ -145,28 +149,26 @@ class Trial:
             raise _Unknown
         return found
 
-    def _run(self, reads: Iterable[Closure], varied: dict[Binding, Value]) -> list[Value]:
+    def _run(self, read: Closure, varied: Varied) -> Value | RuleError:
         frame = self._program.layout.blank.copy()
         frame[SOURCE] = self.budget
         for binding, value in varied.items():
             frame[self._program.compiler.input_slots[binding]] = value
-        values = []
-        for read in reads:
-            try:
-                values.append(read(frame))
-            except LimitError:
-                raise
-            except RuleError:
-                values.append(None)
-        return values
+        try:
+            return read(frame)
+        except LimitError:
+            raise
+        except RuleError as error:
+            return error
 
-    def values(self, varied: dict[Binding, Value]) -> list[Value]:
+    def values(self, varied: Varied) -> list[Value]:
         """The value of each of `terms`, or None for one that is not given or that fails."""
         self.budget.spend(self._size)
-        return self._run(self._reads, varied)
+        outcomes = (self._run(read, varied) for read in self._reads)
+        return [None if isinstance(outcome, RuleError) else outcome for outcome in outcomes]
 
-    def value(self, term: Term, varied: dict[Binding, Value]) -> Value:
-        """The value of any other term, or None if it cannot be known."""
+    def outcome(self, term: Term, varied: Varied) -> Value | RuleError:
+        """The value of any other term, or the error that it ends in, or None if that cannot be known."""
         if term not in self._closures:
             try:
                 self._closures[term] = self._program.compiler.closure(self._standalone(term), self._program.layout)
@@ -174,71 +176,20 @@ class Trial:
                 self._closures[term] = None
         read = self._closures[term]
         self.budget.spend(len(self._program.layout.blank))
-        return self._run([read], varied)[0] if read else None
+        return self._run(read, varied) if read else None
 
-    def _holds(self, test: Term, varied: dict[Binding, Value]) -> bool | None:
-        """Yes, no, or None for unknown. One known part can settle an `and` or an `or`."""
-        self.budget.spend(1)
-        if test.op == "name" and test.data.kind == "value":
-            return self._holds(test.data.term, varied)
-        if test.op == "compare" and test.data == "=" and test.args[1].data is False:
-            inner = self._holds(test.args[0], varied)
-            return None if inner is None else not inner
-        if test.op not in ("and", "or"):
-            holds: bool | None = self.value(test, varied)
-            return holds
-        parts = [self._holds(part, varied) for part in test.args]
-        decisive = test.op == "or"
-        return decisive if decisive in parts else None if None in parts else not decisive
+    def value(self, term: Term, varied: Varied) -> Value:
+        """The value of any other term, or None if it fails or cannot be known."""
+        outcome = self.outcome(term, varied)
+        return None if isinstance(outcome, RuleError) else outcome
+
+    def with_input(self, binding: Binding) -> "Trial":
+        """The same trial, able to vary one more input."""
+        if binding not in self._wider:
+            self._wider[binding] = Trial(self.trials, self.site, [*self._asked, reference(binding, binding.span)])
+        return self._wider[binding]
 
     @cached_property
-    def _ways(self) -> set[Term]:
+    def ways(self) -> set[Term]:
+        """The site, and all the terms that could run it."""
         return self.trials.leading_to(self.site.term)
-
-    def can_happen(self, varied: dict[Binding, Value], catchable: bool = False) -> bool:
-        """Whether an action could come to the site with these values.
-
-        If what goes wrong there is `catchable`, a way that leads through `given` or `otherwise` does not count.
-        """
-        seen: set[Term] = set()
-        for action in self.model.actions.values():
-            waiting = [term for term in starts(action) if term in self._ways]
-            self.budget.spend(1 + len(action.steps))
-            if waiting and any(line.op == "refuse" or self._holds(line.args[0], varied) for line in action.refusals):
-                continue
-            while waiting:
-                term = waiting.pop()
-                if term is self.site.term:
-                    return True
-                if term not in seen and term in self._ways:
-                    seen.add(term)
-                    self.budget.spend(1)
-                    waiting += self._parts_run(term, varied, catchable)
-        return False
-
-    def _parts_run(self, term: Term, varied: dict[Binding, Value], catchable: bool) -> Iterator[Term]:
-        args = term.args
-        if term.op in ("cases", "when", "line"):
-            width = 3 if term.op == "line" else 2
-            for start in range(0, len(args), width):
-                test, *results = args[start : start + width]
-                holds = bool(results) and self._holds(test, varied)
-                yield from (test,) if holds is False else (test, *results)
-                if holds:
-                    return
-        elif term.op in ("and", "or"):
-            for test in args:
-                yield test
-                if self._holds(test, varied) is (term.op == "or"):
-                    return
-        elif term.op in ("given", "otherwise"):
-            for option in args:
-                if not catchable or (term.op == "otherwise" and option is args[-1]):
-                    yield option
-                if self.value(option, varied) is not None:
-                    return
-        else:
-            yield from args
-            is_other_call = self.site.call and term.data is self.site.call.data and term is not self.site.call
-            if isinstance(term.data, Binding) and not is_other_call:
-                yield from own_terms(term.data)

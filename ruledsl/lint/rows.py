@@ -4,17 +4,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from ruledsl.checker.model import Binding, Model, Term, ladder_limits, reachable
+from ruledsl.checker.model import Model, Term, ladder_limits, reachable
 from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
 from ruledsl.limits import Limits
-from ruledsl.lint.row_values import Trial, Trials
+from ruledsl.lint.guards import can_happen
+from ruledsl.lint.row_values import Trial, Trials, Varied
 from ruledsl.values.tables import Table, UnknownRow
 from ruledsl.values.text import quoted
-from ruledsl.values.types import Value
 
 ADD_THE_ROW = "add that row, or say what to use with `otherwise`"
-_Varied = dict[Binding, Value]
 
 
 def ladder_mistakes(model: Model, limits: Limits) -> list[Diagnostic]:
@@ -35,7 +34,7 @@ def one_for_each_place(diagnostics: Iterable[Diagnostic], limits: Limits) -> Ite
             return
 
 
-def _each_value(trial: Trial) -> Iterator[tuple[_Varied, str]]:
+def _each_value(trial: Trial) -> Iterator[tuple[Varied, str]]:
     """Each row or choice of each input that a trial reads, with the request that picks it."""
     for binding in trial.inputs if trial.terms and not trial.rolls else ():
         assert binding.domain
@@ -44,7 +43,7 @@ def _each_value(trial: Trial) -> Iterator[tuple[_Varied, str]]:
             yield {binding: value}, f"{binding.name} is {quoted(kind.show(value))}"
 
 
-def _cell(trial: Trial, terms: Iterable[Term], varied: _Varied) -> Span | None:
+def _cell(trial: Trial, terms: Iterable[Term], varied: Varied) -> Span | None:
     """The first cell that these terms read. A link to another table counts only if it is all that they read."""
     fields = [term for term in reachable(terms) if term.op == "field" and term.type.kind != "list"]
     for field in sorted(islice(fields, 20), key=lambda field: field.type.kind == "row"):
@@ -64,7 +63,7 @@ def _out_of_order(trials: Trials) -> Iterator[Diagnostic]:
         for varied, request in _each_value(trial):
             known = [pair for pair in zip(trial.terms, trial.values(varied), strict=True) if pair[1] is not None]
             falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
-            if falls and trial.can_happen(varied):
+            if falls and can_happen(trial, varied):
                 (lower, low), (upper, high) = falls
                 span = _cell(trial, [upper, lower], varied) or upper.span
                 message = f"a ladder's limits must rise, but {show(high)} comes after {show(low)} when {request}"
@@ -82,7 +81,7 @@ def endless_ladders(trials: Trials) -> Iterator[Diagnostic]:
             trial = Trial(trials, site, [term])
             for varied, request in _each_value(trial):
                 (value,) = trial.values(varied)
-                if value is not None and value <= least and trial.can_happen(varied):
+                if value is not None and value <= least and can_happen(trial, varied):
                     span = _cell(trial, trial.terms, varied) or term.span
                     message = f"`{ladder.data}` never gets any further when {request}"
                     note = f"{written(term)} is then {term.type.show(value)} ({term.span.place(span)})"
@@ -90,14 +89,14 @@ def endless_ladders(trials: Trials) -> Iterator[Diagnostic]:
                     yield Diagnostic("endless-ladder", message, span, hint, (note,))
 
 
-def missing_row(trial: Trial, varied: _Varied) -> UnknownRow | None:
+def missing_row(trial: Trial, varied: Varied) -> UnknownRow | None:
     """What goes wrong, if anything does, at a lookup whose keys are the trial's terms."""
     keys = trial.values(varied)
     try:
         if None not in keys:
             trial.site.term.data.find(*keys)
     except UnknownRow as error:
-        return error if trial.can_happen(varied, catchable=True) else None
+        return error if can_happen(trial, varied, catchable=True) else None
     return None
 
 
