@@ -131,6 +131,13 @@ def read_faces(dice: str | Iterable[object]) -> tuple[str, ...]:
     return tuple(plain(str(face)).strip() for face in dice)
 
 
+class TooFewDice(RuleError):
+    """`needed` is the dice to throw next, such as "3d6". If they are `pooled`, each counts alone and not in a total."""
+
+    needed = ""
+    pooled = False
+
+
 class Given(Source):
     """Dice that were thrown at the table."""
 
@@ -144,7 +151,7 @@ class Given(Source):
     def face(self, group: Group) -> int:
         if self._used == len(self._faces):
             message = f"the {len(self._faces)} dice that were given ran out at a roll of {group}"
-            raise RuleError("too-few-dice", message, hint="give one value for each die, in the order they are rolled")
+            raise TooFewDice("too-few-dice", message, hint="give one value for each die, in the order they are rolled")
         text = self._faces[self._used]
         self._used += 1
         face = _FUDGE_FACES.get(text) if group.is_fudge else int(text) if re.fullmatch("[0-9]{1,9}", text) else None
@@ -155,6 +162,28 @@ class Given(Source):
             message = f"die {self._used} is {quoted(text)}, which cannot come up in a roll of {group}"
             raise RuleError("impossible-die", message, hint=f"each of these dice shows {faces}")
         return face
+
+    def faces(self, group: Group) -> list[int]:
+        faces: list[int] = []
+        left = group.number
+        try:
+            while left:
+                faces.append(self.face(group))
+                left -= not (group.explodes and faces[-1] == group.highest)
+        except TooFewDice as error:
+            error.needed = str(group._replace(number=left))
+            raise
+        return faces
+
+    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+        start = self._used
+        try:
+            return super().rolls(count_to, count, dice, place, summed)
+        except TooFewDice as error:
+            group, *others = dice.groups
+            if group.number == 1 and not (others or group.explodes):  # Such a pool can be thrown in one handful.
+                error.needed, error.pooled = str(group._replace(number=count - (self._used - start))), True
+            raise
 
     def finish(self) -> None:
         if self._used < len(self._faces):
