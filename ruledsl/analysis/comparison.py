@@ -8,7 +8,7 @@ from typing import Any
 from ruledsl.analysis.axes import By, find_targets, read_axes
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, outcomes_of, select
-from ruledsl.analysis.points import Budget, Point, Question
+from ruledsl.analysis.points import Budget, Point, Question, RequestAt
 from ruledsl.analysis.spans import settled
 from ruledsl.analysis.sweeps import (
     Progress,
@@ -165,6 +165,7 @@ def compare(
     repeat: int = 1,
     other_request: Request | None = None,
     progress: Progress | None = None,
+    request_at: RequestAt | None = None,
     **inputs: object,
 ) -> Comparison:
     """The odds of one request, or of a sweep as in `sweep`, under two rulesets.
@@ -184,6 +185,7 @@ def compare(
     usual = tuple(dict.fromkeys(name for question in questions for name in question.usual_names())) if axes else ()
     for question in questions:
         question.names = question.formulas or usual
+        question.request_at = request_at
     axes = settled(axes, questions)
     answers = work_out(questions, axes, progress)
     for name, points in zip(names, answers, strict=True):

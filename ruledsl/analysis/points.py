@@ -18,6 +18,8 @@ from ruledsl.odds.graph import Work
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import DistanceType, Value
 
+RequestAt = Callable[[Ruleset, dict[str, str]], Request]
+
 AMOUNTS = ("number", "yes/no", "distance")
 
 
@@ -97,6 +99,7 @@ class Question:
         self.repeat = repeat
         self.budget = budget
         self.names = formulas
+        self.request_at: RequestAt | None = None
         self._alike: Alike = {}
         self._targets: dict[str, Target | None] = {}
 
@@ -124,7 +127,8 @@ class Question:
         return self._solve(inputs, partial(self._read, inputs), self._alike)
 
     def _read(self, inputs: dict[str, str]) -> Values:
-        return self.action.reader.read(self.request | {k: v for k, v in inputs.items() if self.target(k)})
+        own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
+        return self.action.reader.read(self.request | {k: v for k, v in own.items() if self.target(k)})
 
     def _solve(self, inputs: dict[str, str], values: Callable[[], Values], alike: Alike | None) -> Point:
         work = Work(self.rules.limits, self.budget.steps)

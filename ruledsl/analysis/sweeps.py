@@ -7,7 +7,7 @@ from typing import Any
 from ruledsl.analysis.axes import By, Swept, combinations, read_axes
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, select
-from ruledsl.analysis.points import Budget, Point, Question, Step
+from ruledsl.analysis.points import Budget, Point, Question, RequestAt, Step
 from ruledsl.analysis.spans import settled
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
@@ -128,15 +128,18 @@ def sweep(
     of: str | Iterable[str] = (),
     repeat: int = 1,
     progress: Progress | None = None,
+    request_at: RequestAt | None = None,
     **inputs: object,
 ) -> Sweep:
     """`rules.odds` for every value of one or two inputs. A point that is refused does not stop the others.
 
     `by` is text such as "range=5m..80m", "range=5m..80m:5m", "weapon=UZI,PSG1" or "weapon", a list of two such, or a
     mapping from inputs to their values, with None for all. `progress` is called with the points done and their number.
+    `request_at` is called with the ruleset and a point's swept values, and gives more inputs for that point alone.
     """
     budget = Budget(rules.limits.odds_steps)
     question = Question(rules, action, {**(request or {}), **inputs}, formulas_in(of), repeat, budget)
+    question.request_at = request_at
     axes = read_axes([question.action], by)
     if not axes:
         raise RuleError("bad-sweep", "a sweep needs an input to go through", hint='give one, like by="weapon"')
