@@ -6,48 +6,58 @@
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from ruledsl.api.distribution import Distribution
-from ruledsl.api.info import ActionInfo, InputInfo, TableInfo
-from ruledsl.api.loading import bundled, load, loads
-from ruledsl.api.odds import Odds
-from ruledsl.api.result import Prepared, Result
-from ruledsl.api.ruleset import Ruleset
-from ruledsl.diagnostics import Diagnostic, LimitError, NotGiven, Refused, RuleError, RulesetError
-from ruledsl.explain.tree import Explanation
-from ruledsl.limits import Limits
-from ruledsl.values.units import Distance
 from ruledsl.version import VERSION as __version__
 
+TYPE_CHECKING = False  # Type checkers know this name, so `typing` need not be imported for it.
 if TYPE_CHECKING:
     from ruledsl.analysis.charts import chart
     from ruledsl.analysis.comparison import Comparison, compare
     from ruledsl.analysis.figures import Chart
     from ruledsl.analysis.points import Point
     from ruledsl.analysis.sweeps import Sweep, sweep
+    from ruledsl.api.distribution import Distribution
+    from ruledsl.api.info import ActionInfo, InputInfo, TableInfo
+    from ruledsl.api.loading import bundled, load, loads
+    from ruledsl.api.odds import Odds
+    from ruledsl.api.result import Prepared, Result
+    from ruledsl.api.ruleset import Ruleset
     from ruledsl.authoring.examples import ExampleReport, ExampleResult, run_examples
     from ruledsl.authoring.formatting import format_text
     from ruledsl.authoring.validation import check, check_text, review
+    from ruledsl.diagnostics import Diagnostic, LimitError, NotGiven, Refused, RuleError, RulesetError
+    from ruledsl.explain.tree import Explanation
+    from ruledsl.limits import Limits
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
     from ruledsl.publish.handouts import handout
     from ruledsl.publish.spreadsheets import to_csv
+    from ruledsl.values.units import Distance
 else:
-    # A roll needs none of these, so each is imported when it is first used.
+    # Each is imported when it is first used, so that a command pays only for what it needs and can catch Ctrl+C.
     _LAZY = {
         "analysis.charts": ("chart",),
         "analysis.comparison": ("Comparison", "compare"),
-        "authoring.examples": ("ExampleReport", "ExampleResult", "run_examples"),
         "analysis.figures": ("Chart",),
-        "authoring.formatting": ("format_text",),
         "analysis.points": ("Point",),
         "analysis.sweeps": ("Sweep", "sweep"),
+        "api.distribution": ("Distribution",),
+        "api.info": ("ActionInfo", "InputInfo", "TableInfo"),
+        "api.loading": ("bundled", "load", "loads"),
+        "api.odds": ("Odds",),
+        "api.result": ("Prepared", "Result"),
+        "api.ruleset": ("Ruleset",),
+        "authoring.examples": ("ExampleReport", "ExampleResult", "run_examples"),
+        "authoring.formatting": ("format_text",),
         "authoring.validation": ("check", "check_text", "review"),
+        "diagnostics": ("Diagnostic", "LimitError", "NotGiven", "Refused", "RuleError", "RulesetError"),
+        "explain.tree": ("Explanation",),
+        "limits": ("Limits",),
         "publish.batches": ("batch",),
         "publish.drawing": ("draw",),
         "publish.handouts": ("handout",),
         "publish.spreadsheets": ("to_csv",),
+        "values.units": ("Distance",),
     }
 
     def __getattr__(name):

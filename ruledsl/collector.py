@@ -1,18 +1,11 @@
-"""Python's collector of cyclic garbage, which makes building a big tree cost more than in step with its size."""
+"""Python's collector of cyclic garbage. Only a process of ruledsl's own may tune it, so no library call does."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For work that keeps nearly all that it makes. Only whoever stopped the collector starts it again."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+def collect_seldom() -> None:
+    """Loading keeps nearly all that it makes, so the usual search after every 700 new objects is wasted time.
+
+    A short command now never collects, and a long one still does before its garbage can pile up.
+    """
+    gc.set_threshold(200_000)

@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 
 from ruledsl.api.ruleset import Ruleset, from_layers
-from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.files.loader import Loader
@@ -36,7 +35,6 @@ def loads(
     return load_with(loader, lambda: loader.load_text(text, str(path or name), Path(path) if path else None))
 
 
-@collector_paused()
 def load_with(loader: Loader, read: Callable[[], None]) -> Ruleset:
     """Have a loader `read` its files, and check them. Whatever goes wrong comes out as one `RulesetError`."""
     limits = loader.limits

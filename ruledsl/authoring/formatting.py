@@ -1,11 +1,9 @@
 """Laying out the text of a ruleset."""
 
-from ruledsl.collector import collector_paused
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import DEFAULT_LIMITS, Limits
 
 
-@collector_paused()
 def format_text(text: str, *, name: str = "ruleset", limits: Limits = DEFAULT_LIMITS) -> str:
     """The text with its lines indented and its tables and arrows lined up. It reads no files.
 

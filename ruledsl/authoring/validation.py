@@ -6,7 +6,6 @@ from itertools import islice
 from ruledsl.api.loading import Location, in_order, load, loads
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.examples import example_mistakes
-from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import Diagnostic, RulesetError
 from ruledsl.limits import DEFAULT_LIMITS, Limits
 
@@ -23,7 +22,6 @@ def check_text(
     return _check(lambda: loads(text, name=name, path=path, limits=limits))
 
 
-@collector_paused()
 def _check(load_it: Callable[[], Ruleset]) -> list[Diagnostic]:
     try:
         return review(load_it())

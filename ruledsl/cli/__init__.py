@@ -1,67 +1,20 @@
-"""The `ruledsl` command. Each command lives in a module that is imported only when it is used."""
+"""The `ruledsl` process: how it starts and ends. Next to nothing is imported until Ctrl+C can be caught."""
 
-import os
+import gc
 import sys
-from importlib import import_module
-
-import click
-
-from ruledsl.version import VERSION
-
-# Each command's module. The command is the function of the same name, with `_command` after it.
-COMMANDS = {
-    "list": "browse",
-    "show": "browse",
-    "attack": "roll",
-    "run": "roll",
-    "odds": "odds",
-    "check": "validate",
-    "test": "validate",
-    "fmt": "author",
-    "new": "author",
-    "batch": "batch",
-    "handout": "handout",
-    "serve": "serve",
-}
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"ruledsl.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(VERSION, prog_name="ruledsl", message="%(prog)s %(version)s")
-def cli() -> None:
-    """Gun rules for tabletop games: roll them, explain them and get their exact odds.
-
-    RULESET is the name of a bundled ruleset or the path of a .rules file.
-
-    \b
-    Examples:
-      ruledsl list
-      ruledsl show fudge-factor
-      ruledsl attack fudge-factor weapon=UZI range=15m skill=Good mode=auto
-      ruledsl odds fudge-factor weapon=UZI range=15m skill=Good mode=auto
-      ruledsl check mine.rules
-    """
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # An old Windows console cannot show every character in a user's file.
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
     try:
-        cli(prog_name="ruledsl", windows_expand_args=False)
+        from ruledsl.collector import collect_seldom
+
+        collect_seldom()
+        from ruledsl.cli.commands import cli
+        from ruledsl.cli.streams import standard_streams
+
+        with standard_streams():
+            cli(prog_name="ruledsl", windows_expand_args=False)
+    except KeyboardInterrupt:
+        sys.exit("\nAborted!")  # As click says it, once a command has started.
     finally:
-        try:
-            sys.stdout.flush()
-        except OSError:  # The reader of a pipe has gone. Python would complain about that again as it exits.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        gc.freeze()  # Otherwise Python goes through every object once more as it exits.

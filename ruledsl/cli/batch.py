@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -34,6 +35,13 @@ def batch_command(ruleset: str, limits: ruledsl.Limits) -> None:
         return
     if sys.stdin.isatty():
         click.echo("Type one JSON request on each line. `ruledsl batch --help` has examples.", err=True)
-    for answer in batch(rules, read_lines(sys.stdin.buffer, limits.file_bytes)):
+    for answer in batch(rules, _requests(limits)):
         sys.stdout.write(json.dumps(answer) + "\n")
         sys.stdout.flush()
+
+
+def _requests(limits: ruledsl.Limits) -> Iterator[bytes]:
+    try:
+        yield from read_lines(sys.stdin.buffer, limits.file_bytes)
+    except OSError as error:
+        raise ruledsl.RuleError("unreadable-file", f"the requests cannot be read: {error.strerror}") from None

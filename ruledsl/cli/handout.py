@@ -6,7 +6,7 @@ import click
 
 import ruledsl
 from ruledsl.cli.common import limits_option, reports_errors
-from ruledsl.cli.outputs import ending_in
+from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.diagnostics import printable
 from ruledsl.publish.saving import save
 
@@ -20,9 +20,10 @@ from ruledsl.publish.saving import save
     callback=ending_in(".html", ".htm", ".md"),
     help="Save it: .html for a page to print, or .md for Markdown.",
 )
+@force_option
 @limits_option
 @reports_errors
-def handout_command(ruleset: str, output: Path | None, limits: ruledsl.Limits) -> None:
+def handout_command(ruleset: str, output: Path | None, force: bool, limits: ruledsl.Limits) -> None:
     """Write the rules for players, with house rules merged in and marked. It prints Markdown unless you save it.
 
     \b
@@ -36,5 +37,5 @@ def handout_command(ruleset: str, output: Path | None, limits: ruledsl.Limits) -
     if output is None:
         click.echo(content, nl=False)
     else:
-        save(output, content, [rules])
+        save(output, content, [rules], force)
         click.echo(printable(f"Saved the handout as {output}"), err=True)

@@ -8,7 +8,7 @@ import click
 
 import ruledsl
 from ruledsl.cli.common import json_option, limits_option, print_json, reports_errors
-from ruledsl.cli.outputs import ending_in
+from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.diagnostics import printable
 from ruledsl.values.assignments import read_assignments
 
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     "--repeat", type=click.IntRange(1), default=1, metavar="N", help="Totals over N rounds, with state carried."
 )
 @click.option("--chart", metavar="FILE", callback=ending_in(".svg", ".png"), help="Also draw a chart: .svg or .png.")
+@force_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
 @json_option
 @limits_option
@@ -49,6 +50,7 @@ def odds_command(
     other: str | None,
     changes: tuple[str, ...],
     chart: Path | None,
+    force: bool,
     as_csv: bool,
     as_json: bool,
     limits: ruledsl.Limits,
@@ -90,7 +92,7 @@ def odds_command(
     else:
         result = sides[0].odds(action, request, **asked)
     if chart:
-        _save_chart(result, request, chart, sides)
+        _save_chart(result, request, chart, sides, force)
     if as_json:
         print_json(result.to_json())
     elif as_csv:
@@ -108,7 +110,7 @@ def _width() -> int | None:
 
 
 def _save_chart(
-    result: "Odds | Sweep | Comparison", request: dict[str, str], path: Path, sides: list[ruledsl.Ruleset]
+    result: "Odds | Sweep | Comparison", request: dict[str, str], path: Path, sides: list[ruledsl.Ruleset], force: bool
 ) -> None:
     from ruledsl.analysis.charts import describe_request
     from ruledsl.publish.saving import save
@@ -118,7 +120,7 @@ def _save_chart(
         chart = ruledsl.chart(result, title=sides[0].title, subtitle=about)
     else:
         chart = ruledsl.chart(result)
-    save(path, ruledsl.draw(chart, path.suffix[1:].lower()), sides)
+    save(path, ruledsl.draw(chart, path.suffix[1:].lower()), sides, force)
 
 
 def split_action(sides: list[ruledsl.Ruleset], words: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:

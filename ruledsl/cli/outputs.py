@@ -1,4 +1,4 @@
-"""The name of a file that a command is to write."""
+"""The options for a file that a command is to write."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from ruledsl.diagnostics import printable
+
+force_option = click.option("--force", is_flag=True, help="Replace the file even if ruledsl did not write it.")
 
 
 def ending_in(*endings: str) -> Callable[[click.Context, click.Parameter, str | None], Path | None]:

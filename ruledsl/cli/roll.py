@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 import ruledsl
-from ruledsl.api.startup import load_to_roll
 from ruledsl.cli.common import Command, json_option, limits_option, print_json, reports_errors
 
 
@@ -29,7 +28,7 @@ def _roll(
 ) -> None:
     if seed is not None and dice is not None:
         raise click.UsageError("use --seed or --dice, not both")
-    rules = load_to_roll(ruleset, limits)
+    rules = ruledsl.load(ruleset, limits=limits)
     result = rules.run(action, rules.read_request(action, words), seed=seed, dice=dice)
     if as_json:
         print_json(result.to_json())

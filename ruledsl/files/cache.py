@@ -1,51 +1,59 @@
-"""Keeps what is slow to build in the user's own cache folder. A missing or damaged entry is simply built again."""
+"""Keeps what is slow to build in the user's own cache folder. A missing or damaged entry is simply built again.
+
+What comes out is trusted as code is. So the folder is used only if nobody else can write to it.
+"""
 
 import os
-import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import blake2b
-from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from tempfile import mkstemp
 
 from platformdirs import user_cache_path
 
-from ruledsl.diagnostics import RuleError
-from ruledsl.files.writing import write_atomically
-
-T = TypeVar("T")
+_SEAL_BYTES = 64
 
 
-def code_stamp() -> str:
-    """Changes whenever this package's code or grammar does."""
-    folders = (import_module(name).__path__[0] for name in ("ruledsl", "ruledsl.grammar"))
-    files = (
-        Path(top, name)
-        for folder in folders
-        for top, _, names in os.walk(folder)
-        for name in names
-        if name.endswith((".py", ".lark"))
-    )
-    return str(sorted((status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)))
+def cached(name: str, key: str, build: Callable[[], bytes]) -> bytes:
+    """`build()`, or its saved result. `key` must cover everything that the result depends on."""
 
+    def sealed(content: bytes) -> bytes:
+        return blake2b(key.encode() + content).digest() + content
 
-def cached(name: str, key: str, build: Callable[[], T], is_current: Callable[[T], bool] = lambda _: True) -> T:
-    """`build()`, or its saved result. `key` and `is_current` must cover everything that the result depends on."""
     path = user_cache_path("ruledsl", appauthor=False) / name
-
-    def seal(content: bytes) -> bytes:
-        return blake2b(key.encode() + content).digest()
-
-    with suppress(Exception):
-        saved = path.read_bytes()
-        if saved[:64] == seal(saved[64:]):
-            loaded: T = pickle.loads(saved[64:])
-            if is_current(loaded):
-                return loaded
+    with suppress(OSError):
+        saved = _read(path)
+        if saved == sealed(saved[_SEAL_BYTES:]):
+            return saved[_SEAL_BYTES:]
     built = build()
-    with suppress(OSError, RecursionError, RuleError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        content = pickle.dumps(built)
-        write_atomically(path, seal(content) + content)
+    with suppress(OSError):
+        _write(path, sealed(built))
     return built
+
+
+def _require_own(status: os.stat_result, forbidden: int) -> None:
+    """Windows has no such bits. There the folder is inside the user's profile, which is private."""
+    if sys.platform != "win32" and (status.st_uid != os.geteuid() or status.st_mode & forbidden):
+        raise PermissionError
+
+
+def _read(path: Path) -> bytes:
+    _require_own(path.parent.stat(), 0o022)
+    with path.open("rb") as file:
+        # The open file is asked too, since the folder could have been swapped a moment ago.
+        _require_own(os.fstat(file.fileno()), 0o077)
+        return file.read()
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _require_own(path.parent.stat(), 0o022)
+    descriptor, draft = mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

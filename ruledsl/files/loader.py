@@ -24,20 +24,17 @@ from ruledsl.values.text import plain, quoted
 @cache
 def shared_parser() -> Parser:
     grammar = (Path(import_module("ruledsl.grammar").__path__[0]) / "ruledsl.lark").read_text("utf-8")
-    return cached(f"parser-{sys.implementation.cache_tag}", Parser.VERSION + grammar, lambda: Parser.build(grammar))
+    name = f"tables-{sys.implementation.cache_tag}"
+    return Parser.load(cached(name, Parser.VERSION + grammar, lambda: Parser.build(grammar).saved()))
 
 
 class Loader:
-    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`.
-
-    `contents` holds the bytes of each file that was read.
-    """
+    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.layers: list[Layer] = []
         self.diagnostics: list[Diagnostic] = []
-        self.contents: dict[Path, bytes] = {}
         self._chain: list[Path] = []
         self._bytes = 0
 
@@ -58,7 +55,6 @@ class Loader:
 
     def _read(self, path: Path, bundled: bool = False) -> str:
         content = read_bytes(path, self.limits)
-        self.contents[path] = content
         self._count(len(content))
         return content.decode() if bundled else decode(content, str(path))
 

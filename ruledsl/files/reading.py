@@ -16,6 +16,9 @@ _NOT_TEXT = {
 }
 # ftfy copies the rest of the file at each of these, which no editor writes, so a file full of them would take minutes.
 _SLOW_TO_DECODE = re.compile(rb"\xc0\x80|\xed[\xa0-\xbf][\x80-\xbf]")
+# Three letters in a row of another script. The second form is Shift JIS, where a letter may end in an ASCII byte.
+_OTHER_SCRIPT = re.compile(rb"[\xa1-\xff]{3}|(?:[\x81-\x9f][\x40-\xff]){3}")
+_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949"]
 _SAVE_AS_TEXT = 'use "Save as" and pick plain text, or CSV for a table'
 
 
@@ -50,11 +53,24 @@ def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
         raise not_text
     try:
         text, encoding = ftfy.guess_bytes(content)
+        if not encoding.startswith("utf") and (other := _other_code_page(content)):
+            text, encoding = content.decode(other), other
     except UnicodeError:
         raise not_text from None
     if "\0" in text:
         raise not_text
     return text, encoding
+
+
+def _other_code_page(content: bytes) -> str | None:
+    """ftfy knows only Western ones. chardet is not asked about Western text: it takes "Fusil à pompe" for Cyrillic."""
+    lines = [line for line in content.splitlines(keepends=True) if _OTHER_SCRIPT.search(line)]
+    if not lines:
+        return None
+    import chardet
+
+    found = chardet.detect(b"".join(lines), include_encodings=_CODE_PAGES, compat_names=False)["encoding"]
+    return None if found == "cp1252" else found
 
 
 def _not_a_file(path: Path) -> RuleError:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from shutil import copystat
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.files.reading import decode, decode_with_encoding
@@ -85,8 +86,6 @@ def _write_new(path: Path, content: bytes, mode: int) -> None:
 
 
 def _take_on_attributes(draft: Path, target: Path) -> bool:
-    from shutil import copystat  # Not needed by a roll.
-
     with suppress(OSError):
         old, new = target.stat(), draft.stat()
         if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):

@@ -7,7 +7,6 @@ from importlib.resources import files
 from itertools import groupby
 
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.collector import collector_paused
 from ruledsl.diagnostics import RuleError, printable
 from ruledsl.publish.changes import Changes, compared, dropped, without_house_rules
 from ruledsl.publish.sections import Section, sections
@@ -27,7 +26,6 @@ _PAGE = """<!doctype html>
 """
 
 
-@collector_paused()
 def handout(rules: Ruleset, format: str = "markdown") -> str:
     """The text of a Markdown file or, with "html", of a web page that needs no other file."""
     if format not in ("markdown", "html"):

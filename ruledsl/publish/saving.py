@@ -1,4 +1,4 @@
-"""Saving a chart or a handout, which must never take the place of the rules that it was made from."""
+"""Saving a chart or a handout, which must not take the place of anybody's own work."""
 
 import os
 from collections.abc import Iterable
@@ -8,17 +8,32 @@ from pathlib import Path
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.files.writing import write_atomically, writing
+from ruledsl.publish.stamps import is_untouched, stamped
 from ruledsl.values.text import quoted
 
+_LARGEST_READ = 100_000_000  # In bytes. A larger file is taken to be somebody else's.
 
-def save(path: Path, content: bytes, made_from: Iterable[Ruleset]) -> None:
+
+def save(path: Path, content: bytes, made_from: Iterable[Ruleset], force: bool = False) -> None:
+    """`force` allows it to replace a file that ruledsl did not write, but never a file of a ruleset."""
     with writing(path):
         sources = [layer.source.name for rules in made_from for layer in rules.model.merged.layers]
         is_data = Path(os.path.realpath(path)).suffix.lower() in (".rules", ".csv", ".tsv")
         if is_data or any(_is_same(path, source) for source in sources):
             message = f"{quoted(str(path))} is a file of a ruleset, or a link to one"
             raise RuleError("unwritable-file", message, hint="pick another name")
-        write_atomically(path, content)
+        if not force and path.is_file() and not _is_ours(path, content):
+            message = f"{quoted(str(path))} is already there, and ruledsl did not write it or it has been edited since"
+            raise RuleError("unwritable-file", message, hint="pick another name, or add --force to replace it")
+        write_atomically(path, stamped(content))
+
+
+def _is_ours(path: Path, content: bytes) -> bool:
+    """A file that holds just what is being saved counts too, as one made with `>` may."""
+    if path.stat().st_size > _LARGEST_READ:
+        return False
+    old = path.read_bytes()
+    return old == content or is_untouched(old)
 
 
 def _is_same(path: Path, other: str) -> bool:

@@ -29,10 +29,15 @@ class Parser:
     def build(cls, grammar: str, strict: bool = False) -> Self:
         return cls(Lark(grammar, parser="lalr", start=START_RULES, strict=strict))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    @classmethod
+    def load(cls, saved: bytes) -> Self:
+        """Lark unpickles this, so it must come from `saved` by a way that nobody else can tamper with."""
+        return cls(Lark.load(BytesIO(saved)))
+
+    def saved(self) -> bytes:
         saved = BytesIO()
         self.lark.save(saved)
-        return _restore, (saved.getvalue(),)
+        return saved.getvalue()
 
     def parse(self, line: Span, start: str, limits: Limits) -> Any:
         if line.end - line.start > limits.formula_parts:
@@ -61,7 +66,3 @@ class Parser:
 
 def _position(error: UnexpectedInput, text: str) -> int:
     return len(text) if isinstance(error, UnexpectedToken) and error.token.type == "$END" else error.pos_in_stream or 0
-
-
-def _restore(saved: bytes) -> Parser:
-    return Parser(Lark.load(BytesIO(saved)))

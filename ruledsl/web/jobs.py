@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import ruledsl
 from ruledsl import ActionInfo, Diagnostic, Explanation, InputInfo, RuleError, Ruleset, RulesetError
+from ruledsl.collector import collect_seldom
 from ruledsl.values.assignments import repeated_input
 from ruledsl.web.starting import starting_values
 
@@ -38,6 +39,7 @@ def problem_of(diagnostic: Diagnostic, own_file: str | None = None) -> Problem:
 
 
 def attempt(job: Callable[[], T]) -> T | Problem:
+    collect_seldom()
     try:
         return job()
     except ruledsl.Refused as refusal:

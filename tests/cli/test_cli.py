@@ -5,7 +5,7 @@ import json
 import pytest
 from helpers import bundled, invoke
 
-from ruledsl.cli import COMMANDS
+from ruledsl.cli.commands import COMMANDS
 
 SHOT = ["fudge-factor", "weapon=UZI", "range=15m", "skill=Good"]
 

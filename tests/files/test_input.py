@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from helpers import command, invoke
 
 import ruledsl
-from ruledsl.cli import cli
+from ruledsl.cli.commands import cli
 from ruledsl.files.writing import encode_like
 
 RULES = """\
@@ -221,13 +221,13 @@ def test_users_text_stays_text_in_a_terminal(words):
         ("cp437", ["attack", "mine.rules", "weapon=三八"]),
     ],
 )
-def test_output_survives_a_windows_console(encoding, words):
+def test_piped_output_is_utf8_whatever_the_code_page(encoding, words):
     Path("mine.rules").write_text(RULES.replace("UZI", "三八式½ UZI"), "utf-8")
     line = [sys.executable, "-m", "ruledsl", *words]
     done = subprocess.run(line, capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}, check=False)
-    output = (done.stdout + done.stderr).decode(encoding)
+    output = (done.stdout + done.stderr).decode("utf-8")
     assert "Traceback" not in output
-    assert "damage" in output or "½ UZI" in output
+    assert "damage" in output or "三八式½ UZI" in output
 
 
 @pytest.mark.parametrize("words", [["show", "fudge-factor", "weapons"], ["check", "--json", "fudge-base"], ["--help"]])

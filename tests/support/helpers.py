@@ -12,7 +12,7 @@ from textwrap import dedent
 from click.testing import CliRunner
 
 import ruledsl
-from ruledsl.cli import cli
+from ruledsl.cli.commands import cli
 
 ROOT = Path(__file__).parents[2]
 
