@@ -77,6 +77,12 @@ def _missing_word(diagnostic: Diagnostic) -> str:
     return found[1] if found else diagnostic.span.text.strip("()") if diagnostic.span else ""
 
 
+def _lacking(diagnostic: Diagnostic) -> str:
+    """The table or scale that the message says lacks the word. Two that lack the same word are two mistakes."""
+    found = re.search(r"the table (\w+) has no|is not a level of (\w+)", diagnostic.message)
+    return found[1] or found[2] if found else ""
+
+
 def _may_be_a_table(diagnostic: Diagnostic, span: Span) -> bool:
     return "table" in diagnostic.message or span.source.text.startswith("[", span.end)
 
@@ -121,18 +127,19 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
 
     A definition is never blamed for what a later file says.
     """
-    groups: dict[tuple[str, str], list[Diagnostic]] = {}
+    groups: dict[tuple[str, str, str], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.code in _KINDS and diagnostic.span:
-            groups.setdefault((_missing_word(diagnostic), _KINDS[diagnostic.code][-1]), []).append(diagnostic)
+            missing = _missing_word(diagnostic), _KINDS[diagnostic.code][-1], _lacking(diagnostic)
+            groups.setdefault(missing, []).append(diagnostic)
         elif diagnostic.code == "wrong-type" and diagnostic.span and _ABOUT_A_NAME.match(diagnostic.message):
-            groups.setdefault((diagnostic.message.partition(", but")[0], "type"), []).append(diagnostic)
+            groups.setdefault((diagnostic.message.partition(", but")[0], "type", ""), []).append(diagnostic)
     if not groups:
         return list(diagnostics)
     defined = {layer.source: list(_definitions(layer.body)) for layer in layers}
     evidence = _Evidence({each.span.source for found in defined.values() for each in found} | set(defined))
     replaced: dict[int, Diagnostic | None] = {}
-    for number, ((word, _), (first, *others)) in enumerate(groups.items()):
+    for number, ((word, _, _), (first, *others)) in enumerate(groups.items()):
         assert first.span
         kinds = _KINDS.get(first.code, ())
         if first.code == "unknown-name" and _may_be_a_table(first, first.span):

@@ -249,3 +249,19 @@ def test_a_ruleset_that_passes_check_meets_no_wrong_type():
 
 def test_damaged_text_gets_an_answer():
     assert sum(fuzz.try_text(fuzz.fuzzed(seed)) for seed in range(400)) > 20
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ('guns["A"].weight + armors["B"].weight + guns["A"].weight', ["table guns", "table armors"]),
+        ('guns["Z"].x + armors["Z"].x + guns["Z"].x', ["table guns", "table armors"]),
+        ("Size.Huge = Size.Big and Might.Huge = Might.Weak", ["Size", "Might"]),
+    ],
+)
+def test_two_things_that_lack_the_same_word_are_two_mistakes(formula, words):
+    tables = "table guns\n| name | x |\n| A | 1 |\nend\ntable armors\n| name | x |\n| B | 1 |\nend\n"
+    with pytest.raises(ruledsl.RulesetError) as caught:
+        one_formula(formula, f"{tables}scale Size: Small, Big\nscale Might: Weak, Strong")
+    messages = [each.message for each in caught.value.diagnostics]
+    assert len(messages) == 2 and all(word in message for word, message in zip(words, messages, strict=True))
