@@ -70,7 +70,10 @@ def bonar_attack(t):
         return request, None
     task = band - 1 - sum(helps.values()) + sum(hinders.values()) + weather + cover - (burst >= 3) - buckshot
     skill = min(skill + sight, 0) if burst >= 5 else skill + sight
-    punch = BONAR_GUNS[gun][1] if simplified else 2 if caliber == "22" and "rifle" in gun else BONAR_CALIBERS[caliber]
+    punch = 2 if caliber == "22" and "rifle" in gun else BONAR_CALIBERS[caliber]
+    if simplified and not buckshot:
+        least, most = (2, 3) if gun in ("pistol", "smg") else (3, 5) if "rifle" in gun else [BONAR_GUNS[gun][1]] * 2
+        punch = max(least, min(punch, most))
     punch = 6 - 2 * band if buckshot else punch
     punch += (burst >= 5) - armor + deadly * (2 if gun == "hmg" or caliber in ("50 cal", "12.7mm", "14.5mm") else 1)
     dodged = -99 if dodge is None else dodge + t.fudge()
@@ -156,7 +159,8 @@ def ua_attack(t):
     called, load = t.usually("none", "leg", "arm", "hand", "foot", "head"), t.usually("normal", "special", "AP")
     skill, most, shift, focus = t.randint(10, 99), t.randint(20, 80), t.usually(0, -20, 10), t.usually(0, 10)
     split = [t.randint(1, 30) for _ in range(t.randint(1, 4))] if t.maybe(0.4) else None
-    targets, ammo, others = t.usually(1, 2), t.randint(2, 40), t.randint(0, 12)
+    targets, ammo = t.usually(1, 2), t.randint(2, 40)
+    others = t.randint(0, 12) * t.maybe(0.8 if mode == "blazing" else 0.05)
     request = {"weapon": gun, "mode": mode, "called": called, "load": load, "skill": skill, "max_damage": most}
     request |= {"shift": shift, "focus": focus, "split": split, "targets": targets, "ammo": ammo, "other_shots": others}
     bonus, each = {"single": (0, 1), "burst": (10, 3), "blazing": (40, 10)}[mode]
@@ -164,6 +168,8 @@ def ua_attack(t):
     shares, cap = split or [skill], most + 10 * (load == "special")
     bad_split = split and (mode == "blazing" or len(split) > 3 or sum(split) > skill)
     if bad_split or (mode != "single" and gun != "full-auto") or (focus and targets > 1) or each * len(shares) > ammo:
+        return request, None
+    if others and (mode != "blazing" or others < 4):
         return request, None
     least = max({"none": 0, "leg": 30, "head": 50}.get(called, 40), 20 * (mode == "blazing"))
     hits = []
