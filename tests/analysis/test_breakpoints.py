@@ -91,7 +91,7 @@ def test_a_swept_cell():
 def test_any_point_of_a_random_ruleset_lies_on_its_step():
     chooser = random.Random(1)
     compared = with_edges = 0
-    for seed in range(60):
+    for seed in range(130):
         text = generated_ruleset(seed).replace("input bonus: whole", "input bonus: number")
         ruleset = ruledsl.loads(text, limits=ruledsl.Limits(sweep_points=60, odds_steps=300_000))
         try:

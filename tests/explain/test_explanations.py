@@ -1,4 +1,4 @@
-"""What an explanation says. The generated rulesets of test_properties.py check that it has every die."""
+"""What an explanation says. The generated rulesets of test_agreement.py check that it has every die."""
 
 import pytest
 from helpers import one_formula, rules

@@ -1,0 +1,123 @@
+"""What a formula gives. Operands are worked out from left to right."""
+
+import re
+
+from reference.functions import FUNCTIONS, OPERATORS, PREFIXES, how_many, item, on_each_item
+from reference.ruleset import covers
+from reference.syntax import is_block, nodes
+from reference.values import Failure, NotGiven, is_list, is_number, read_dice, show
+
+
+def evaluate(node, scope):
+    ruleset = scope.ruleset
+    match node:
+        case nodes.Name(name=name):
+            if scope.owner(name):
+                return scope.read(name)
+            return ruleset.levels[name] if name in ruleset.levels else {"yes": True, "no": False}[name]
+        case nodes.Quantity():
+            return ruleset.distance(node.amount, node.unit.name) if node.unit else node.amount
+        case nodes.Chain():
+            return chain(node, scope)
+        case nodes.Call():
+            return call(node.function.name, node.arguments, scope)
+        case nodes.DiceLiteral():
+            return read_dice(node.text)
+        case nodes.Text():
+            return words(node, scope)
+        case nodes.ListLiteral():
+            return evaluate_all(node.items, scope)
+        case nodes.Prefix():
+            return PREFIXES[node.operator](evaluate(node.operand, scope))
+        case nodes.Conditional():
+            return evaluate(node.then if evaluate(node.condition, scope) else node.otherwise, scope)
+        case nodes.Refusal():
+            raise Failure("refused", words(node.text, scope))
+        case nodes.Field(target=nodes.Name(name=name)) if is_block(scope.line(name), "each"):
+            return tuple(one_pass.read(node.field.name) for one_pass in scope.read(name))
+        case nodes.Field(target=nodes.Name(name=name)) if name in ruleset.scales and not scope.owner(name):
+            return ruleset.scales[name][node.field.name]
+        case nodes.Field():
+            return on_each_item(cell)(evaluate(node.target, scope), node.field.name)
+        case nodes.Index(target=nodes.Name(name=name)) if name in ruleset.tables:
+            return on_each_item(ruleset.tables[name].row)(*evaluate_all(node.keys, scope))
+        case nodes.Index():
+            target, key = evaluate_all((node.target, *node.keys), scope)
+            return item(target, key) if is_list(target) else cell(target, column_for(target, key))
+    raise NotImplementedError(node)
+
+
+def evaluate_all(formulas, scope):
+    return tuple(evaluate(formula, scope) for formula in formulas)
+
+
+def holds(condition, scope):
+    """A line with no `if` always holds."""
+    return condition is None or evaluate(condition, scope)
+
+
+def chain(node, scope):
+    first, *others = node.operands
+    if node.operators[0] == "otherwise":
+        for option in node.operands[:-1]:
+            if (value := if_given(option, scope)) is not None:
+                return value
+        return evaluate(others[-1], scope)
+    value = evaluate(first, scope)
+    for operator, operand in zip(node.operators, others, strict=True):
+        if (operator == "and" and value is False) or (operator == "or" and value is True):
+            break
+        if operator in ("in", "not in") and isinstance(operand, nodes.Chain) and operand.operators == ("to",):
+            low, high = evaluate_all(operand.operands, scope)  # Fractions between the ends count too.
+            value = (low <= value <= high) == (operator == "in")
+        else:
+            value = OPERATORS[operator](value, evaluate(operand, scope))
+    return value
+
+
+def if_given(formula, scope):
+    try:
+        return evaluate(formula, scope)
+    except NotGiven:
+        return None
+
+
+def call(name, arguments, scope):
+    if getattr(scope.line(name), "parameters", ()):
+        return scope.call(name, arguments)
+    match name.lower():
+        case "given":
+            return if_given(arguments[0], scope) is not None
+        case "previous":
+            before = scope.owner(arguments[0].name).pass_before
+            return before.read(arguments[0].name) if before else evaluate(arguments[1], scope)
+        case "roll":
+            return scope.cup.roll(evaluate(arguments[0], scope))
+        case "rolls":
+            count, dice = evaluate_all(arguments, scope)
+            return tuple(scope.cup.roll(dice) for _ in range(how_many(count)))
+    return FUNCTIONS[name.lower()](*evaluate_all(arguments, scope))
+
+
+def cell(row, column):
+    if row.cells[column] is None:
+        raise NotGiven("empty-cell")
+    return row.cells[column]
+
+
+def column_for(row, key):
+    for column in row.cells:
+        if covers(column, key) if is_number(key) else column == getattr(key, "key", str(key)):
+            return column
+    raise NotGiven("unknown-column")
+
+
+def words(text, scope):
+    result, value = "", None
+    for part in text.parts:
+        if isinstance(part, str):
+            result += re.sub(r"(?<=\w)\((e?s)\)", "" if value == 1 else r"\1", part) if is_number(value) else part
+        else:
+            value = evaluate(part, scope)
+            result += show(value)
+    return result
