@@ -8,22 +8,17 @@ from typing import Any, NamedTuple
 from attrs import define, field
 
 from ruledsl.api.action import Action
-from ruledsl.api.distribution import Distribution
-from ruledsl.api.odds import solved, traced
-from ruledsl.api.result import Result, deal, play
+from ruledsl.api.result import Result
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.checker.model import Term, reachable
+from ruledsl.authoring.expectations import COVERED, Expectations, Faces, Request, expected, rolls_starting_with
+from ruledsl.checker.model import reachable
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span
-from ruledsl.engine.frames import SOURCE
-from ruledsl.engine.program import Program
-from ruledsl.engine.rounds import or_none
 from ruledsl.engine.sources import read_faces
-from ruledsl.odds.graph import Work
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value
 
-_COVERED = {"arm": "step or case", "line": "modifier", "refuse": "refusal"}
+_CORRECT = "correct the rules, or this line"
 
 
 class ExampleResult(NamedTuple):
@@ -62,28 +57,37 @@ class _Run:
     expectations: list[n.Expect] = field(factory=list)
 
     @property
+    def tests(self) -> list[tuple[n.Node, Span]]:
+        """Each expected formula, with its line."""
+        return [(each.formula, each.span) for each in self.expectations if each.formula]
+
+    @property
     def refusal(self) -> n.Expect | None:
         return next((each for each in self.expectations if each.formula is None), None)
 
 
-def run_examples(rules: Ruleset) -> ExampleReport:
+def run_examples(rules: Ruleset, *, coverage: bool = True) -> ExampleReport:
+    """Without `coverage` it is quicker, and `unreached` is left empty."""
+    if not coverage:
+        return ExampleReport(tuple(_results(rules, None)), ())
     reached: set[Span] = set()
     examples = tuple(_results(rules, reached))
     own = rules.model.merged.layers[-1].source
     terms = reachable(term for action in rules.model.actions.values() for term in (*action.refusals, *action.steps))
     missed: dict[int, Diagnostic] = {}
     for term in terms:
-        if term.op in _COVERED and term.span.source is own and term.span not in reached:
-            message = f"no example reaches this {_COVERED[term.op]}"
+        if term.op in COVERED and term.span.source is own and term.span not in reached:
+            message = f"no example reaches this {COVERED[term.op]}"
             missed.setdefault(term.span.line, Diagnostic("not-covered", message, term.span, severity="warning"))
     return ExampleReport(examples, tuple(missed[line] for line in sorted(missed)))
 
 
-def _results(rules: Ruleset, reached: set[Span]) -> Iterator[ExampleResult]:
+def _results(rules: Ruleset, reached: set[Span] | None) -> Iterator[ExampleResult]:
     """Each example has limits of its own, so going on after one has passed a limit could take hours."""
+    expectations = _expectations(rules)
     blocks = iter(rules.model.merged.examples)
     for block in blocks:
-        result = _Example(rules, reached).run(block)
+        result = _Example(rules, expectations, reached).run(block)
         yield result
         if any(failure.code == "limit" for failure in result.failures):
             break
@@ -108,10 +112,9 @@ def example_mistakes(rules: Ruleset) -> Iterator[Diagnostic]:
             except RuleError as error:
                 yield error.at(run.line.span).diagnostic
                 continue
-            for expectation in run.expectations:
+            for formula, _ in run.tests:
                 try:
-                    if expectation.formula:
-                        _expected(action, expectation.formula)
+                    expected(action, formula)
                 except RuleError as error:
                     yield error.diagnostic
 
@@ -147,30 +150,21 @@ def _given(action: Action, request: dict[str, Value]) -> set[str]:
     return {action.reader.find(key.partition(".")[0]).name for key in request}
 
 
-def _expected(action: Action, formula: n.Node) -> Term:
-    test = action.check(formula)
-    if test.type.kind != "yes/no":
-        message = f"this is {test.type.noun}, but `expect` needs yes or no"
-        raise RuleError("wrong-type", message, test.span, "compare it with the value that you expect")
-    return test
-
-
-def _telling_parts(test: n.Node) -> Iterator[n.Node]:
-    """The parts of a test whose values show why it failed."""
-    if isinstance(test, n.Prefix) and test.operator == "not":
-        yield from _telling_parts(test.operand)
-    elif isinstance(test, n.Chain) and test.operators[0] in ("and", "or"):
-        for operand in test.operands:
-            yield from _telling_parts(operand)
-    else:
-        yield from test.operands if isinstance(test, n.Chain) and test.operators[0] != "otherwise" else [test]
+def _expectations(rules: Ruleset) -> dict[Action, Expectations]:
+    formulas: dict[Action, list[n.Node]] = {}
+    for block in rules.model.merged.examples:
+        with suppress(RuleError):  # It is raised again when that example is run.
+            for run in _runs(block):
+                formulas.setdefault(_read(rules, run)[0], []).extend(formula for formula, _ in run.tests)
+    return {action: Expectations(action, found) for action, found in formulas.items()}
 
 
 class _Example:
     """With a `dice` line, an expectation is about that roll. Without one, it has to hold however the dice fall."""
 
-    def __init__(self, rules: Ruleset, reached: set[Span]) -> None:
+    def __init__(self, rules: Ruleset, expectations: dict[Action, Expectations], reached: set[Span] | None) -> None:
         self.rules = rules
+        self.expectations = expectations
         self.reached = reached
         self.state: dict[str, Value] = {}
         self.failures: list[Diagnostic] = []
@@ -193,16 +187,20 @@ class _Example:
         explanation = self.result.explain() if self.failures and self.result is not None else ""
         return ExampleResult(block.name.name, block.span.line, tuple(self.failures), explanation)
 
-    def _fail(self, message: str, span: Span, hint: str = "") -> None:
-        self.failures.append(Diagnostic("example-failed", message, span, hint))
+    def _fail(self, message: str, span: Span, hint: str = "", *notes: str) -> None:
+        self.failures.append(Diagnostic("example-failed", message, span, hint, notes))
 
     def _run(self, run: _Run, following: _Run | None) -> None:
         action, request = _read(self.rules, run)
+        expectations = self.expectations[action]
         given = _given(action, request)
         request = {name: value for name, value in self.state.items() if name not in given} | request
         faces = read_faces(run.dice.text) if run.dice else None
         try:
-            self._cover(action, request, faces)
+            if self.reached is not None:
+                expectations.cover(request, faces, self.reached)
+            prepared = self.rules.prepare(action.scope.name, request)
+            result = prepared.roll(dice=faces) if faces is not None else prepared.roll(seed=0)
         except Refused as refusal:
             if run.refusal is None:
                 raise
@@ -212,61 +210,53 @@ class _Example:
         except RuleError as error:
             if run.dice and error.code in ("too-few-dice", "too-many-dice", "impossible-die"):
                 error.span = run.dice.span
-            raise
-        prepared = self.rules.prepare(action.scope.name, request)
-        result = prepared.roll(dice=faces) if faces is not None else prepared.roll(seed=0)
+            if error.code in ("too-few-dice", "too-many-dice"):
+                self._expect_despite(error, expectations, run, request, faces or ())
+            if not self.failures:
+                raise
+            return
         self.result = result if faces is not None or not result.dice else None
         if run.refusal:
             self._fail("the rules did not refuse this", run.refusal.span, "correct the rules, or the `run` line")
-        for expectation in run.expectations:
-            self._expect(action, request, faces, expectation)
+        for formula, span in run.tests:
+            self._expect(expectations, formula, span, request, faces)
         if faces is None and following:
-            self._require_certain_state(action, request, run, _given(*_read(self.rules, following)))
+            for state in expectations.uncertain_states(request, _given(*_read(self.rules, following))):
+                message = f"{state} depends on the dice, and the next `run` needs it"
+                self._fail(message, run.line.span, "add a `dice` line under this one")
         self.state = result.state
 
-    def _cover(self, action: Action, request: dict[str, Value], faces: tuple[str, ...] | None) -> None:
-        frame = deal(action.recorder, action.reader.read(request), 0, faces)
-        try:
-            play(action.recorder, frame)
-        finally:
-            self.reached.update(entry.term.span for entry in frame[SOURCE].record.root.walk() if entry.op in _COVERED)
+    def _expect(
+        self, expectations: Expectations, formula: n.Node, span: Span, request: Request, faces: Faces | None
+    ) -> None:
+        test = expectations.outcome(formula, request, faces)
+        if test.mean == 0:
+            self._fail(_not_so(expectations, formula, request, faces), span, _CORRECT)
+        elif test.mean != 1:
+            prepared = self.rules.prepare(expectations.action.scope.name, request)
+            note = f"it holds with a {test.summary()}, and with no `dice` line it must hold however the dice fall"
+            if faces is None and (roll := expectations.failing_roll(formula, request, prepared)) is not None:
+                self.result = self.result if self.failures else roll
+                message = _not_so(expectations, formula, request, tuple(roll.dice))
+                self._fail(f"{message} with the dice {', '.join(roll.dice)}", span, _CORRECT, note)
+            else:
+                self._fail(f"this depends on the dice: it holds with a {test.summary()}", span, _CORRECT)
 
-    def _expect(self, action: Action, request: dict[str, Value], faces: tuple[str, ...] | None, line: n.Expect) -> None:
-        if (formula := line.formula) is None:
-            return
-        terms = [_expected(action, formula)]
-        terms += [action.check(part) for part in _telling_parts(formula) if part is not formula]
-        program = Program(action.scope, action.limits, {str(place): term for place, term in enumerate(terms)})
-        work = Work(action.limits)
-        if faces is None or any(term.op == "mean" for term in reachable(terms)):
-            frame = traced(program, action.reader.read(request), work)
-        else:
-            play(program, frame := deal(program, action.reader.read(request), None, faces))
+    def _expect_despite(
+        self, misfit: RuleError, expectations: Expectations, run: _Run, request: Request, faces: Faces
+    ) -> None:
+        """Dice stop fitting when a hit becomes a miss, or the reverse. The expectation that fails says more."""
+        prepared = self.rules.prepare(expectations.action.scope.name, request)
+        rolls = list(rolls_starting_with(faces, prepared, self.rules.limits))
+        for formula, span in run.tests if rolls else ():
+            with suppress(RuleError):
+                if all(expectations.outcome(formula, request, tuple(roll.dice)).mean == 0 for roll in rolls):
+                    self.result = rolls[0]
+                    dice = tuple(rolls[0].dice)
+                    made_up = f", so {', '.join(dice[len(faces) :])} stood in for the rest" * (len(dice) > len(faces))
+                    message = _not_so(expectations, formula, request, dice)
+                    self._fail(message, span, _CORRECT, misfit.message + made_up)
 
-        def odds(place: int) -> Distribution:
-            return solved(terms[place].span.text, terms[place].type, program.asked[str(place)][1](frame), work)
 
-        test = odds(0)
-        if test.mean == 1:
-            return
-        if test.mean:
-            hint = "add a `dice` line, or expect its chance(...)"
-            self._fail(f"this depends on the dice: it holds with a {test.summary()}", line.span, hint)
-            return
-        actual = []
-        for place, term in enumerate(terms[1:], 1):
-            if any(part.op in ("name", "loop") for part in reachable([term])):
-                with suppress(RuleError):  # The test itself may have skipped this part.
-                    actual.append(f"{term.span.text} is {odds(place).summary().removeprefix('always ')}")
-        message = f"expected {test.name}, but {' and '.join(dict.fromkeys(actual)) or 'it is not so'}"
-        self._fail(message, line.span, "correct the rules, or this line")
-
-    def _require_certain_state(self, action: Action, request: dict[str, Value], run: _Run, given: set[str]) -> None:
-        """`given` holds the names that the next run gives for itself."""
-        program, work = action.program, Work(action.limits)
-        frame = traced(program, action.reader.read(request), work)
-        for state, term in action.scope.after.items():
-            value = None if state.name in given else or_none(program.after[state], frame)
-            if value is not None and len(solved(state.name, term.type, value, work)) > 1:
-                message = f"{state.name} depends on the dice, and the next `run` needs it"
-                self._fail(message, run.line.span, "add a `dice` line under this one")
+def _not_so(expectations: Expectations, formula: n.Node, request: Request, faces: Faces | None) -> str:
+    return f"expected {formula.span.text}, but {expectations.values(formula, request, faces) or 'it is not so'}"

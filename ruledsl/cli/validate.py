@@ -57,7 +57,7 @@ def test_command(rulesets: tuple[str, ...], coverage: bool, as_json: bool, limit
         document: dict[str, Any] = {"ruleset": name, "passed": False}
         documents.append(document)
         try:
-            report = ruledsl.run_examples(ruledsl.load(name, limits=limits))
+            report = ruledsl.run_examples(ruledsl.load(name, limits=limits), coverage=coverage)
         except ruledsl.RulesetError as error:
             document["error"] = error.to_json()
             if not as_json:

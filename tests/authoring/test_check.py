@@ -146,7 +146,7 @@ def test_a_failed_example_shows_expected_actual_and_the_roll(save):
 @pytest.mark.parametrize(
     ("lines", "words", "line"),
     [
-        ("run attack range=5\nexpect damage > 1", "depends on the dice", 14),
+        ("run attack range=5\nexpect damage > 1", "but damage is 1 with the dice 1", 14),
         ("run attack range=5\nexpect chance(damage > 4) = 1/2", "is 1/3", 14),
         ("run attack range=5\ndice 2\nexpect range = 5 and not damage = 2", "range is 5 and damage is 2", 15),
         ("run attack range=100\nexpect damage > 0", "the rules refuse this: Too far", 13),
@@ -161,6 +161,41 @@ def test_each_way_to_fail(save, lines, words, line):
     (failure,) = document["rulesets"][0]["examples"][0]["failures"]
     assert (document["passed"], failure["line"]) == (False, line)
     assert words in failure["message"]
+
+
+HITTING = """
+action attack
+  show hit = roll(d20) >= 12
+  show damage = if hit then roll(3d6!) - 4 else 0
+end
+example "One"
+run attack
+"""
+
+
+def failures(lines):
+    (example,) = ruledsl.run_examples(ruledsl.loads(f"{HITTING}{lines}\nend")).examples
+    return [each.message for each in example.failures]
+
+
+@pytest.mark.parametrize(
+    ("lines", "messages"),
+    [
+        ("dice 11, 2, 2, 2\nexpect damage >= 0\nexpect damage = 2", ["expected damage = 2, but damage is 0"]),
+        ("dice 12\nexpect not hit", ["expected not hit, but hit is yes"]),
+        ("dice 12\nexpect damage = 5", ["the 1 dice that were given ran out at a roll of 3d6!"]),
+        ("dice 11, 2\nexpect not hit", ["2 dice were given, but only 1 were needed: this rolled d20"]),
+    ],
+)
+def test_dice_that_do_not_fit_are_blamed_only_if_no_expectation_fails(lines, messages):
+    assert failures(lines) == messages
+
+
+def test_an_expectation_that_some_dice_break_shows_those_dice():
+    (message,) = failures("expect damage >= 0")
+    words, dice = message.split(" with the dice ")
+    attack, *damage = map(int, dice.split(", "))
+    assert (words, attack >= 12, damage) == ("expected damage >= 0, but damage is -1", True, [1, 1, 1])
 
 
 def test_a_run_can_give_a_state_that_the_dice_left_open(save):
