@@ -41,7 +41,7 @@ class ActionInfo(NamedTuple):
 
 
 class TableInfo(NamedTuple):
-    """Every cell as text. An empty cell is ""."""
+    """Every cell as it is printed. An empty cell is ""."""
 
     name: str
     description: str
@@ -83,8 +83,7 @@ def action_info(action: Scope) -> ActionInfo:
 def table_info(table: Table) -> TableInfo:
     aliases: dict[str, list[list[str]]] = {}
     for row in table.names.exact.values():
-        cells = zip(table.columns, row.cells, strict=True)
-        aliases.setdefault(row.key, []).append(["" if cell is None else c.domain.type.show(cell) for c, cell in cells])
+        aliases.setdefault(row.key, []).append([row.printed(column.position) for column in table.columns])
     rows = tuple(
         tuple(", ".join(dict.fromkeys(texts)) for texts in zip(*same, strict=True)) for same in aliases.values()
     )

@@ -65,9 +65,9 @@ def _change(model: Model, node: n.Node, path: str) -> list[str]:
     if node.kind == "table":
         table = table_info(model.tables[path])
         keys = table.rows[0][: len(model.tables[path].keys)] if table.rows else ("...",)
-        row = ", ".join(f'"{key}"' for key in keys)
+        row, last = ", ".join(f'"{key}"' for key in keys), model.tables[path].columns[-1].word
         added = [f"add to {path}", f"  | {' | '.join(table.columns)} |", "  | ... |", "end"]
-        return [*added, f"replace {path}[{row}].{table.columns[-1]} = ...", f"remove {row} from {path}"]
+        return [*added, f"replace {path}[{row}].{last} = ...", f"remove {row} from {path}"]
     if node.kind in ("ladder", "cases"):
         return [f"replace {path}[1] = ...   # the result of its first line", f"add to {path}", "  ... -> ...", "end"]
     if node.kind == "modifiers":

@@ -8,7 +8,8 @@ from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wr
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax import nodes as n
-from ruledsl.values.tables import SPAN, Column, Intervals, Table
+from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.tables import Column, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
 
 
@@ -19,6 +20,10 @@ def _column(table: Table, name: str, span: Span, report: Report) -> Column:
         raise (Reported() if table in report.damaged else error.at(span)) from None
     if column.domain.type is ANYTHING:
         raise Reported
+    for odd in column.odd_cells:
+        if odd.has_figure:
+            notes = [f"the column is read at {span.place(odd.mistake.span)}", *odd.mistake.notes]
+            report.add(RuleError(odd.mistake.code, odd.mistake.message, odd.mistake.span, odd.mistake.hint, notes))
     return column
 
 

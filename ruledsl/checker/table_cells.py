@@ -2,33 +2,54 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from ruledsl.checker.report import Report
 from ruledsl.checker.table_drafts import Draft, DraftTable
+from ruledsl.checker.table_types import BARE_NUMBER, usual_measure
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
-from ruledsl.values.numbers import with_decimal_point
-from ruledsl.values.tables import SPREADSHEET_HINT, Column, Table, looks_like_date
-from ruledsl.values.types import NUMBER, DistanceType, Domain, NumberType, Value, item_type
+from ruledsl.values.numbers import Number, with_decimal_point
+from ruledsl.values.printed import (
+    has_no_figure,
+    has_pair,
+    is_blank,
+    read_printed,
+    split_amount,
+    without_asides,
+    without_grouping,
+)
+from ruledsl.values.tables import SPREADSHEET_HINT, Column, OddCell, Table, looks_like_date
+from ruledsl.values.text import quoted
+from ruledsl.values.types import NUMBER, YES_NO, DistanceType, Domain, ListType, NumberType, Value, item_type
 
 _NOT_GIVEN = {"", "-", "--", "—", "n/a", "N/A", "N/a"}
+_FIGURES = ("number", "distance", "dice", "span")
+_AS_A_SPREADSHEET_SAVES = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+
+_Cell = tuple[Value, str]  # A value, and its printed form if that is not how the type shows it.
 
 
-def read_cell(domain: Domain, text: str, span: Span, limits: Limits) -> Value:
+def read_key(domain: Domain, text: str, span: Span, limits: Limits) -> Value:
     try:
-        return domain.read(text, limits)
+        return domain.type.read(text, limits)
     except RuleError as error:
-        if error.code in ("unknown-choice", "unknown-level", "unknown-row", "out-of-range"):
-            error.notes = (f"this column takes {domain.describe()}",)
-        if looks_like_date(text):
-            error.hint = SPREADSHEET_HINT
-        elif error.code == "bad-value" and not error.hint:
-            error.hint = f"correct this cell: it takes {domain.describe()}"
-        raise error.at(span) from None
+        raise _explained(error, domain, text).at(span) from None
 
 
-def fill_cells(drafts: DraftTable, report: Report, limits: Limits) -> None:
+def _explained(error: RuleError, domain: Domain, text: str) -> RuleError:
+    if error.code in ("unknown-choice", "unknown-level", "unknown-row", "out-of-range"):
+        error.notes = (f"this column takes {domain.describe()}",)
+    if looks_like_date(text) and not (error.code == "ambiguous-number" and not re.search("[0-9]{4}", text)):
+        error.hint = SPREADSHEET_HINT
+    elif error.code == "bad-value" and not error.hint:
+        error.hint = f"correct this cell: it takes {domain.describe()}"
+    return error
+
+
+def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, limits: Limits) -> None:
     table = drafts.table
     entered = [draft for draft in drafts.rows if draft.rows]
     # An `add to` may name few of many columns, so each column visits only the rows that say something about it.
@@ -37,12 +58,18 @@ def fill_cells(drafts: DraftTable, report: Report, limits: Limits) -> None:
         for position in draft.header.places.keys() | draft.header.defaults.keys() | draft.edits.keys():
             by_column[position].append(draft)
     first = len(table.keys)
-    readers = [_ColumnReader(column, report, limits) for column in table.columns[first:]]
-    defaults = [reader.read_default(text) for reader, text in zip(readers, drafts.defaults[first:], strict=True)]
+    for position in drafts.untyped:
+        table.columns[position] = table.columns[position]._replace(domain=Domain(drafts.column_type(position, units)))
+    readers = [_ColumnReader(each, by_column[each.position], report, limits) for each in table.columns[first:]]
+    defaults = [reader.read_default(drafts) for reader in readers]
+    values = [value for value, _ in defaults]
+    texts = {position: text for position, (_, text) in enumerate(defaults, first) if text}
     for draft in entered:
-        draft.rows[0].cells[first:] = defaults
+        draft.rows[0].cells[first:] = values
+        draft.rows[0].texts.update(texts)
     for reader in readers:
-        reader.fill(by_column[reader.column.position])
+        reader.fill()
+        table.columns[reader.column.position] = reader.with_mistakes_reported(drafts)
     for draft in entered:
         for alias in draft.rows[1:]:
             alias.cells[first:] = draft.rows[0].cells[first:]
@@ -51,41 +78,52 @@ def fill_cells(drafts: DraftTable, report: Report, limits: Limits) -> None:
 class _ColumnReader:
     """Reads each different text once. So a name that many rows have wrong is one mistake."""
 
-    def __init__(self, column: Column, report: Report, limits: Limits) -> None:
+    def __init__(self, column: Column, drafts: list[Draft], report: Report, limits: Limits) -> None:
         self.column = column
+        self.drafts = drafts
         self.report = report
         self.limits = limits
         self.kind = item_type(column.domain.type)
-        self.values: dict[str, Value] = {}
-        self.errors: dict[str, RuleError] = {}
+        self.cells: dict[str, _Cell] = {}
+        self.errors: dict[str, tuple[RuleError, Draft]] = {}
         self.needs_unit = isinstance(self.kind, DistanceType) and not self.kind.declared
 
-    def read_default(self, text: str) -> Value:
+    def read_default(self, table: DraftTable) -> _Cell:
+        text = table.defaults[self.column.position]
         if text not in _NOT_GIVEN:
             with self.report.about(self.column.span):
-                return read_cell(self.column.domain, text, self.column.span, self.limits)
-        return None
+                return self._read(text) or (None, "")
+        # Where the cells are ticks, no tick means no.
+        are_ticks = self.kind is YES_NO and self.column.position in table.untyped
+        return False if are_ticks and {*map(str.lower, self._texts)} <= {"x", "✓", "✔", "✅"} else None, ""
 
-    def fill(self, drafts: list[Draft]) -> None:
+    def fill(self) -> None:
         position = self.column.position
-        for draft in drafts:
-            if len(self.errors) + len(self.report.diagnostics) > self.limits.diagnostics:
-                break
+        for draft in self.drafts:
             text = draft.text(position)
-            try:
+            if text in _NOT_GIVEN:
+                text = draft.header.defaults.get(position, ("",))[0]
                 if text in _NOT_GIVEN:
-                    text, span = draft.header.defaults.get(position, ("", None))
-                    if text in _NOT_GIVEN:
-                        continue
-                else:
-                    text, span = self._usual(draft, text) if draft.has_decimal_commas(position) else text, None
-                if text not in self.values and text not in self.errors:
-                    self.values[text] = self._read(text, span or draft.span(position))
-                draft.rows[0].cells[position] = self.values.get(text)
+                    continue
+            try:
+                if draft.has_decimal_commas(position) and text == draft.text(position):
+                    text = self._usual(draft, text)
+                cell = self.cells.get(text) or ((None, text) if text in self.errors else self._read(text))
             except RuleError as error:
-                self.errors.setdefault(text, error.at(draft.span(position)))
-        for mistake in self._blame(from_sheet=any(draft.header.sheet for draft in drafts[:1])):
-            self.report.add(mistake)
+                if len(self.errors) <= self.limits.diagnostics:
+                    self.errors.setdefault(text, (error.at(self._span(draft)), draft))
+                elif self.kind.kind not in _FIGURES:  # Looking for the name that was meant is slow.
+                    break
+                cell = None, text
+            if cell:
+                row = draft.rows[0]
+                row.cells[position] = cell[0]
+                if cell[1] or position in row.texts:
+                    row.texts[position] = cell[1]
+
+    def _span(self, draft: Draft) -> Span:
+        position = self.column.position
+        return draft.header.defaults[position][1] if draft.text(position) in _NOT_GIVEN else draft.span(position)
 
     def _usual(self, draft: Draft, text: str) -> str:
         """A cell of a file with decimal commas, as it would be typed in a ruleset."""
@@ -95,24 +133,105 @@ class _ColumnReader:
         is_name = isinstance(self.kind, Table) or self.kind.choices()
         return draft.name(self.column.position) if is_name else text
 
-    def _read(self, text: str, span: Span) -> Value:
-        value = read_cell(self.column.domain, text, span, self.limits)
-        if self.needs_unit and isinstance(self.kind, DistanceType):
+    def _read(self, text: str) -> _Cell | None:
+        """None for a cell that stands for an empty one."""
+        domain, kind = self.column.domain, self.kind
+        holds_figures = kind.kind in _FIGURES
+        is_bare = holds_figures and BARE_NUMBER.fullmatch(text)
+        if not is_bare and (holds_figures or kind is YES_NO):
+            if is_blank(text):
+                return None
+            if has_no_figure(text):
+                return None, text
+        try:
+            if is_bare:
+                value = domain.type.parse(text, self.limits)
+            else:
+                value = read_printed(domain.type, self._unambiguous(text) if holds_figures else text, self.limits)
+            if domain.least is not None or domain.most is not None:
+                domain.checked(value)
+        except RuleError as error:
+            raise _explained(error, domain, text) from None
+        if self.needs_unit and isinstance(kind, DistanceType):
             # The column is shown in the first unit that its cells name.
             with suppress(RuleError):
-                amount, self.kind.unit = self.kind.split(text.strip("[]").partition(",")[0], self.limits)
+                item = re.split("/|, ", without_asides(text).strip("[]"))[-1 if "/" in text else 0]
+                amount, kind.unit = kind.split(without_grouping(item), self.limits)
                 self.needs_unit = not amount
-        return value
+        self.cells[text] = value, self._printed(text) if holds_figures else ""
+        return self.cells[text]
 
-    def _blame(self, from_sheet: bool) -> list[RuleError]:
-        """If no cell fits a column of numbers, the header is at fault."""
-        column, errors = self.column, list(self.errors.values())
-        if self.values or not errors or column.domain.type is not NUMBER or errors[0].code != "bad-value":
-            return errors
-        is_slip = len(errors) == 1 and re.match("[-+][0-9]", next(iter(self.errors)))
-        if is_slip or errors[0].hint == SPREADSHEET_HINT:
-            return errors
-        message = f"the column {column.name} holds numbers unless its header gives a type, and {errors[0].message}"
-        hint = f"write `{column.name}: text`, or `dice`, `distance`, `yes/no` or a table's name"
-        notes = ["the types can also stand in a header row above the `from` line"] if from_sheet else []
-        return [RuleError("bad-value", message, column.span, hint, notes)]
+    def _printed(self, text: str) -> str:
+        """A cell reads as it was typed, except that bare distances get their unit, and 1.50E+00 is 1.5."""
+        if _AS_A_SPREADSHEET_SAVES.fullmatch(text):
+            return text if text[0] == "." and self.kind.kind == "number" else ""
+        if isinstance(self.kind, DistanceType) and not re.search(r"[^-+\d\s.,/½¼¾]", text):
+            return f"{text} {self.kind.show(2 * self.kind.units[self.kind.unit]).partition(' ')[2]}"
+        is_plain_list = self.kind is not self.column.domain.type and re.fullmatch(r"\[.*\]|[-0-9., ]*", text)
+        return "" if is_plain_list else text
+
+    # ---- What the rest of the column says about a cell ----
+
+    def _unambiguous(self, text: str) -> str:
+        kind = self.column.domain.type
+        if "," in text and self._commas_group_thousands:
+            text = without_grouping(text)
+        if isinstance(kind, ListType):
+            if "/" in text and kind.item.kind != "dice" and "," not in text and self._slashes_part_items:
+                return ", ".join(kind.between_slashes(without_asides(text)))
+        elif kind.kind == "number" and (amount := split_amount(text)) and amount.label:
+            if looks_like_date(text) or (amount.is_joined and not self._letters_are_usual):
+                raise RuleError("bad-value", f"{quoted(text)} is not a number")
+            if amount.measure and self._measure not in ("", amount.measure):
+                message = f"{quoted(text)} is in {amount.measure}, but other cells of its column are in {self._measure}"
+                raise RuleError("ambiguous-number", message, hint=f"write this one in {self._measure} too")
+        return text
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [text for draft in self.drafts if (text := draft.text(self.column.position)) not in _NOT_GIVEN]
+
+    @cached_property
+    def _commas_group_thousands(self) -> bool:
+        """1,200 is no decimal and no list, if it stands among hundreds and no other comma is either."""
+        texts = list(map(without_asides, self._texts))
+        if any("," in without_grouping(text) for text in texts):
+            return False
+        hundreds = re.compile(r"(?<![0-9.,])[1-9][0-9]{2,}(?![0-9.,])|,[0-9]{3}[,./]|/[0-9]+,")
+        is_list = isinstance(self.column.domain.type, ListType)
+        return any(map(hundreds.search, texts)) and (not is_list or self._slashes_part_items)
+
+    @cached_property
+    def _slashes_part_items(self) -> bool:
+        """Beside 30/120, even 1/2 is two figures."""
+        return any(map(has_pair, self._texts)) or (len(self._texts) > 1 and all("/" in text for text in self._texts))
+
+    @cached_property
+    def _letters_are_usual(self) -> bool:
+        joined = sum(bool(re.search(r"[0-9][^\W\d]", text)) for text in self._texts)
+        return joined > 1 and 2 * joined >= len(self._texts)
+
+    @cached_property
+    def _measure(self) -> str:
+        return usual_measure(self._texts)
+
+    # ---- Cells that do not fit ----
+
+    def with_mistakes_reported(self, table: DraftTable) -> Column:
+        """A cell that does not fit a declared type is a mistake, and so is the one odd cell among bare numbers.
+
+        Other odd cells are the book's own notation. They are kept with the column, in case a formula reads it.
+        """
+        column = self.column
+        own = set(table.untyped.get(column.position, ())) if self.errors else set()
+        are_bare = column.domain.type is NUMBER and all(map(BARE_NUMBER.fullmatch, self.cells))
+        is_slip = are_bare and sum(text in self.errors for text in self._texts) <= 1 if self.errors else False
+        odd = []
+        for text, (error, draft) in self.errors.items():
+            if draft in own and error.code != "limit":
+                error.notes = (*error.notes, f"or, to keep this column as words, head it `{column.name}: text`")
+            if is_slip or draft not in own or column.position in draft.edits or error.code == "limit":
+                self.report.add(error)
+            else:
+                odd.append(OddCell(error.diagnostic, any(map(str.isdigit, text))))
+        return column._replace(odd_cells=tuple(odd)) if odd else column

@@ -1,20 +1,24 @@
 """A table's rows while they are still text, and the changes that house rules make to them."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
 from attrs import define, field
 
+from ruledsl.checker.table_types import column_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.values.numbers import split_numbers, with_decimal_point
+from ruledsl.values.numbers import Number, split_numbers, with_decimal_point
 from ruledsl.values.tables import Row, Table
 from ruledsl.values.text import fold, quoted, suggestion
+from ruledsl.values.types import TEXT, Type
 
 _BETWEEN_NAMES = re.compile("(?<![0-9]),|,(?![0-9])")  # 7,62mm is one name.
+_DECIMAL_COMMA = re.compile("(?<=[0-9]),(?=[0-9])")
 _ONE_DECIMAL = re.compile("[0-9]+,[0-9]+")
 
 
@@ -35,10 +39,15 @@ class Header(NamedTuple):
 
 @define(eq=False)
 class Draft:
-    """One row as text. `edits` holds its replaced cells, and `rows` what it becomes: one row for each alias."""
+    """One row as text. `edits` holds its replaced cells, and `rows` what it becomes: one row for each alias.
+
+    `is_one_name` says that the commas in its key are part of the name.
+    """
 
     line: n.Row
     header: Header
+    section: str = ""
+    is_one_name: bool = False
     edits: dict[int, tuple[str, Span]] = field(factory=dict)
     rows: list[Row] = field(factory=list)
 
@@ -47,6 +56,12 @@ class Draft:
             return self.edits[column][0]
         place = self.header.places.get(column)
         return "" if place is None else self.line.cells[place]
+
+    def first_text(self, column: int) -> str:
+        """A cell before any house rule changed it, with decimal points for decimal commas."""
+        place = self.header.places.get(column)
+        text = "" if place is None else self.line.cells[place]
+        return _DECIMAL_COMMA.sub(".", text) if self.header.sheet and self.header.sheet.decimal_commas else text
 
     def span(self, column: int) -> Span:
         if column in self.edits:
@@ -63,7 +78,9 @@ class Draft:
 
     def aliases(self, column: int, of_numbers: bool) -> list[str]:
         text = self.text(column)
-        if not of_numbers:
+        if self.is_one_name:
+            parts = [text]
+        elif not of_numbers:
             parts = _BETWEEN_NAMES.split(self.name(column))
         else:
             parts = split_numbers(with_decimal_point(text, False) if self.has_decimal_commas(column) else text)
@@ -71,13 +88,17 @@ class Draft:
 
 
 class DraftTable:
-    """`rows` is a set that keeps its order. `defaults` holds the text that fills each column's empty cells."""
+    """`rows` is a set that keeps its order. `defaults` holds the text that fills each column's empty cells.
+
+    `untyped` holds each column with no type in its header, and the rows that will give it one.
+    """
 
     def __init__(self, table: Table, limits: Limits) -> None:
         self.table = table
         self.limits = limits
         self.rows: dict[Draft, None] = {}
         self.defaults: list[str] = []
+        self.untyped: dict[int, list[Draft]] = {}
         # Rows by their folded keys. It is kept only once a house rule has asked for a row.
         self._by_key: dict[tuple[str, ...], dict[Draft, None]] = {}
         self._unlisted: list[Draft] = []
@@ -89,6 +110,48 @@ class DraftTable:
         if len(self.rows) > self.limits.table_rows:
             self.rows.clear()  # The table is refused, so no more work goes into it.
             raise self.limits.exceeded("table_rows", draft.line.span)
+
+    def column_type(self, position: int, units: Mapping[str, Number]) -> Type:
+        """The rows that a table starts with decide, as they were written. So a house rule cannot change a type."""
+        if position not in self.untyped:
+            return self.table.columns[position].domain.type
+        texts = [draft.first_text(position) for draft in self.untyped[position] or self.rows]
+        return column_type([*texts, self.defaults[position]], units, self.limits)
+
+    def settle(self, added: list[Draft], units: Mapping[str, Number]) -> None:
+        """Draw what follows from the rows of one block, before a house rule changes any of them."""
+        for position, rows in self.untyped.items():
+            self.untyped[position] = rows or added
+        if self.table.keys == (TEXT,):
+            self._tell_namesakes_apart(added, units)
+            self._keep_names_whole(added)
+
+    def _tell_namesakes_apart(self, added: list[Draft], units: Mapping[str, Number]) -> None:
+        """A book may list one gun in two calibers. Each row then has the words that differ after its name."""
+        by_name: dict[str, list[Draft]] = {}
+        for draft in added:
+            by_name.setdefault(draft.text(0), []).append(draft)
+        namesakes = [same for name, same in by_name.items() if name and same[1:]]
+        wordy = [at for at in self.untyped if self.column_type(at, units) is TEXT] if namesakes else []
+        # Only in a table with untyped words, which is a book's. In an author's own, a name given twice is a slip.
+        telling = [*wordy, *self.untyped] if wordy else []
+        for same in namesakes:
+            for words in ([draft.section for draft in same], *([draft.text(at) for draft in same] for at in telling)):
+                if len({fold(each) for each in words if 0 < len(each) <= 40}) == len(same):
+                    for draft, each in zip(same, words, strict=True):
+                        draft.edits[0], draft.is_one_name = (f"{draft.name(0)} ({each})", draft.span(0)), True
+                    break
+
+    def _keep_names_whole(self, added: list[Draft]) -> None:
+        """Books write `Rifle, hunting` and `Rifle, sniper`. Rows cannot share an alias, so these have none."""
+        if not any("," in draft.text(0) for draft in added):
+            return
+        parts = {draft: [*dict.fromkeys(map(fold, _BETWEEN_NAMES.split(draft.name(0))))] for draft in self.rows}
+        uses = Counter((place > 0, part) for names in parts.values() for place, part in enumerate(names))
+        for draft in added:
+            names = parts.get(draft, [])
+            shared = (part[:1].isalpha() and uses[place > 0, part] > 1 for place, part in enumerate(names))
+            draft.is_one_name |= len(names) > 1 and any(shared)
 
     def change(self, change: n.Change) -> None:
         table, draft = self.table, self._find(change.keys)
@@ -110,7 +173,8 @@ class DraftTable:
     def _spellings(self, draft: Draft, position: int) -> list[str]:
         """What a house rule can call a row: its whole key, or any alias."""
         text = draft.name(position)
-        return [*dict.fromkeys([text, *map(str.strip, text.split(","))])] if "," in text else [text]
+        has_aliases = "," in text and not draft.is_one_name
+        return [*dict.fromkeys([text, *map(str.strip, text.split(","))])] if has_aliases else [text]
 
     def _folded_keys(self, draft: Draft) -> Iterator[tuple[str, ...]]:
         keys = ({*map(fold, self._spellings(draft, position))} for position in range(len(self.table.keys)))

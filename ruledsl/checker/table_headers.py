@@ -1,24 +1,28 @@
 """Reads a table's header rows, which declare its columns and say where they stand in the rows below."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ruledsl.checker.domains import read_domain
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, duplicate
 from ruledsl.checker.table_drafts import DraftTable, Header
+from ruledsl.checker.table_layout import key_place
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.parser import Parser
-from ruledsl.values.tables import SPAN, Column, Table
+from ruledsl.values.spans import SPAN
+from ruledsl.values.tables import Column, Table
+from ruledsl.values.text import closest, fold, quoted
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, item_type
 from ruledsl.values.units import find_unit
 
 _HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
-_FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.])", re.I)
+_FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.]|/[0-9][a-z])", re.I)
 
-_WIDE_SPAN = re.compile(r"[0-9]+(?:\+| ?- ?[0-9]+)")  # It can head a grid's column, but no cell of numbers can hold it.
+_WIDE_SPAN = re.compile(r"[0-9]+(?:\+| ?- ?[0-9]+) ?[a-z.']*$")  # It can head a grid's column.
 
 
 class _Heading(NamedTuple):
@@ -41,13 +45,22 @@ class Headers:
         self.report = report
         self.limits = limits
 
-    def read(self, draft: DraftTable, line: n.Row, sheet: n.Sheet | None = None, above: Header | None = None) -> Header:
-        """Declare the columns that are new. `above` is the header that stands over a `from` line."""
+    def read(
+        self,
+        draft: DraftTable,
+        line: n.Row,
+        rows: list[n.Row],
+        sheet: n.Sheet | None = None,
+        above: Header | None = None,
+    ) -> Header:
+        """Declare the columns that are new. `rows` stand under the header, and `above` over its `from` line."""
         self.limits.require("table_columns", len(line.cells), line.span)
         table = draft.table
         is_first = not table.columns
         headings = [_without_unit(_heading(line, place), table) for place in range(len(line.cells))]
-        is_marked = any(each.word for each in headings) or any(map(_WIDE_SPAN.fullmatch, line.cells[2:]))
+        if headings[1:] and not (headings[0].name or headings[0].word):  # Books leave the corner empty.
+            headings[0] = headings[0]._replace(name=table.columns[0].name if table.columns else "name")
+        is_marked = any(each.word for each in headings) or any(map(_WIDE_SPAN.match, line.cells[2:]))
         if is_first and not is_marked and any(map(_FIGURE.match, line.cells[1:])):
             hint = "add a row above this one that names the columns"
             notes = ["if this is the header, give any column its type, like `name: text`"]
@@ -56,16 +69,21 @@ class Headers:
         wanted = above.places if above else range(len(table.columns))
         picky = sheet is None or not {table.column_names.find(each.name) for each in headings}.issuperset(wanted)
         header = Header(line, sheet, tuple(each.name for each in headings), {}, dict(above.defaults if above else {}))
-        for place, heading in enumerate(headings):
-            position = table.column_names.find(heading.name)
+        if picky and table.columns:
+            _require_no_near_miss(table, headings, wanted, sheet)
+        # Several columns of spans are bands of a row, so the first of them is no key.
+        has_bands = any(each.word == "span" for each in headings[2:])
+        key = key_place(line, rows) if is_first and not any(each.word for each in headings[:2]) else 0
+        for place, heading in sorted(enumerate(headings), key=lambda pair: pair[0] != key):
+            position = _position(table, heading.name, is_new=is_first or bool(heading.word))
             if position in header.places:
                 raise duplicate(f"the column {heading.name}", heading.span, line.cell_span(header.places[position]))
             if not (heading.name or heading.word or is_first or picky):
                 continue
             if position is None and (is_first or heading.word):
-                position = self._declare(draft, heading)
+                position = self._declare(draft, heading, has_bands)
             elif position is not None:
-                self._require_same_type(table.columns[position], heading, table)
+                self._require_same_type(table.columns[position], heading, draft, sheet)
             elif picky:
                 raise _unknown_column(table, heading, sheet)
             else:
@@ -76,7 +94,7 @@ class Headers:
         return header
 
     def _domain(self, heading: _Heading, position: int) -> Domain:
-        if heading.word in ("span", "key") and position > 1:
+        if heading.word == "key" and position > 1:
             raise RuleError("bad-table", "only the first two columns can be keys", hint="move it, or use `text`")
         if heading.word in ("span", "key", ""):
             return Domain(SPAN if heading.word == "span" else TEXT if heading.word or not position else NUMBER)
@@ -85,7 +103,7 @@ class Headers:
             raise RuleError("bad-table", "a key cannot be a list", hint="commas in a key already give aliases")
         return domain
 
-    def _declare(self, draft: DraftTable, heading: _Heading) -> int:
+    def _declare(self, draft: DraftTable, heading: _Heading, has_bands: bool) -> int:
         table = draft.table
         position = len(table.columns)
         if not heading.name:
@@ -94,21 +112,29 @@ class Headers:
         domain = Domain(ANYTHING)
         with self.report.about(heading.span):
             domain = self._domain(heading, position)
-        if not position or (position == 1 and heading.word in ("span", "key")):
+        is_second_key = heading.word == "key" or (heading.word == "span" and not has_bands)
+        if not position or (position == 1 and is_second_key):
             key = SPAN if domain.type.kind == "number" else domain.type
             table.keys = (*table.keys[:position], key)
             domain = Domain(TEXT) if key is SPAN else domain
+        elif not heading.word:
+            draft.untyped[position] = []
         table.columns.append(Column(heading.name, position, domain, heading.span))
         table.column_names.add(heading.name, position)
         draft.defaults.append(heading.default)
         return position
 
-    def _require_same_type(self, column: Column, heading: _Heading, table: Table) -> None:
+    def _require_same_type(self, column: Column, heading: _Heading, draft: DraftTable, sheet: n.Sheet | None) -> None:
         """If another type were passed over, a 50 under `distance in ft` could be read as 50 m."""
-        if not heading.word or column.position < len(table.keys):
+        if not heading.word or column.position < len(draft.table.keys):
             return
         with self.report.about(heading.span):
-            old, new = column.domain.type, self._domain(heading, column.position).type
+            domain = self._domain(heading, column.position)
+            if sheet and column.position in draft.untyped and not draft.rows:  # Its table left the type to it.
+                del draft.untyped[column.position]
+                draft.table.columns[column.position] = column._replace(domain=domain)
+                return
+            old, new = draft.column_type(column.position, self.model.units), domain.type
             was, now = item_type(old), item_type(new)
             has_unit = isinstance(now, DistanceType) and now.declared
             if not old.matches(new) or (has_unit and was.describe() != now.describe() and was is not ANYTHING):
@@ -147,6 +173,24 @@ def _without_unit(heading: _Heading, table: Table) -> _Heading:
         message = f"this column is in {named}, but {table.name} holds {name.strip('_')} in {kind.unit}"
         raise RuleError("bad-table", message, heading.span, "make the two agree")
     return heading._replace(name=name.strip("_"))
+
+
+def _position(table: Table, name: str, is_new: bool) -> int | None:
+    """A heading that may declare a column is not matched loosely: `Hit` and `Hit %` are two columns."""
+    return table.column_names.find(name, ignoring_signs=not is_new)
+
+
+def _require_no_near_miss(table: Table, headings: list[_Heading], wanted: Iterable[int], sheet: n.Sheet | None) -> None:
+    """A column that a sheet lacks is the mistake, if one of the sheet's other columns has nearly its name."""
+    found = {each.name: table.column_names.find(each.name) for each in headings if not each.word}
+    strangers = {each.name: each for each in headings if found.get(each.name, 0) is None}
+    for position in set(wanted) - set(found.values()) if sheet else ():
+        name = table.columns[position].name
+        near = closest(name, strangers)
+        if sheet and near and fold(name) in fold(near):
+            hint = f"did you mean {quoted(near)}? Give the column one name in both places"
+            message = f"{quoted(sheet.path.text)} has no column {quoted(name)}"
+            raise RuleError("unknown-column", message, table.columns[position].span, hint)
 
 
 def _nameless(span: Span) -> RuleError:

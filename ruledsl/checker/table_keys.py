@@ -5,11 +5,12 @@ from itertools import product
 from math import inf, prod
 
 from ruledsl.checker.report import Report, duplicate
-from ruledsl.checker.table_cells import read_cell
+from ruledsl.checker.table_cells import read_key
 from ruledsl.checker.table_drafts import Draft, DraftTable
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
-from ruledsl.values.tables import SPAN, SPREADSHEET_HINT, Exact, Index, Intervals, Row, Table, looks_like_date
+from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.tables import SPREADSHEET_HINT, Exact, Index, Row, Table, looks_like_date
 from ruledsl.values.text import Names, fold, quoted
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, Domain, TextType, Type, Value
 
@@ -64,7 +65,8 @@ class Keys:
             name = " ".join(text for text, _ in combination)
             cells = [text if kind is SPAN else key for (text, key), kind in zip(combination, table.keys, strict=True)]
             cells += [None] * (len(table.columns) - len(cells))
-            row = Row(name, draft.rows[0].key if draft.rows else name, cells, draft.line.span, draft.span)
+            key, texts = (draft.rows[0].key, draft.rows[0].texts) if draft.rows else (name, {})
+            row = Row(name, key, cells, draft.line.span, draft.span, table.columns, texts, draft.section)
             index = _inner_index(table, combination[0][1], draft) if combination[1:] else table.index
             _add(index, combination[-1][1], row, draft.span(len(keys) - 1))
             table.names.add(name, row)
@@ -87,7 +89,7 @@ class Keys:
                 message = f"{quoted(alias)} looks like a date or a number, not a name"
                 raise RuleError("bad-value", message, span, SPREADSHEET_HINT)
             distinct.setdefault(fold(alias) if aliases[1:] else "", alias)
-        return [(alias, read_cell(Domain(kind), alias, span, self.limits)) for alias in distinct.values()]
+        return [(alias, read_key(Domain(kind), alias, span, self.limits)) for alias in distinct.values()]
 
 
 def _new_index(kind: Type) -> Index:

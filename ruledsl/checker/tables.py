@@ -1,7 +1,7 @@
 """Builds tables: headers and rows first, then keys, and cells last, since a cell can name any table's row."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterator
+from itertools import groupby
 
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported
@@ -9,10 +9,12 @@ from ruledsl.checker.table_cells import fill_cells
 from ruledsl.checker.table_drafts import Draft, DraftTable, Header
 from ruledsl.checker.table_headers import Headers
 from ruledsl.checker.table_keys import Keys
+from ruledsl.checker.table_layout import in_sections, is_title, require_columns
 from ruledsl.checker.table_sheets import sheet_rows
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.syntax.marks import without_marks
 from ruledsl.syntax.parser import Parser
 from ruledsl.values.tables import Table
 from ruledsl.values.text import fold, listing
@@ -42,52 +44,75 @@ class Tables:
                 self.report.damaged.add(table)
         Keys(drafts, self.report, self.limits).enter_all()
         for draft in drafts:
-            fill_cells(draft, self.report, self.limits)
+            fill_cells(draft, self.model.units, self.report, self.limits)
 
     def _lines(self, draft: DraftTable, lines: tuple[n.Node, ...]) -> None:
         """The lines of a table, or of one `add to`, where a header is optional."""
         table = draft.table
         header: Header | None = None
-        for place, line in enumerate(lines):
-            if len(self.report.diagnostics) > self.limits.diagnostics:
-                raise Reported
-            if isinstance(line, n.Row):
-                if header is None and (not table.columns or _names_the_key(table, line)):
-                    _require_same_width(line, islice(lines, place + 1, None))
-                    header = self.headers.read(draft, line)
+        added: list[Draft] = []
+        for is_row, group in groupby(lines, lambda line: isinstance(line, n.Row)):
+            if is_row:
+                rows = [without_marks(row) for row in group if isinstance(row, n.Row) and any(row.cells)]
+                if header is None and rows:
+                    header, rows = self._header(draft, rows)
+                added += self._rows(draft, rows, header) if header else ()
+                continue
+            for line in group:
+                self._require_patience()
+                if isinstance(line, n.Sheet):
+                    first, *rows = sheet_rows(table, line, self.limits)
+                    _require_same_width(first, rows)
+                    added += self._rows(draft, rows, self.headers.read(draft, first, rows, line, above=header))
+                elif isinstance(line, n.Change):
+                    draft.settle(added, self.model.units)
+                    added = []
+                    self._change(draft, line)
                 else:
-                    header = header or Header.of_every_column(table)
-                    self._row(draft, line, header)
-            elif isinstance(line, n.Sheet):
-                first, *rows = sheet_rows(table, line, self.limits)
-                _require_same_width(first, rows)
-                own = self.headers.read(draft, first, line, above=header)
-                for row in rows:
-                    self._row(draft, row, own)
-            elif isinstance(line, n.Change) and line.kind == "add":
-                self._lines(draft, line.body)
-            elif isinstance(line, n.Change):
-                with self.report.about(line.span):
-                    draft.change(line)
+                    self.report.damaged.add(table)
+                    if not table.columns:
+                        raise Reported
+        draft.settle(added, self.model.units)
+
+    def _require_patience(self) -> None:
+        if len(self.report.diagnostics) > self.limits.diagnostics:
+            raise Reported
+
+    def _change(self, draft: DraftTable, change: n.Change) -> None:
+        if change.kind == "add":
+            self._lines(draft, change.body)
+        else:
+            with self.report.about(change.span):
+                draft.change(change)
+
+    def _header(self, draft: DraftTable, rows: list[n.Row]) -> tuple[Header, list[n.Row]]:
+        """The header of some rows, and the other rows. A title above it is left out."""
+        place = int(is_title(rows))
+        if draft.table.columns and not _names_columns(draft.table, rows[place]):
+            return Header.of_every_column(draft.table), rows
+        others = rows[place + 1 :]
+        _require_same_width(rows[place], others)
+        require_columns(rows[place], others)
+        return self.headers.read(draft, rows[place], others), others
+
+    def _rows(self, draft: DraftTable, lines: list[n.Row], header: Header) -> Iterator[Draft]:
+        for line, section in in_sections(lines, header):
+            if len(line.cells) != len(header.names):
+                self.report.damaged.add(draft.table)
+                self.report.add(_ragged(line, header))
+                self._require_patience()
+            elif header.line and all(_same_heading(*pair) for pair in zip(line.cells, header.line.cells, strict=True)):
+                notes = [f"the first is at {header.line.span.place(line.span)}"]
+                mistake = RuleError("duplicate", "the header is there twice", line.span, "remove this row", notes)
+                self.report.add(mistake)
             else:
-                self.report.damaged.add(table)
-                if not table.columns:
-                    raise Reported
-
-    def _row(self, draft: DraftTable, line: n.Row, header: Header) -> None:
-        if len(line.cells) != len(header.names):
-            self.report.damaged.add(draft.table)
-            self.report.add(_ragged(line, header))
-        elif header.line and all(_same_heading(*pair) for pair in zip(line.cells, header.line.cells, strict=True)):
-            notes = [f"the first is at {header.line.span.place(line.span)}"]
-            self.report.add(RuleError("duplicate", "the header is there twice", line.span, "remove this row", notes))
-        elif any(line.cells):
-            draft.add(Draft(line, header))
+                draft.add(row := Draft(line, header, section))
+                yield row
 
 
-def _require_same_width(header: n.Row, below: Iterable[n.Node]) -> None:
+def _require_same_width(header: n.Row, below: list[n.Row]) -> None:
     """If several rows agree with each other and not with their header, the header is the one mistake."""
-    widths = [len(line.cells) for line in below if isinstance(line, n.Row)]
+    widths = [len(line.cells) for line in below]
     if widths[1:] and len(set(widths)) == 1 and widths[0] != len(header.cells):
         message = f"this header has {_counted(len(header.cells), 'cell')}, but each row under it has {widths[0]}"
         raise RuleError("ragged-row", message, header.span, "give it one name for each column")
@@ -101,8 +126,10 @@ def _same_heading(cell: str, heading: str) -> bool:
     return cell.partition(":")[0].strip().lower() == heading.partition(":")[0].strip().lower()
 
 
-def _names_the_key(table: Table, line: n.Row) -> bool:
-    return any(fold(cell.partition(":")[0]) == fold(table.columns[0].name) for cell in line.cells)
+def _names_columns(table: Table, line: n.Row) -> bool:
+    """Whether the first row of an `add to` is a header: it names the key, or most of the other columns."""
+    named = {fold(cell.partition(":")[0]) for cell in line.cells} & {fold(column.name) for column in table.columns}
+    return fold(table.columns[0].name) in named or (len(named) > 1 and 2 * len(named) > len(line.cells))
 
 
 def _ragged(line: n.Row, header: Header) -> RuleError:

@@ -9,7 +9,8 @@ from ruledsl.engine.frames import Closure, Frame, Layout, Value
 from ruledsl.engine.items import each_item
 from ruledsl.engine.operations import lifted
 from ruledsl.odds.graph import Function, Unknown, apply
-from ruledsl.values.tables import Column, Exact, Intervals, Row
+from ruledsl.values.spans import Intervals
+from ruledsl.values.tables import Column, Exact, Row
 from ruledsl.values.text import quoted
 
 

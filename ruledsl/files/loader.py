@@ -1,4 +1,4 @@
-"""Finds a ruleset, and reads and parses it together with what it extends and the CSV files of its tables."""
+"""Finds a ruleset, and reads and parses it together with what it extends and the spreadsheets of its tables."""
 
 import sys
 from functools import cache
@@ -96,11 +96,23 @@ class Loader:
         if len(self.diagnostics) > self.limits.diagnostics:
             return n.Broken(node.span)
         try:
-            file = beside(path, node.path.text)
-            return read_sheet(node, str(file), self._read(file), self.limits)
+            return self._sheet(node, beside(path, node.path.text))
         except RuleError as error:
             self.diagnostics.append(error.at(node.path.span).diagnostic)
             return n.Broken(node.span)
+
+    def _sheet(self, node: n.Sheet, file: Path) -> n.Sheet:
+        if file.suffix.lower() not in (".xlsx", ".xlsm", ".ods"):
+            if node.tab:
+                hint = "remove `sheet` and its name, or name an .xlsx or .ods file"
+                raise RuleError("bad-table", "only a workbook has sheets", node.tab.span, hint)
+            return read_sheet(node, str(file), self._read(file), self.limits)
+        from ruledsl.files.workbooks import read_workbook  # Few rulesets need its library.
+
+        sheet, size = read_workbook(node, str(file), read_bytes(file, self.limits), self.limits)
+        self._bytes += size
+        self.limits.require("total_bytes", self._bytes)
+        return sheet
 
 
 def beside(ruleset: Path | None, name: str) -> Path:

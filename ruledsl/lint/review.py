@@ -7,6 +7,7 @@ from ruledsl.checker.model import Model, own_terms, reachable
 from ruledsl.diagnostics import Diagnostic, LimitError, warning
 from ruledsl.limits import Limits
 from ruledsl.lint.branches import never_applying
+from ruledsl.lint.cells import odd_cells
 from ruledsl.lint.names import bindings, shared_rolls, unused_names
 from ruledsl.lint.row_values import Trials
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
@@ -21,6 +22,7 @@ def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:
     terms = [*trials.terms, *(term for term in idle if term not in run)]
     found = chain(
         unused_names(model, terms),
+        odd_cells(model),
         shared_rolls(model),
         never_applying(terms),
         endless_ladders(trials),

@@ -11,7 +11,8 @@ from ruledsl.lint.bounds import fixed_dice
 from ruledsl.lint.row_values import Trial, Trials
 from ruledsl.lint.rows import ADD_THE_ROW, missing_row
 from ruledsl.values.numbers import Number
-from ruledsl.values.tables import SPAN, Index, Intervals, Row, Table
+from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.tables import Index, Row, Table
 
 _MOST_TOTALS = 1_000
 

@@ -81,6 +81,8 @@ def _section(section: Section, changes: Changes) -> Iterator[str]:
     if section.rows:
         rows = [[cell(text, row, at) for at, text in enumerate(cells)] for row, cells in enumerate(section.rows)]
         used = [at for at in range(len(section.header)) if any(row[at:] and row[at] for row in rows)]
+        for row, heading in sorted(section.headings.items(), reverse=True):
+            rows.insert(row, [f"***{_inline(heading)}***"])
         lines = [[*map(_inline, section.header)], ["---"] * len(section.header), *rows]
         yield "\n".join(f"| {' | '.join(line[at] if line[at:] else '' for at in used)} |" for line in lines)
     if section.notes:

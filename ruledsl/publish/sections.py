@@ -1,7 +1,8 @@
 """What a handout says about a ruleset, as tables of plain text."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ruledsl.api.info import input_info, table_info
@@ -16,7 +17,7 @@ CHAPTERS = ("Tables", "Charts", "Modifiers", "Options", "Actions", "Special case
 
 
 class Section(NamedTuple):
-    """The first `keys` cells of a row tell it from the others."""
+    """The first `keys` cells of a row tell it from the others. `headings` stand above rows, by their number."""
 
     chapter: str
     title: str
@@ -25,6 +26,7 @@ class Section(NamedTuple):
     rows: Rows
     notes: Sequence[str] = ()
     keys: int = 1
+    headings: Mapping[int, str] = {}
 
 
 def sections(rules: Ruleset) -> list[Section]:
@@ -50,11 +52,22 @@ def _signed(number: str) -> str:
     return f"+{number}" if number[:1].isdigit() and number != "0" else number
 
 
+def _signed_columns(table: Table) -> set[int]:
+    """The columns of numbers in which the author wrote a plus sign, as one does for a bonus."""
+    signed = {position for row in table.rows for position, text in row.texts.items() if text[:1] == "+"}
+    return {position for position in signed if table.columns[position].domain.type.kind == "number"}
+
+
+def _headings(table: Table) -> dict[int, str]:
+    """Rows that a house rule adds after the last section do not belong to it."""
+    sections = ["", *(row.section for row in table.rows)]
+    return {at: now or "Other" for at, (before, now) in enumerate(pairwise(sections)) if now != before}
+
+
 class _Writer:
     def __init__(self, rules: Ruleset) -> None:
         self.workers = {name: Worker(rules.find_action(name)) for name in rules.model.actions}
         self.model = rules.model
-        self.bodies = {line.span: line.body for line in rules.model.merged.body if isinstance(line, n.Block)}
         self.words = Wording(rules.model.merged.body)
         self.block_names = Counter(b.name.name for b in lines_of(rules.model.merged.body) if isinstance(b, n.Block))
 
@@ -66,19 +79,10 @@ class _Writer:
         ):
             info = table_info(table)
             header = tuple(capital(spaced(column)) for column in info.columns)
-            signed = self._signed_columns(table)
+            signed = _signed_columns(table)
             rows = [tuple(_signed(text) if at in signed else text for at, text in enumerate(row)) for row in info.rows]
-            yield Section("Tables", capital(spaced(table.name)), table.description, header, rows, (), len(table.keys))
-
-    def _signed_columns(self, table: Table) -> set[int]:
-        """The columns of numbers in which the author wrote a plus sign, as one does for a bonus."""
-        cells = (
-            pair
-            for row in self.bodies[table.span]
-            if isinstance(row, n.Row)
-            for pair in zip(table.columns, row.cells, strict=False)
-        )
-        return {column.position for column, cell in cells if cell[:1] == "+" and column.domain.type.kind == "number"}
+            title, keys = capital(spaced(table.name)), len(table.keys)
+            yield Section("Tables", title, table.description, header, rows, (), keys, _headings(table))
 
     def blocks(self, body: Sequence[n.Node], action: n.Block | None, hidden: set[str]) -> Iterator[Section]:
         for block in (node for node in body if isinstance(node, n.Block)):

@@ -107,10 +107,24 @@ class _Reader:
             return is_like and line.indent == self.open[-1].indent and not self._opens_something()
         return self._container != "table" and places.is_like_end(line)
 
+    def _is_pasted_row(self, line: Line) -> bool:
+        """Whether a line with no bar at its start is a table's row, though it may begin like a line of another kind."""
+        if line.shape in ("row", "end", "sheet") or self._container not in ("table", "add"):
+            return False
+        body = self.open[-1].body
+        follows_a_row = bool(body) and isinstance(body[-1], n.Row)
+        if "\t" not in line.span.text and "|" not in line.bare:
+            return not line.shape and (follows_a_row or ("  " in line.bare and '"' not in line.bare))
+        if line.shape in ("statement", "definition"):
+            return self.parser.stops_at(line.code.text, "statement") is not None
+        return follows_a_row or not (line.shape or '"' in line.bare)
+
     def _is_past(self, block: _Open, line: Line) -> bool:
         """Whether a line shows that a block's `end` is missing."""
         if self.trust_indents:
             return line.indent < block.indent + (line.shape != "end")
+        if self._is_pasted_row(line):
+            return False
         if block.kind in ("action", "each", "add"):
             return line.shape == "statement" and line.word in FILE_KEYWORDS
         if line.shape == "definition":
@@ -164,7 +178,7 @@ class _Reader:
     # ---- Reading lines ----
 
     def _line(self, line: Line) -> None:
-        start = places.start_rule(self._container, line)
+        start = "row" if self._is_pasted_row(line) else places.start_rule(self._container, line)
         if start == "row":
             self._take(self.position)
             if not _RULE_OF_DASHES.fullmatch(line.span.text):

@@ -234,8 +234,8 @@ class Builder:
     def modifier(self, flag: Token | None, value: n.Node, text: Token, condition: n.Node | None) -> n.Modifier:
         return n.Modifier(self.line, self.name(flag) if flag else None, value, self.text(text), condition)
 
-    def sheet(self, path: Token) -> n.Sheet:
-        return n.Sheet(self.line, self._plain(path))
+    def sheet(self, path: Token, tab: Token | None) -> n.Sheet:
+        return n.Sheet(self.line, self._plain(path), self._plain(tab) if tab else None)
 
     def expectation(self, formula: n.Node) -> n.Expect:
         return n.Expect(self.line, formula)

@@ -30,6 +30,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|(?P<unclosed>".*)')
 _WORD = re.compile(r"\w*")
 _CELL = re.compile(r"\s*+((?:\\\||[^|])*+)(\||$)")
 _TABBED_CELL = re.compile(r" *+([^\t]*+)(\t|$)")
+_SPACED_CELL = re.compile(r" *+((?:[^ ]| (?! ))*+)(  |$)")
 _MARGIN = re.compile(r"[ \t]*")
 _UNFINISHED = re.compile(r"(?:[-+*/^,=<>×÷→≤≥≠]|(?<![\w.])(?:and|or|not|if|then|else|otherwise|in|to))$", re.I)
 _CARRIES_ON = re.compile(r'(?:and|or|then|else|as)\b(?!\s*(?:=|--?>|:))|""$', re.I)
@@ -132,9 +133,9 @@ def last_of_formula(lines: Lines, first: int) -> int:
 
 
 def split_row(span: Span) -> n.Row:
-    """Cut a table row into cells at its bars or, if it was pasted from a spreadsheet and has none, at its tabs."""
+    """Cut a table row into cells at its bars or, if it was pasted and has none, at its tabs or its wide gaps."""
     text = span.text
-    pattern = _CELL if "|" in text else _TABBED_CELL
+    pattern = _CELL if "|" in text else _TABBED_CELL if "\t" in text or "  " not in text else _SPACED_CELL
     cells: list[str] = []
     starts: list[int] = []
     for found in pattern.finditer(text, int(text[0] == "|")):

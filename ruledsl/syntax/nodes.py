@@ -250,20 +250,23 @@ class Modifier(Node):
 
 @frozen(eq=False)
 class Row(Node):
-    """`starts` holds each cell's offset from the start of the span."""
+    """`starts` holds each cell's offset from the start of the span. `typed` has the cells with their marks, if any."""
 
     cells: tuple[str, ...]
     starts: tuple[int, ...]
+    typed: tuple[str, ...] = ()
 
     def cell_span(self, position: int) -> Span:
-        return self.span.part(self.starts[position], self.starts[position] + len(self.cells[position]))
+        start = self.starts[position]
+        return self.span.part(start, start + len((self.typed or self.cells)[position]))
 
 
 @frozen(eq=False)
 class Sheet(Node):
-    """`from "guns.csv"` in a table. The loader fills in the rows."""
+    """`from "guns.csv"` in a table. `tab` names one sheet of a workbook. The loader fills in the rows."""
 
     path: Text
+    tab: Text | None = None
     rows: tuple[Row, ...] = ()
     decimal_commas: bool = False
 

@@ -90,10 +90,8 @@ def read_dice(text: str, limits: Limits) -> Dice:
     while position < len(compact) or not position:
         term = _TERM.match(compact, position)
         if not term:
-            sided = re.sub(r"(?<=[0-9]d)(?=[-+]|$)", "6", compact[:80])
-            hint = (
-                "write dice like d6, 2d6+1, 4dF or d8!" if sided == compact[:80] else f"give their sides, like {sided}"
-            )
+            sided = re.sub(r"(?<=[0-9][dD])(?![\w%]| [0-9])", "6", text[:80])
+            hint = "write dice like d6, 2d6+1, 4dF or d8!" if sided == text[:80] else f"give their sides, like {sided}"
             raise bad_value(text, "dice", hint)
         minus, count, sides, explodes, flat = term.groups()
         sign = -1 if minus == "-" else 1

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
+from math import gcd
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
@@ -59,6 +60,12 @@ def read_number(text: str, limits: Limits) -> Number:
     else:
         size = int(found["mixed"] or 0) + Fraction(int(found["over"]), int(found["under"]))
     return simplest(-size if found["sign"] in ("-", "—") else size)
+
+
+def is_plain_fraction(top: str, bottom: str) -> bool:
+    """Whether a slash between two whole numbers makes a fraction, as in 1/10 and 7/3, but not 4/8 or 30/120."""
+    is_small = len(top) == len(bottom) == 1 and gcd(int(top), int(bottom)) == 1
+    return bottom.strip("0") != "" and bottom != "1" and (top == "1" or is_small)
 
 
 def comma_in_number(text: str, hint: str = "") -> RuleError:

@@ -1,26 +1,18 @@
 """Tables and their rows. A table is also a type: its values are its rows."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from math import inf
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
 
-from ruledsl.diagnostics import NotGiven, RuleError, Span
+from ruledsl.diagnostics import Diagnostic, NotGiven, RuleError, Span
 from ruledsl.limits import Limits
-from ruledsl.values.numbers import Number, bad_value, read_number, show_number
-from ruledsl.values.text import Names, listing, quoted, suggestion
+from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.text import Names, fold, listing, quoted, suggestion
 from ruledsl.values.types import NUMBER, TEXT, Domain, NamedType, Type, Value
 
-_SPAN = re.compile(
-    r"""(?:up\ to|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
-      | (?P<low>[-+—]?[^-+—]+?)
-        (?: (?:[-—]|\.\.|\ to\ )(?P<high>.+) | (?P<more>\+|\ or\ more) | (?P<less>\ or\ less) )?""",
-    re.VERBOSE,
-)
 _MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
 _DAY = "(?:[0-2]?[0-9]|3[01])"  # Strict, because 45-70-405 is a cartridge.
 _DATE = re.compile(
@@ -36,50 +28,13 @@ def looks_like_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
-class Interval(NamedTuple):
-    """The numbers from `low` to `high`, both included. An open end is infinite."""
-
-    low: Number | float
-    high: Number | float
-
-
-class SpanType(Type):
-    """The type of a key such as `4-10` or `21+`, which is looked up by any number that it covers."""
-
-    kind = "span"
-    noun = "a span, like 4-10 or 21+"
-
-    def parse(self, text: str, limits: Limits) -> Value:
-        found = _SPAN.fullmatch(text.lower()) if len(text) < 200 else None
-        parts = found.groupdict() if found else {"low": text}
-        try:
-            low = read_number(parts["low"] or parts["most"] or parts["least"], limits)
-            high = read_number(parts["high"], limits) if parts.get("high") else low
-        except RuleError as error:
-            raise (bad_value(text, self.noun) if error.code == "bad-value" else error) from None
-        if high < low:
-            raise bad_value(text, "a span", "put the lower number first, and write 100 for a d100's 00")
-        is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
-        return Interval(-inf if is_most else low, inf if is_least else high)
-
-    def show(self, value: Value) -> str:
-        low, high = value
-        if high == inf:
-            return f"{show_number(low)}+"
-        if low == -inf:
-            return f"{show_number(high)} or less"
-        return show_number(low) if low == high else f"{show_number(low)}-{show_number(high)}"
-
-
-SPAN = SpanType()
-
-
 @frozen(eq=False)
 class Row:
     """`cells` holds a value for each column, or None for an empty cell.
 
     A row with aliases is one `Row` for each `name`, so that it reads as it was asked for. They share their `key`.
     `cell_span(position)` is where a column's cell was written, which may be in a CSV file or a house rule.
+    `section` is the heading that the row stands under, if its table has any.
     """
 
     name: str
@@ -87,16 +42,40 @@ class Row:
     cells: list[Value] = field(repr=False)
     span: Span = field(repr=False)
     cell_span: Callable[[int], Span] = field(repr=False)
+    columns: Sequence["Column"] = field(repr=False)
+    texts: dict[int, str] = field(repr=False)  # By column, where a cell does not read as its type would show it.
+    section: str = field(default="", repr=False)
+
+    def printed(self, position: int) -> str:
+        """A cell as players read it, such as "1d8 piercing". An empty cell is ""."""
+        value = self.cells[position]
+        return self.texts.get(position) or ("" if value is None else self.columns[position].domain.type.show(value))
 
     def changed(self, position: int, value: Value) -> "Row":
-        return evolve(self, cells=[*self.cells[:position], value, *self.cells[position + 1 :]])
+        cells = [*self.cells[:position], value, *self.cells[position + 1 :]]
+        return evolve(self, cells=cells, texts=self.texts | {position: ""})
 
 
 class Column(NamedTuple):
+    """`odd_cells` says what is wrong with each cell that does not fit a type which was taken from the other cells."""
+
     name: str
     position: int
     domain: Domain
     span: Span
+    odd_cells: tuple["OddCell", ...] = ()
+
+    @property
+    def word(self) -> str:
+        """The name as a formula can write it: `#Shots` is Shots, and `Damage/Round` is Damage_Round."""
+        return "_".join(re.findall(r"[^\W_⁰¹²³⁴-⁹]+", self.name)) if not self.name.isidentifier() else self.name
+
+
+class OddCell(NamedTuple):
+    """It has no value. If it `has_figure`, that may be meant as one, so no formula may read its column."""
+
+    mistake: Diagnostic
+    has_figure: bool
 
 
 class Exact:
@@ -110,31 +89,6 @@ class Exact:
 
     def find(self, key: Value) -> Value:
         return self.exact.get(key.key if type(key) is Row else key)
-
-
-class Intervals:
-    """Finds a thing by a number inside its interval. The intervals do not overlap."""
-
-    def __init__(self) -> None:
-        self.intervals: list[Interval] = []
-        self.things: list[Value] = []
-
-    def _place(self, low: Number | float, high: Number | float) -> int | None:
-        place = bisect_right(self.intervals, (high, inf)) - 1
-        return place if place >= 0 and self.intervals[place].high >= low else None
-
-    def overlapping(self, interval: Interval) -> Interval | None:
-        place = self._place(*interval)
-        return None if place is None else self.intervals[place]
-
-    def add(self, interval: Interval, thing: Value) -> None:
-        place = bisect_right(self.intervals, interval)
-        self.intervals.insert(place, interval)
-        self.things.insert(place, thing)
-
-    def find(self, number: Number | float) -> Value:
-        place = self._place(number, number)
-        return None if place is None else self.things[place]
 
 
 Index = Names[Value] | Exact | Intervals
@@ -168,12 +122,15 @@ class Table(NamedType):
 
     def column(self, name: str) -> Column:
         position = self.column_names.find(name)
-        if position is None:
-            raise self.unknown_column(name)
+        if position is None:  # `Weight (kg)` is also just weight.
+            fits = [each for each in self.columns if fold(re.split(r"[(\[]", each.name)[0]) == fold(name)]
+            if len(fits) != 1:
+                raise self.unknown_column(name)
+            return fits[0]
         return self.columns[position]
 
     def unknown_column(self, name: str) -> RuleError:
-        known = self.column_names.exact
+        known = [column.word if column.word[:1].isalpha() else column.name for column in self.columns]
         message = f"the table {self.name} has no column {quoted(name)}"
         notes = [f"its columns are {listing(known)}"]
         return RuleError("unknown-column", message, hint=suggestion(name, known), notes=notes)
@@ -190,9 +147,15 @@ class Table(NamedType):
 
     def parse(self, text: str, limits: Limits) -> Value:
         row = self.names.find(text)
+        if row is None and "," in text:  # A key with aliases, or `Crossbow, light`, as it is printed.
+            first, *others = (self.names.find(part.strip()) for part in text.split(","))
+            row = first if first and all(other and other.key == first.key for other in others) else None
         if row is None:
             raise UnknownRow(self, quoted(text), [text], self.names)
         return row
+
+    def completed(self, given: object) -> object:
+        return self.names.starting_with(given, lambda row: row.key) or given if isinstance(given, str) else given
 
     def show(self, value: Value) -> str:
         return str(value.name)

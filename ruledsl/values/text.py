@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
@@ -23,6 +23,9 @@ _PLAIN = str.maketrans(
 # Normalizing takes quadratic time on an endless run of accents, so it is done in pieces.
 _ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,500}")
 _PUNCTUATION_AWAY_FROM_DIGITS = re.compile(r"(?<!\d)[-_.,'\"&/()](?!\d)")
+_SIGN_OUTSIDE_NUMBERS = re.compile(
+    r"""[#*†‡™®%$?!:⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ\[\]] | (?<=[^\d])[-.,/] | [-.,/](?!\d) | (?<!\d)['"()&] | ['"()&](?!\d)""", re.VERBOSE
+)
 _MOST_LISTED = 40
 _MOST_COMPARED = 4000
 
@@ -87,27 +90,56 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 class Names(Generic[T]):
-    """Finds a thing by its exact name, or else ignoring case and spacing if only one thing fits."""
+    """Finds a thing by its exact name, or else ignoring case, spacing and then signs, if only one thing fits."""
 
     def __init__(self, entries: Iterable[tuple[str, T]] = ()) -> None:
         self.exact: dict[str, T] = dict(entries)
-        self._loose: dict[str, list[str]] | None = None  # Most are never asked for a loose match.
+        # The names by each looser spelling. Most are never asked for a loose match.
+        self._loose: dict[Callable[[str], str], dict[str, list[str]]] = {}
 
     def add(self, name: str, thing: T) -> None:
-        if self._loose is not None and name not in self.exact:
-            self._loose.setdefault(fold(name), []).append(name)
+        if self._loose and name not in self.exact:
+            for spell, names in self._loose.items():
+                names.setdefault(spell(name), []).append(name)
         self.exact[name] = thing
 
-    def find(self, name: str) -> T | None:
+    def find(self, name: str, ignoring_signs: bool = True) -> T | None:
         if name in self.exact:
             return self.exact[name]
-        if self._loose is None:
-            loose: dict[str, list[str]] = {}
-            for each in self.exact:
-                loose.setdefault(fold(each), []).append(each)
-            self._loose = loose
-        fits = self._loose.get(fold(name), [])
+        fits = self._spelled(fold, name) or (self._spelled(_without_signs, name) if ignoring_signs else [])
         if any(self.exact[fit] != self.exact[fits[0]] for fit in fits):
-            message = f"{quoted(name)} could mean {' or '.join(map(quoted, fits[:8]))}"
-            raise RuleError("ambiguous-name", message, hint="write one of them exactly")
+            raise _ambiguous(name, fits)
         return self.exact[fits[0]] if fits else None
+
+    def starting_with(self, words: str, identity: Callable[[T], object]) -> str | None:
+        """The name whose first words these are. Several names may fit only if their things have one `identity`."""
+        if self.find(words) is not None or not (wanted := _without_signs(words)):
+            return None
+        fits = [
+            name
+            for name in self.exact
+            if _without_signs(name).startswith(wanted)
+            and any(_without_signs(name[: gap.start()]) == wanted for gap in re.finditer(r"[ (]", name[:200]))
+        ]
+        if len({identity(self.exact[fit]) for fit in fits}) > 1:
+            raise _ambiguous(words, fits)
+        return fits[0] if fits else None
+
+    def _spelled(self, spell: Callable[[str], str], name: str) -> list[str]:
+        if spell not in self._loose:
+            names: dict[str, list[str]] = {}
+            for each in self.exact:
+                names.setdefault(spell(each), []).append(each)
+            self._loose[spell] = names
+        return self._loose[spell].get(spell(name), [])
+
+
+def _without_signs(name: str) -> str:
+    """`AK-47` is ak47 and `#Shots` is shots. A sign that is part of a number stays, so 7.62 is not 762."""
+    folded = fold(name)
+    return _SIGN_OUTSIDE_NUMBERS.sub("", folded) or folded
+
+
+def _ambiguous(name: str, fits: list[str]) -> RuleError:
+    message = f"{quoted(name)} could mean {' or '.join(map(quoted, fits[:8]))}"
+    return RuleError("ambiguous-name", message, hint="write one of them exactly")

@@ -11,13 +11,14 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import (
     Number,
     bad_value,
     divide,
+    is_plain_fraction,
     read_number,
     show_number,
     show_signed,
@@ -42,6 +43,10 @@ class Type:
 
     def parse(self, text: str, limits: Limits) -> Value:
         return text
+
+    def completed(self, given: object) -> object:
+        """What a request gives, with any name that it cuts short written out."""
+        return given
 
     def show(self, value: Value) -> str:
         return str(value)
@@ -108,8 +113,8 @@ class NumberType(Type):
         return "a whole number" if self.whole else "a number"
 
 
-_YES_NO = dict.fromkeys(["yes", "y", "true", "on", "1", "x", "✓", "✔"], True) | dict.fromkeys(
-    ["no", "n", "false", "off", "0"], False
+_YES_NO = dict.fromkeys(["yes", "y", "true", "on", "1", "x", "✓", "✔", "✅"], True) | dict.fromkeys(
+    ["no", "n", "false", "off", "0", "✗", "✘", "❌"], False
 )
 
 
@@ -262,9 +267,31 @@ class ListType(Type):
         return tuple(self.item.read(item, limits) for item in given)
 
     def parse(self, text: str, limits: Limits) -> Value:
+        return self.read(self.items(text), limits)
+
+    def items(self, text: str) -> list[str]:
+        """Commas stand between items. So do slashes between figures, unless they plainly make a fraction."""
         items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+        if self.item.kind in ("number", "distance", "dice") and "/" in items and not self._has_fractions(items):
+            return self.between_slashes(items)
         parts = split_numbers(items) if self.item.kind in ("number", "distance") else items.split(",")
-        return self.read(parts if items.strip() else [], limits)
+        return [part.strip() for part in parts] if items.strip() else []
+
+    def between_slashes(self, text: str) -> list[str]:
+        """In `30/120 ft`, the one unit serves all the items."""
+        parts = [part.strip() for part in text.split("/")]
+        unit = _DISTANCE.match(parts[-1]) if self.item.kind == "distance" else None
+        return [part + unit[2] if unit and part[-1:].isdigit() else part for part in parts]
+
+    def _has_fractions(self, text: str) -> bool:
+        if self.item.kind == "dice":
+            return not all("d" in part for part in text.lower().split("/"))  # 1d6/2 is no list, but half a die.
+        found = re.fullmatch(r"(?:[0-9]+ )?([0-9]+) ?/ ?([0-9]+)[^/0-9]*", text)
+        return "," in text or (self.item is not WHOLE and found is not None and is_plain_fraction(*found.groups()))
+
+    def completed(self, given: object) -> object:
+        items = self.items(given) if isinstance(given, str) else given
+        return list(map(self.item.completed, items)) if isinstance(items, list | tuple) else given
 
     def show(self, value: Value) -> str:
         return ", ".join(map(self.item.show, value))
@@ -300,7 +327,11 @@ class Domain(NamedTuple):
     most: Value = None
 
     def read(self, given: object, limits: Limits) -> Value:
-        value = self.type.read(given, limits)
+        """The value that a request gives. There, and only there, the first words of a row's name are enough."""
+        try:
+            value = self.type.read(given, limits)
+        except NotGiven:
+            value = self.type.read(self.type.completed(given), limits)
         return value if self.least is None and self.most is None else self.checked(value)
 
     def checked(self, value: Value) -> Value:

@@ -52,7 +52,7 @@ def _plural(unit: str) -> str:
 def find_unit(word: str, units: Mapping[str, object]) -> str:
     """The name of the unit that a word such as `M`, `yards` or `'` means."""
     lower = word.lower().removesuffix(".")
-    for stem in (word, lower, lower.removesuffix("s"), lower.removesuffix("es")):
+    for stem in (word, lower, lower.removesuffix("s") if lower != "ms" else lower, lower.removesuffix("es")):
         for name in (stem, _SPELLINGS.get(stem, stem)):
             if name in units:
                 return name

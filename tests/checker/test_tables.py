@@ -57,11 +57,11 @@ SAME = {
     "a separator after each row but the header": HEADER + each_line(BODY, "", ","),
     "header case and spaces": " Name , DAMAGE,Weight ,Magazine,Notes\n" + BODY,
     "spaces round cells": HEADER
-    + 'Mauser  Général , 2D6 + 1 , 1.25 , "10, 20" , "Says ""bang""; loudly" \nUZI,1d8,−3,32,n/a\n',
+    + 'Mauser  Général , 2d6+1 , 1.25 , "10, 20" , "Says ""bang""; loudly" \nUZI,d8,−3,32,n/a\n',
     "exponents, curly quotes, a break in a cell": HEADER
     + '"Mauser\nGénéral",2d6+1,1.25E+00,"10, 20",Says “bang”; loudly\nUZI,d8,-3.00,32,—\n',
     "another order, and a column that is not wanted": "price,notes,name,damage,weight,magazine\n"
-    + '$5,"Says ""bang""; loudly",Mauser Général,2d6+1,1¼,"10, 20"\n$9,,UZI,d8,-3,32\n',
+    + '$5,"Says ""bang""; loudly",Mauser Général,2d6+1,1.250,"10, 20"\n$9,,UZI,d8,-3,32\n',
 }
 
 

@@ -155,7 +155,7 @@ def test_formulas_in_words(formula, words):
     ],
 )
 def test_names_stay_text(name):
-    cell = name.replace("|", "\\|")
+    cell = re.sub(r"[|*_`&\[]", r"\\\g<0>", name)  # In a cell, Markdown's marks are layout unless they are escaped.
     ruleset = rules(f"""
         title "{name}"
         credit "{name}"

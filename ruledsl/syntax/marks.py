@@ -1,0 +1,56 @@
+"""Markdown's marks and links in a table's cells. They are layout, so a cell reads as its words."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ruledsl.syntax import nodes as n
+from ruledsl.values.text import plain
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+# Only a cell with one of these goes to the parser, which is slow. So `5*`, `2*3*4` and `max_range` stay as typed.
+_MARKED = re.compile(r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I)
+_SIGNS = re.compile(r"[*`\\<&#\[]|\b_")
+_EMPHASISED = re.compile(r"[*_]|#+ ")
+# Any other HTML stays text.
+_LAYOUT_TAG = re.compile(r"</?(br|span|small|sub|sup)\b[^>]*>", re.I)
+_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_FOOTNOTE = re.compile(r"\[\^(\w+)\]")
+_RAISED = str.maketrans("0123456789abcdef", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ")
+_LONGEST = 2000  # The parser's time grows faster than a cell's length.
+
+
+def without_marks(row: n.Row) -> n.Row:
+    if not _SIGNS.search(row.span.text):
+        return row
+    cells = tuple(_words(cell) if len(cell) < _LONGEST and _MARKED.search(cell) else cell for cell in row.cells)
+    return row if cells == row.cells else n.Row(row.span, cells, row.starts, typed=row.cells)
+
+
+def is_emphasised(row: n.Row, place: int) -> bool:
+    return bool(row.typed and row.typed[place] != row.cells[place] and _EMPHASISED.match(row.typed[place]))
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Slow to import, and most tables have no marks.
+
+    return MarkdownIt("commonmark")
+
+
+def _words(cell: str) -> str:
+    cell = _FOOTNOTE.sub(r"<sup>\1</sup>", _WIKI_LINK.sub(r"\1", re.sub("^##+ ", "", cell)))
+    parts = []
+    is_raised = False
+    for token in _parser().parseInline(cell)[0].children or ():
+        if token.type == "html_inline" and (tag := _LAYOUT_TAG.fullmatch(token.content)):
+            is_raised = tag[0][1] != "/" if tag[1].lower() == "sup" else is_raised
+            parts.append(" " if tag[1].lower() == "br" else "")
+        elif is_raised and token.content:  # A footnote's number must not join the figure before it.
+            raised = token.content.translate(_RAISED)
+            parts.append(f"({token.content})" if re.search("[A-Za-z]", raised) else raised)
+        else:
+            parts.append(token.content)
+    return " ".join(plain("".join(parts)).split())

@@ -1,0 +1,93 @@
+"""Spans of numbers or distances, such as `4-10`, `21+` and `up to 6 m`."""
+
+import re
+from bisect import bisect_left, bisect_right
+from math import inf
+from operator import itemgetter
+from typing import NamedTuple
+
+from ruledsl.diagnostics import RuleError
+from ruledsl.limits import Limits
+from ruledsl.values.numbers import Number, bad_value
+from ruledsl.values.types import NUMBER, Type, Value
+
+_SPAN = re.compile(
+    r"""(?:up\ to|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
+      | (?P<low>[-+—]?[^-+—]+?)
+        (?: (?:[-—]|\.\.|\ to\ )(?P<high>.+) | (?P<more>\+|\ or\ more) | (?P<less>\ or\ less) )?""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(r"""(?<=[0-9¼½¾+]) ?(?!to\b|or\b)([^\W\d_¼½¾]+\.?|['"])""")
+
+
+class Interval(NamedTuple):
+    """The numbers from `low` to `high`, both included. An open end is infinite."""
+
+    low: Number | float
+    high: Number | float
+
+
+class SpanType(Type):
+    """`ends` is the type of a span's two ends: a number or a distance."""
+
+    kind = "span"
+
+    def __init__(self, ends: Type = NUMBER) -> None:
+        self.ends = ends
+        self.noun = "a span, like 4-10 or 21+" if ends.kind == "number" else "a span of distances, like 4-10 m"
+
+    def parse(self, text: str, limits: Limits) -> Value:
+        words, unit = text.lower(), ""
+        if self.ends.kind == "distance" and (named := _UNIT.findall(words[:200])):
+            words, unit = re.sub(r"\+ ?[^\d\s]+$", "+", words), named[-1]
+        found = _SPAN.fullmatch(words) if len(text) < 200 else None
+        parts = found.groupdict() if found else {"low": text}
+        try:
+            low = self._end(parts["low"] or parts["most"] or parts["least"], unit, limits)
+            high = self._end(parts["high"], unit, limits) if parts.get("high") else low
+        except RuleError as error:
+            raise (bad_value(text, self.noun) if error.code == "bad-value" else error) from None
+        if high < low:
+            raise bad_value(text, "a span", "put the lower number first, and write 100 for a d100's 00")
+        is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
+        return Interval(-inf if is_most else low, inf if is_least else high)
+
+    def _end(self, text: str, unit: str, limits: Limits) -> Value:
+        """In `7-12 m`, the one unit stands for both ends."""
+        return self.ends.parse(text.strip() + (unit if unit and not _UNIT.search(text) else ""), limits)
+
+    def show(self, value: Value) -> str:
+        low, high = value
+        show = self.ends.show
+        if high == inf:
+            return f"{show(low)}+"
+        if low == -inf:
+            return f"{show(high)} or less"
+        return show(low) if low == high else f"{show(low)}-{show(high)}"
+
+
+SPAN = SpanType()
+
+
+class Intervals:
+    """Finds a thing by a number inside its interval. Intervals may share an end, which belongs to the lower one."""
+
+    def __init__(self) -> None:
+        self.intervals: list[Interval] = []
+        self.things: list[Value] = []
+
+    def overlapping(self, interval: Interval) -> Interval | None:
+        place = bisect_right(self.intervals, (interval.high, inf)) - 1
+        return self.intervals[place] if place >= 0 and self.intervals[place].high >= interval.low else None
+
+    def add(self, interval: Interval, thing: Value) -> None:
+        place = bisect_right(self.intervals, interval)
+        self.intervals.insert(place, interval)
+        self.things.insert(place, thing)
+
+    def find(self, number: Number | float) -> Value:
+        place = bisect_left(self.intervals, number, key=_HIGH)
+        return self.things[place] if place < len(self.things) and self.intervals[place].low <= number else None
+
+
+_HIGH = itemgetter(1)
