@@ -7,13 +7,29 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from hashlib import blake2b
+from importlib import import_module
 from pathlib import Path
 from tempfile import mkstemp
 
 from platformdirs import user_cache_path
 
 _SEAL_BYTES = 64
+
+
+@cache
+def code_stamp() -> str:
+    """Changes whenever Python, this package's code or its grammar does."""
+    folders = (import_module(name).__path__[0] for name in ("ruledsl", "ruledsl.grammar"))
+    files = (
+        Path(top, name)
+        for folder in folders
+        for top, _, names in os.walk(folder)
+        for name in names
+        if name.endswith((".py", ".lark"))
+    )
+    return sys.version + str(sorted((status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)))
 
 
 def cached(name: str, key: str, build: Callable[[], bytes]) -> bytes:

@@ -1,5 +1,6 @@
 """Finds a ruleset, and reads and parses it together with what it extends and the spreadsheets of its tables."""
 
+import pickle
 import sys
 from functools import cache
 from importlib import import_module
@@ -11,12 +12,12 @@ from attrs import evolve
 from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
 from ruledsl.files.bundled import find_ruleset, is_bundled
-from ruledsl.files.cache import cached
+from ruledsl.files.cache import cached, code_stamp
 from ruledsl.files.reading import decode, read_bytes
 from ruledsl.files.sheets import read_sheet
-from ruledsl.limits import Limits
+from ruledsl.limits import DEFAULT_LIMITS, Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.blocks import parse_file
+from ruledsl.syntax.blocks import ParsedFile, parse_file
 from ruledsl.syntax.parser import Parser
 from ruledsl.values.text import plain, quoted
 
@@ -26,6 +27,16 @@ def shared_parser() -> Parser:
     grammar = (Path(import_module("ruledsl.grammar").__path__[0]) / "ruledsl.lark").read_text("utf-8")
     name = f"tables-{sys.implementation.cache_tag}"
     return Parser.load(cached(name, Parser.VERSION + grammar, lambda: Parser.build(grammar).saved()))
+
+
+def _parse_bundled(source: Source) -> tuple[Source, ParsedFile]:
+    """Parsing takes most of a load, so it is cached. The tree's spans point into the copy of `source` that it gives."""
+
+    def parse() -> bytes:
+        return pickle.dumps((source, parse_file(source, shared_parser(), DEFAULT_LIMITS)._replace(layout=[])))
+
+    found: tuple[Source, ParsedFile] = pickle.loads(cached(f"tree-{source.name}", code_stamp() + source.text, parse))
+    return found
 
 
 class Loader:
@@ -69,7 +80,10 @@ class Loader:
         self._load_source(Source(path.name if bundled else str(path), plain(text)), path, bundled)
 
     def _load_source(self, source: Source, path: Path | None, bundled: bool) -> None:
-        parsed = parse_file(source, shared_parser(), self.limits)
+        if bundled and self.limits == DEFAULT_LIMITS:
+            source, parsed = _parse_bundled(source)
+        else:
+            parsed = parse_file(source, shared_parser(), self.limits)
         self.diagnostics += parsed.diagnostics
         parents = [node.text for node in parsed.body if isinstance(node, n.Heading) and node.kind == "extends"]
         for extra in parents[1:]:

@@ -41,7 +41,7 @@ def test_a_wheel_works_outside_the_checkout(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
 def test_a_missing_damaged_or_stale_cache_does_not_matter(tmp_path):
     def attack(cache, damage):
-        (tmp_path / "parent.rules").write_text(f"action attack\n show damage = {damage}\nend")
+        (tmp_path / "parent.rules").write_text(f'extends "fudge-base"\naction attack\n show damage = {damage}\nend')
         (tmp_path / "mine.rules").write_text('extends "parent.rules"')
         result = command(
             "attack", "mine.rules", "--seed", "1", cwd=tmp_path, env=os.environ | {"XDG_CACHE_HOME": str(cache)}
@@ -51,7 +51,7 @@ def test_a_missing_damaged_or_stale_cache_does_not_matter(tmp_path):
     attack(tmp_path / "cache", 1)
     attack(tmp_path / "cache", 2)
     entries = list((tmp_path / "cache/ruledsl").iterdir())
-    assert len(entries) == 1
+    assert len(entries) == 2
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:-100])
     attack(tmp_path / "cache", 2)
