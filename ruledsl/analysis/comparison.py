@@ -123,7 +123,7 @@ class Comparison:
             verdict += f" The same in both: {', '.join(same)}."
         ours, theirs = (reasons(side) for side in self.sides)
         why = ours if ours == theirs else [*reasons(self.sides[0], first), *reasons(self.sides[1], second)]
-        return [verdict, *self._selection.notes, *rounds_note(self.repeat), *why]
+        return [verdict, *self._selection.notes, *rounds_note(self.repeat, self.sides[0]._question.formulas), *why]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)

@@ -70,7 +70,7 @@ class Sweep:
 
     def notes(self) -> list[str]:
         """What belongs under the tables."""
-        return [*self._selection.notes, *rounds_note(self.repeat), *reasons(self.points)]
+        return [*self._selection.notes, *rounds_note(self.repeat, self._question.formulas), *reasons(self.points)]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -83,8 +83,10 @@ class Sweep:
         return self.text()
 
 
-def rounds_note(repeat: int) -> list[str]:
-    return [f"Totals over {repeat} rounds. A chance is that of a yes in any round."] if repeat > 1 else []
+def rounds_note(repeat: int, formulas: Sequence[str]) -> list[str]:
+    is_plain = all(formula.strip().isidentifier() for formula in formulas)
+    meaning = "A chance is that of a yes in any round." if is_plain else "A formula is about those totals."
+    return [f"Totals over {repeat} rounds. {meaning}"] if repeat > 1 else []
 
 
 def distinct(measures: Sequence[Measure], points: Sequence[Point]) -> tuple[Measure, ...]:
