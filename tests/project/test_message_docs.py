@@ -13,7 +13,17 @@ PAGE = (ROOT / "docs" / "messages.md").read_text("utf-8")
 PAIRS = re.findall(r"^### (\S+)\n.*?^```wrong\n(.*?)^```\n\n```rules\n(.*?)^```", PAGE, re.M | re.S)
 COMMANDS = re.findall(r"^\| `([a-z-]+)` \| [^|]+ \| `([^`]+)` \| `([^`]+)` \|$", PAGE, re.M)
 LISTED = {code for code, _, _ in PAIRS} | set(re.findall(r"^\| `([a-z]+(?:-[a-z]+)*)` \|", PAGE, re.M))
-TAKE_A_CODE = {"RuleError", "NotGiven", "LimitError", "Refused", "Diagnostic", "warning", "_report", "__init__"}
+TAKE_A_CODE = {
+    "RuleError",
+    "TooFewDice",
+    "NotGiven",
+    "LimitError",
+    "Refused",
+    "Diagnostic",
+    "warning",
+    "_report",
+    "__init__",
+}
 
 
 def block(opening):
