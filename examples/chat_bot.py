@@ -4,7 +4,7 @@ Try it in a terminal, where you are the only player:
 
     python examples/chat_bot.py fudge-factor
     !attack weapon=UZI range=15m mode=auto bursts=2
-    !attack range=30m
+    !attack range=30m bursts=
     !odds range=30m skill=Good
     !reload
 """
@@ -20,13 +20,11 @@ LONGEST_REPLY = 1900
 
 
 class Table:
-    """Remembers each player's gun, and the state that goes with it, such as its ammunition."""
+    """One scene, in which each player is a shooter. What they say holds until they change or blank it: `bursts=`."""
 
-    def __init__(self, ruleset, remembered="weapon"):
+    def __init__(self, ruleset):
         self.rules = ruledsl.load(ruleset, limits=LIMITS)
-        self.remembered = remembered
-        self.holding = {}
-        self.states = {}
+        self.scene = ruledsl.Scene(self.rules)
 
     def reply(self, player, message):
         """The answer to a message, or None if it is not for the bot. Send it with mentions turned off."""
@@ -45,25 +43,15 @@ class Table:
         if command == "help":
             actions = (f"!{name} {action.description}" for name, action in self.rules.actions.items())
             return "\n".join([*actions, "!odds The exact odds of an attack"])
-        action = "attack" if command == "odds" else command
-        typed = self.rules.read_request(action, words)
-        # Names are matched loosely, so ask the rules which input, and which gun, the player means.
-        typed = {self._input_name(action, key): value for key, value in typed.items()}
-        request = self.holding.get(player, {}) | typed
-        held = {
-            key: value for key, value in self.rules.prepare(action, request).inputs.items() if key == self.remembered
-        }
-        slot = (player, *held.values())
-        request = self.states.get(slot, {}) | request
+        # Work on a copy, so that a question, a mistake or a refusal changes nothing.
+        scene = ruledsl.Scene.from_json(self.rules, self.scene.to_json())
+        scene.choose(player, "attack" if command == "odds" else command)
+        scene.set(self.rules.read_request(scene.action, words))
         if command == "odds":
-            return repr(self.rules.odds(action, request))
-        result = self.rules.run(action, request)
-        self.holding[player], self.states[slot] = held, result.state
+            return repr(self.rules.odds(scene.action, scene.request))
+        result = scene.roll()
+        self.scene = scene
         return result.explain()
-
-    def _input_name(self, action, key):
-        names = (each.name for each in self.rules.actions[action].inputs)
-        return next((name for name in names if name.casefold() == key.casefold()), key)
 
 
 if __name__ == "__main__":

@@ -2,61 +2,52 @@
 
 Run it as `python examples/gunfight.py`, with a seed after it to get the same fight again.
 
-A result's `state` holds the ammunition and the jam. To carry them on, put it into that fighter's next request.
+A scene keeps each shooter's sheet and gun, so this script only has to keep their hit points.
 """
 
 import sys
-from dataclasses import dataclass, field
+from itertools import count, permutations
 from random import Random
 
 import ruledsl
 
 RULES = ruledsl.load("villains-vigilantes")
-RANGE = "30 inches"
+SHEETS = {
+    "Sheriff": {"weapon": ".38 Special Revolver", "agility": 16},
+    "Outlaw": {"weapon": "Colt .45", "agility": 11},
+}
 
 
-@dataclass
-class Fighter:
-    name: str
-    weapon: str
-    agility: int
-    hit_points: int
-    state: dict = field(default_factory=dict)
-
-
-def take_turn(fighter, target, seed):
+def take_turn(scene, hit_points, target, seed):
     """Clear the gun, reload it or fire it, and say what happened."""
-    request = {"weapon": fighter.weapon, "base": 5, **fighter.state}
-    if fighter.state.get("jammed"):
-        result = RULES.run("clear", request, seed=seed)
-        story = "clears the jam"
-    elif fighter.state.get("ammo") == 0:
-        result = RULES.run("reload", request, seed=seed)
-        story = "reloads"
+    gun = scene.inputs
+    scene.choose(action="clear" if gun["jammed"] == "yes" else "reload" if gun["ammo"] == "0" else "attack")
+    result = scene.roll(seed)
+    if scene.action != "attack":
+        story = "clears the jam" if scene.action == "clear" else "reloads"
+    elif result["hit"]:
+        hit_points[target] -= result["damage"]
+        story = f"hits for {result['damage']}, leaving {target} on {hit_points[target]}"
     else:
-        result = RULES.attack(**request, range=RANGE, agility=fighter.agility, seed=seed)
-        target.hit_points -= result["damage"]
-        if result["hit"]:
-            story = f"hits for {result['damage']}, leaving {target.name} on {target.hit_points}"
-        else:
-            story = "misses, and the gun jams" if result["jam"] else "misses"
-    fighter.state = result.state
-    return f"{fighter.name} {story} (ammo {fighter.state['ammo']})"
+        story = "misses, and the gun jams" if result["jam"] else "misses"
+    return f"{scene.shooter} {story} (ammo {scene.inputs['ammo']})"
 
 
 def gunfight(seed=None):
     """The lines of the story. The same seed tells the same story."""
     seeds = Random(seed)
-    sheriff = Fighter("Sheriff", ".38 Special Revolver", agility=16, hit_points=24)
-    outlaw = Fighter("Outlaw", "Colt .45", agility=11, hit_points=24)
-    number = 0
-    while True:
-        number += 1
+    scene = ruledsl.Scene(RULES, SHEETS)
+    for name, sheet in SHEETS.items():
+        scene.choose(name)
+        scene.set(sheet, base=5, range="30 inches")
+    hit_points = dict.fromkeys(SHEETS, 24)
+    for number in count(1):
         yield f"Round {number}"
-        for fighter, target in (sheriff, outlaw), (outlaw, sheriff):
-            yield f"  {take_turn(fighter, target, seeds.getrandbits(32))}"
-            if target.hit_points <= 0:
-                yield f"{fighter.name} wins."
+        for shooter, target in permutations(SHEETS):
+            scene.choose(shooter)
+            yield f"  {take_turn(scene, hit_points, target, seeds.getrandbits(32))}"
+            if hit_points[target] <= 0:
+                yield f"{shooter} wins."
                 return
 
 

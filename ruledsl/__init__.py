@@ -32,6 +32,10 @@ if TYPE_CHECKING:
     from ruledsl.publish.drawing import draw
     from ruledsl.publish.handouts import handout
     from ruledsl.publish.spreadsheets import to_csv
+    from ruledsl.scene.form import Field, Form
+    from ruledsl.scene.real_dice import DiceNeeded, RealDice
+    from ruledsl.scene.records import LogEntry
+    from ruledsl.scene.scene import Scene
     from ruledsl.values.units import Distance
 else:
     # Each is imported when it is first used, so that a command pays only for what it needs and can catch Ctrl+C.
@@ -58,6 +62,10 @@ else:
         "publish.handouts": ("handout",),
         "publish.spreadsheets": ("to_csv",),
         "values.units": ("Distance",),
+        "scene.form": ("Field", "Form"),
+        "scene.real_dice": ("DiceNeeded", "RealDice"),
+        "scene.records": ("LogEntry",),
+        "scene.scene": ("Scene",),
     }
 
     def __getattr__(name):
@@ -76,23 +84,29 @@ __all__ = [
     "Chart",
     "Comparison",
     "Diagnostic",
+    "DiceNeeded",
     "Distance",
     "Distribution",
     "ExampleReport",
     "ExampleResult",
     "Explanation",
+    "Field",
+    "Form",
     "InputInfo",
     "LimitError",
     "Limits",
+    "LogEntry",
     "NotGiven",
     "Odds",
     "Point",
     "Prepared",
+    "RealDice",
     "Refused",
     "Result",
     "RuleError",
     "Ruleset",
     "RulesetError",
+    "Scene",
     "Sweep",
     "TableInfo",
     "__version__",

@@ -1,11 +1,13 @@
 """`attack` and `run`: roll an action and explain the result."""
 
+import sys
 from typing import Any
 
 import click
 
 import ruledsl
 from ruledsl.cli.common import Command, json_option, limits_option, print_json, reports_errors
+from ruledsl.diagnostics import printable
 
 
 def _roll_options(command: Command) -> Command:
@@ -13,8 +15,23 @@ def _roll_options(command: Command) -> Command:
         "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Replay the roll that reported this seed."
     )
     dice = click.option("--dice", metavar="FACES", help='Use dice thrown at the table, one value a die: "+,0,0,-".')
+    ask = click.option("--ask", is_flag=True, help="Ask for dice thrown at the table, one roll at a time.")
     words = click.argument("words", nargs=-1, metavar="[KEY=VALUE]...")
-    return words(seed(dice(json_option(limits_option(reports_errors(command))))))
+    return words(seed(dice(ask(json_option(limits_option(reports_errors(command)))))))
+
+
+def _asked(throw: "ruledsl.RealDice") -> "ruledsl.RealDice":
+    while needed := throw.needed:
+        click.echo(f"{needed} ({needed.hint})? ", nl=False, err=True)
+        if not (answer := sys.stdin.readline()):
+            break  # The input has ended, and the result will say that the dice ran out.
+        try:
+            throw.answer(answer)
+        except ruledsl.RuleError as error:
+            if not throw.is_mistyped(error):
+                raise
+            click.echo(printable(f"{error.message}: {error.hint}"), err=True)
+    return throw
 
 
 def _roll(
@@ -23,17 +40,20 @@ def _roll(
     words: tuple[str, ...],
     seed: int | None,
     dice: str | None,
+    ask: bool,
     as_json: bool,
     limits: ruledsl.Limits,
 ) -> None:
-    if seed is not None and dice is not None:
-        raise click.UsageError("use --seed or --dice, not both")
+    if seed is not None and (dice is not None or ask):
+        raise click.UsageError(f"use --seed or {'--ask' if ask else '--dice'}, not both")
     rules = ruledsl.load(ruleset, limits=limits)
-    result = rules.run(action, rules.read_request(action, words), seed=seed, dice=dice)
+    request = rules.read_request(action, words)
+    throw = _asked(ruledsl.RealDice(rules, action, request, [dice] if dice else [])) if ask else None
+    result = throw.result if throw else rules.run(action, request, seed=seed, dice=dice)
     if as_json:
         print_json(result.to_json())
     else:
-        headline, newline, rest = result.explain().partition("\n")
+        headline, newline, rest = str((throw or result).explanation()).partition("\n")
         click.echo(click.style(headline, bold=True) + newline + rest)
 
 

@@ -1,0 +1,107 @@
+"""The shot in hand, described so that a page only has to draw it."""
+
+from typing import Any, NamedTuple
+
+from ruledsl.api.info import InputInfo
+from ruledsl.diagnostics import RuleError
+from ruledsl.scene.layout import Layout
+from ruledsl.values.text import label
+
+# An input may be needed only after some dice, so several rolls are tried.
+_SEEDS = range(12)
+
+
+class Field(NamedTuple):
+    """One input. `value` is what was entered or what a roll left, and with none the input comes to its `default`.
+
+    `choices` has each row once, with its other names. `holder` is the input whose rows each keep their own value of
+    this one. `needed` marks a blank that the action cannot do without, and `problem` says what is wrong with a value.
+    """
+
+    info: InputInfo
+    label: str
+    choices: dict[str, tuple[str, ...]]
+    holder: str
+    value: str
+    default: str
+    from_example: bool
+    needed: bool
+    problem: str
+
+    def to_json(self) -> dict[str, Any]:
+        own = {key: value for key, value in self._asdict().items() if key != "info"}
+        return self.info._asdict() | own | {"choices": [[name, *others] for name, others in self.choices.items()]}
+
+
+class Form(NamedTuple):
+    """`holding` is the shooter's gun, and `cells` has the changed cells of the chosen rows.
+
+    `problem` says why the shot cannot be rolled, if that is so. `misfits` are as in `Scene.misfits`, without those
+    that a field reports.
+    """
+
+    shooters: tuple[str, ...]
+    shooter: str
+    actions: tuple[str, ...]
+    action: str
+    description: str
+    holding: str
+    fields: tuple[Field, ...]
+    cells: dict[str, str]
+    problem: str
+    misfits: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"fields": [each.to_json() for each in self.fields]}
+
+
+def describe(layout: Layout, request: dict[str, str], from_example: set[str]) -> tuple[tuple[Field, ...], str]:
+    """The fields, and why they cannot be rolled."""
+    problems = {key: mistake for key, text in request.items() if (mistake := layout.mistake(key, text))}
+    needed, obstacle = ([], "") if problems else _try_out(layout, request)
+    fields = []
+    for name, each in layout.used.items():
+        default = each.info.default or ""
+        if each.info.default_formula:
+            others = {key: text for key, text in request.items() if key.partition(".")[0] != name}
+            default = layout.values(others).get(name, "")
+        if default and each.info.type == "row":
+            default = layout.spelled(name, default)
+        value, problem = request.get(name, ""), problems.get(name, "")
+        if value and each.info.choices and not problem:
+            value = layout.spelled(name, value)
+        marks = name in from_example, name in needed, problem
+        fields.append(Field(each.info, label(name), each.choices(), each.holder, value, default, *marks))
+    if blanks := [each.label for each in fields if each.needed]:
+        obstacle = f"Fill in {', '.join(blanks[:-1])}{' and ' if blanks[1:] else ''}{blanks[-1]}."
+    return (*fields,), next((f"{label(key)}: {mistake}" for key, mistake in problems.items()), obstacle)
+
+
+def _try_out(layout: Layout, request: dict[str, str]) -> tuple[list[str], str]:
+    """The inputs that are still needed or, if there are none, what else stops a roll.
+
+    A roll stops at the first input that it lacks. To find the others, that one gets a stand-in, which goes no further.
+    """
+    stand_ins: dict[str, str] = {}
+    while error := _first_error(layout, request | stand_ins):
+        name = getattr(error, "input", None)
+        if name not in layout.used or name in stand_ins:
+            break
+        stand_ins[name] = _stand_in(layout.used[name].info)
+    # What one gun lacks says nothing about the gun that will be picked.
+    needed = [name for name in stand_ins if layout.used[name].holder not in stand_ins]
+    return needed, error.message if error and not needed else ""
+
+
+def _first_error(layout: Layout, request: dict[str, str]) -> RuleError | None:
+    try:
+        prepared = layout.rules.prepare(layout.action, request)
+        for seed in _SEEDS:
+            dict(prepared.roll(seed))
+    except RuleError as error:
+        return error
+    return None
+
+
+def _stand_in(info: InputInfo) -> str:
+    return info.least or info.most or next(iter(info.choices), f"1 {info.unit}" if info.unit else "1")

@@ -1,0 +1,272 @@
+"""The scene: named shooters, the shot in hand, and a log with undo."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from ruledsl.api.result import Result
+from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.diagnostics import RuleError
+from ruledsl.scene.form import Form, describe
+from ruledsl.scene.layout import Layout, Slot, layout_of
+from ruledsl.scene.misfits import misfit, renamed
+from ruledsl.scene.real_dice import RealDice
+from ruledsl.scene.records import Kept, LogEntry, Records, read_records
+from ruledsl.values.text import plain, quoted
+
+_LONGEST_LOG = 100
+
+
+class Scene:
+    """Remembers what is entered and what rolls leave, each with the shooter, gun or action that it belongs to.
+
+    >>> scene = Scene(rules, ["Ann", "Bob"])
+    >>> scene.set(weapon="UZI", range="15 m")
+    >>> scene.roll()["damage"]
+    >>> scene.choose("Bob", action="reload")
+    """
+
+    def __init__(self, rules: Ruleset, shooters: Iterable[str] = ()) -> None:
+        self.rules = rules
+        names = [*dict.fromkeys(map(_shooter_name, shooters))] or ["Shooter"]
+        action = "attack" if "attack" in rules.model.actions else next(iter(rules.model.actions), "attack")
+        self._records = Records(names, names[0], layout_of(rules, action).action)
+
+    # ---- The shot in hand ----
+
+    @property
+    def shooters(self) -> tuple[str, ...]:
+        return tuple(self._records.shooters)
+
+    @property
+    def shooter(self) -> str:
+        return self._records.shooter
+
+    @property
+    def action(self) -> str:
+        return self._records.action
+
+    @property
+    def _layout(self) -> Layout:
+        return layout_of(self.rules, self.action)
+
+    def choose(self, shooter: str | None = None, action: str | None = None) -> None:
+        """Say who acts next, or what they do, or both. A new name joins the scene."""
+        name = self.shooter if shooter is None else _shooter_name(shooter)
+        self._records.action = layout_of(self.rules, action or self.action).action
+        self._records.shooter = name
+        if name not in self.shooters:
+            self._records.shooters.append(name)
+
+    def set(self, request: Request | None = None, /, **inputs: object) -> None:
+        """Give inputs, states or cells, as in a request. None or "" puts one back to its default.
+
+        A mistake raises `RuleError` and changes nothing.
+        """
+        self._set({**(request or {}), **inputs}, from_example=False)
+
+    def enter(self, name: str, text: str) -> None:
+        """`set` for one box of a form. Text that is wrong is kept, and `form` says what is wrong with it."""
+        key, _ = self._layout.find(name)
+        if text.strip() and self._layout.mistake(key, text):
+            self._records.values[self._slot(key)] = Kept(text)
+        else:
+            self.set({key: text})
+
+    def load_example(self) -> None:
+        """Take the inputs of the action's first example that can be rolled. The form marks them as the example's."""
+        inputs = self._layout.inputs
+        for sample in self.rules.sample_requests(self.action):
+            request = {name: text for name, text in sample.items() if inputs[name].info.kind == "input"}
+            if not describe(self._layout, request, set())[1]:
+                self._set(request, from_example=True)
+                return
+
+    def _set(self, request: Request, from_example: bool) -> None:
+        layout, values = self._layout, self._records.values
+        texts = {
+            layout.find(key)[0]: "" if given is None or str(given).strip() == "" else layout.spelled(key, given)
+            for key, given in request.items()
+        }
+        before = dict(values)
+
+        def depth(key: str) -> tuple[bool, int]:
+            """A gun is picked before its values are given, and a row before its cells."""
+            return bool(layout.inputs[key.partition(".")[0]].holder), key.count(".")
+
+        try:
+            for key in sorted(texts, key=depth):
+                slot = self._slot(key)
+                if texts[key] and "." in key:  # Only a request knows whether the cell can be changed.
+                    self.rules.prepare(self.action, {slot.holder: slot.row or None, key: texts[key]})
+                self._put(slot, Kept(texts[key], None, from_example) if texts[key] else None)
+        except RuleError:
+            self._records.values = before
+            raise
+
+    def _put(self, slot: Slot, kept: Kept | None) -> None:
+        if kept:
+            self._records.values[slot] = kept
+        else:
+            self._records.values.pop(slot, None)
+
+    def _slot(self, key: str) -> Slot:
+        """Where an input or a cell of the shot in hand is kept."""
+        slot = self._layout.slot(key, self.shooter)
+        return slot._replace(row=slot.holder and self._layout.row(slot.holder, self._texts(self._in_force())))
+
+    def _in_force(self, rules: Ruleset | None = None, choices: Mapping[str, str] | None = None) -> dict[str, Slot]:
+        """The slots that have a value for the shot in hand, if it were made under these rules with these choices."""
+        layout, values = self._layout, self._records.values
+        side = layout_of(rules or self.rules, self.action)
+        own = [
+            slot
+            for slot, kept in values.items()
+            if layout.has_place_for(slot, self.shooter) and (kept.start is None or kept.start == side.start(slot))
+        ]
+        slots = {slot.name: slot for slot in own if not slot.holder}
+        for holder in layout.holders:
+            if held := [slot for slot in own if slot.holder == holder]:
+                row = layout.row(holder, {**self._texts(slots), **(choices or {})})
+                slots |= {slot.name: slot for slot in held if slot.row == row}
+        return slots
+
+    def _texts(self, slots: dict[str, Slot]) -> dict[str, str]:
+        return {key: self._records.values[slot].text for key, slot in slots.items()}
+
+    @property
+    def request(self) -> dict[str, str]:
+        """The shot in hand, for `rules.run` or `rules.odds`."""
+        return self.request_at(self.rules, {})
+
+    def request_at(self, rules: Ruleset, choices: Mapping[str, str]) -> dict[str, str]:
+        """The shot in hand with other choices, such as another gun, which then brings its own states and cells.
+
+        `sweep` and `compare` take this method as their `request_at`. Under other `rules`, a state that they start at
+        another value is left to start there.
+        """
+        texts = self._texts(self._in_force(rules, choices)) | dict(choices)
+        return {key: text for key, text in texts.items() if key.partition(".")[0] in self._layout.used}
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """What each of the shooter's inputs and states comes to, defaults included."""
+        return self._layout.values(self._texts(self._in_force()))
+
+    @property
+    def holding(self) -> str:
+        """The shooter's gun, or "" if the action has nothing to do with one."""
+        holder = self._layout.main_holder
+        return self._layout.row(holder, self.request) if holder in self._layout.used else ""
+
+    def form(self) -> Form:
+        request, slots, values = self.request, self._in_force(), self._records.values
+        examples = {key for key, slot in slots.items() if values[slot].from_example}
+        fields, problem = describe(self._layout, request, examples)
+        reported = {slots[each.info.name] for each in fields if each.problem}
+        return Form(
+            shooters=self.shooters,
+            shooter=self.shooter,
+            actions=tuple(self.rules.model.actions),
+            action=self.action,
+            description=self.rules.model.actions[self.action].description,
+            holding=self.holding,
+            fields=fields,
+            cells={key: text for key, text in request.items() if "." in key},
+            problem=problem,
+            misfits=tuple(text for slot, text in self._misfits().items() if slot not in reported),
+        )
+
+    # ---- What happens, and undoing it ----
+
+    @property
+    def log(self) -> tuple[LogEntry, ...]:
+        """The last hundred things that happened, the oldest first."""
+        return tuple(self._records.log)
+
+    def real_dice(self, answers: Iterable[str] = ()) -> RealDice:
+        """The shot in hand, to be thrown at the table. It changes nothing until the answers are given to `roll`."""
+        return RealDice(self.rules, self.action, self.request, answers)
+
+    def roll(self, seed: int | None = None, dice: str | Iterable[str] | None = None) -> Result:
+        """Roll the shot in hand, keep the states that it leaves, and log it. `dice` are answers for `real_dice`."""
+        request, before = self.request, self.inputs
+        if dice is None or seed is not None:
+            result = self.rules.run(self.action, request, seed=seed, dice=dice)
+            explanation = result.explanation()
+        else:
+            throw = self.real_dice([dice] if isinstance(dice, str) else map(str, dice))
+            result, explanation = throw.result, throw.explanation()
+        changes: dict[Slot, Kept | None] = {}
+        for name, text in result.state_text.items():
+            if name in self._layout.used and text != before.get(name):
+                slot = self._slot(name)
+                changes[slot] = Kept(text, self._layout.start(slot))
+        about = self.action, self.holding, (*request.items(),), result.seed, (*explanation.rows(),)
+        self._happen(LogEntry(self.shooter, explanation.headline, {}, *about), changes)
+        return result
+
+    def reset(self) -> None:
+        """Put the shooter's states back to their defaults, for every gun."""
+        states = {name for name, each in self._layout.inputs.items() if each.info.kind == "state"}
+        if slots := [slot for slot in self._records.values if slot.shooter == self.shooter and slot.name in states]:
+            self._happen(LogEntry(self.shooter, "reset", {}), dict.fromkeys(slots))
+
+    def remove(self, shooter: str) -> None:
+        """Take a shooter out of the scene, with all that is theirs."""
+        others = [name for name in self.shooters if name != shooter]
+        if shooter not in self.shooters or not others:
+            reason = "is not in the scene" if others else "is the only shooter, and a scene needs one"
+            raise RuleError("bad-value", f"{quoted(shooter)} {reason}")
+        slots = [slot for slot in self._records.values if slot.shooter == shooter]
+        self._happen(LogEntry(shooter, "left the scene", {}), dict.fromkeys(slots))
+        self._records.shooters = others
+        self.choose(others[0] if self.shooter == shooter else None)
+
+    def _happen(self, entry: LogEntry, changes: Mapping[Slot, Kept | None]) -> None:
+        entry = entry._replace(before={slot: self._records.values.get(slot) for slot in changes})
+        self._records.log = [*self._records.log, entry][-_LONGEST_LOG:]
+        for slot, kept in changes.items():
+            self._put(slot, kept)
+
+    def undo(self) -> LogEntry | None:
+        """Take back the last entry of the log, and give the turn back to its shooter."""
+        if not self._records.log:
+            return None
+        entry = self._records.log.pop()
+        for slot, kept in entry.before.items():
+            self._put(renamed(self.rules, slot), kept)
+        self.choose(entry.shooter, entry.action if entry.action in self.rules.model.actions else None)
+        return entry
+
+    # ---- Saving, and other rules ----
+
+    def to_json(self) -> dict[str, Any]:
+        return self._records.to_json()
+
+    @classmethod
+    def from_json(cls, rules: Ruleset, saved: object) -> Self:
+        """The scene that `to_json` gave. The rules may have changed since: see `misfits`."""
+        scene, records = cls(rules), read_records(saved)
+        if records.action not in rules.model.actions:
+            records.action = scene.action
+        records.values = {renamed(rules, slot): kept for slot, kept in records.values.items()}
+        scene._records = records
+        return scene
+
+    def _misfits(self) -> dict[Slot, str]:
+        return {slot: text for slot, kept in self._records.values.items() if (text := misfit(self.rules, slot, kept))}
+
+    @property
+    def misfits(self) -> list[str]:
+        """A sentence for each value that the rules have no place for. It comes back if they change back."""
+        return [*self._misfits().values()]
+
+    def forget_misfits(self) -> None:
+        for slot in self._misfits():
+            self._put(slot, None)
+
+
+def _shooter_name(name: str) -> str:
+    if not (name := " ".join(plain(name).split())):
+        raise RuleError("bad-value", "a shooter needs a name")
+    return name
