@@ -1,5 +1,7 @@
 """The text that a page edits, and the one file, if any, that it may be saved to."""
 
+import os
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -10,7 +12,7 @@ from ruledsl import RuleError
 from ruledsl.authoring.starters import starting_text
 from ruledsl.files.bundled import bundled_paths, find_ruleset
 from ruledsl.files.reading import decode, read_bytes
-from ruledsl.files.writing import encode_like, write_atomically, writing
+from ruledsl.files.writing import create, encode_like, write_atomically, writing
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.values.text import quoted
 
@@ -65,9 +67,26 @@ class Document:
     def read(self) -> Saved:
         return _saved(read_bytes(self.path, DEFAULT_LIMITS) if self.path else self.content, self.file_name)
 
+    def look(self) -> tuple[Saved, str]:
+        """`read`, or else no text and the reason. The page still opens, since a draft may now be the only copy."""
+        try:
+            return self.read(), ""
+        except RuleError as error:
+            return Saved("", ""), "the file is gone from disk" if error.code == "missing-file" else error.message
+
+    def stamp(self) -> object:
+        """Changes when the file does, and costs next to nothing."""
+        with suppress(OSError):
+            return self.path and (status := self.path.stat()) and (status.st_mtime_ns, status.st_size, status.st_mode)
+        return None
+
     def save(self, text: str, fingerprint: str) -> Saved:
-        """Write the text, unless the file is no longer the one that it was edited from."""
+        """Write the text, unless the file has changed since it was edited from. A file that is gone is made again."""
         assert self.path
+        if not os.path.lexists(self.path):
+            DEFAULT_LIMITS.require("file_bytes", len(text.encode()))
+            create(self.path, text.encode())
+            return self.read()
         old = read_bytes(self.path, DEFAULT_LIMITS)
         saved = _saved(old, self.file_name)
         if saved.text == text:

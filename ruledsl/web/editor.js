@@ -1,6 +1,7 @@
 // The editor, made of the CodeMirror that NiceGUI ships. The browser owns the text: it sends all of it after each pause
 // in typing, and takes marks or new text from the server only if they were made for the version that it still has.
 import * as CM from "nicegui-codemirror";
+import { Drafts } from "drafts";
 
 const PAUSE_MS = 200;
 // The socket takes at most 1 MB at a time, and a ruleset can be larger.
@@ -54,19 +55,75 @@ function position(doc, [number, column]) {
 }
 
 export default {
-  template: "<div></div>",
-  props: { patterns: Object, draftKey: String, saved: Object },
+  template: `
+    <div>
+      <ul class="drafts" aria-label="Other drafts">
+        <li v-if="isFull" class="error" role="alert">The browser has no room to keep this text. Save or download it.</li>
+        <li v-for="draft in others" :key="draft.key">
+          <span>{{ describe(draft) }}</span>
+          <template v-if="doomed === draft.key">
+            <button @click="discard(draft)">Discard it for good</button><button @click="doomed = null">Keep it</button>
+          </template>
+          <template v-else>
+            <button @click="open(draft)">Open</button><button @click="doomed = draft.key">Discard</button>
+          </template>
+        </li>
+      </ul>
+      <div ref="place" class="text"></div>
+    </div>`,
+  props: { patterns: Object, documentKey: String, saved: Object, hasFile: Boolean, fileLost: Boolean },
   emits: ["part", "text"],
+  data: () => ({ others: [], doomed: null, isFull: false }),
   mounted() {
-    // The tab's own draft comes first. The shared one outlives the tab.
-    this.kept = sessionStorage.getItem(this.draftKey) ?? localStorage.getItem(this.draftKey);
-    const draft = JSON.parse(this.kept) ?? this.saved;
-    this.base = draft.text === this.saved.text ? this.saved : { ...this.saved, fingerprint: draft.fingerprint };
-    this.version = 0;
-    this.view = new CM.EditorView({
-      parent: this.$el,
-      doc: draft.text,
-      extensions: [
+    this.drafts = new Drafts(this.documentKey);
+    this.base = this.file = this.saved;
+    this.isOnlyCopy = this.fileLost;
+    this.version = this.keptVersion = 0;
+    this.view = new CM.EditorView({ parent: this.$refs.place });
+    if (!this.isOnlyCopy) this.drafts.forgetSaved(this.saved.text);
+    this.start(this.drafts.first(this.saved, this.hasFile && !this.isOnlyCopy));
+    // A new message makes the editor shorter, and must not hide the line that is being typed.
+    new ResizeObserver(() => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true })).observe(this.$el);
+    // A tab that closes writes only what was typed since the last pause.
+    const flush = () => this.keptVersion === this.version || this.keep();
+    addEventListener("beforeunload", (event) => flush() || event.preventDefault());
+    addEventListener("pagehide", flush);
+    addEventListener("storage", this.listOthers);
+    addEventListener("reconnected", this.send);
+  },
+  methods: {
+    // Show a draft, or else the saved text. Ctrl+Z does not lead from one draft into another, which it would replace.
+    start(draft) {
+      const { text, fingerprint } = draft ?? this.file;
+      this.base = text === this.file.text ? this.file : { ...this.file, fingerprint };
+      this.drafts.show(draft);
+      this.view.setState(CM.EditorState.create({ doc: text, extensions: this.extensions() }));
+      this.version++;
+      this.send();
+    },
+    open(draft) {
+      if (this.keep()) this.start(draft);
+    },
+    discard(draft) {
+      for (const same of this.drafts.all()) if (same.text === draft.text) this.drafts.discard(same);
+    },
+    listOthers() {
+      const seen = new Set([this.view.state.doc.toString()]);
+      this.others = this.drafts.all().filter(({ key, text }) => {
+        const isOwn = this.drafts.isOwn && key === this.drafts.shown.key;
+        return !isOwn && !seen.has(text) && seen.add(text);
+      });
+    },
+    // When it was written, and its first line that the editor's text lacks.
+    describe({ text, time, aside }) {
+      const lines = new Set(this.view.state.doc.toString().split("\n"));
+      const own = text.split("\n").find((line) => !lines.has(line));
+      const when = time && new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+      const name = aside ? "Your text before Revert" : "Other unsaved text";
+      return name + (when ? `, ${when}` : "") + (own ? `: ${own.trim().slice(0, 120)}` : "");
+    },
+    extensions() {
+      return [
         CM.basicSetup,
         CM.EditorState.languageData.of(() => [{ commentTokens: { line: "#" } }]),
         CM.EditorView.contentAttributes.of({ "aria-label": "The text of the ruleset" }),
@@ -74,15 +131,8 @@ export default {
         colouring(this.patterns),
         marks,
         undoableBase,
-      ],
-    });
-    // A new message makes the editor shorter, and must not hide the line that is being typed.
-    new ResizeObserver(() => this.view.hasFocus && this.view.dispatch({ scrollIntoView: true })).observe(this.$el);
-    addEventListener("beforeunload", (event) => this.keep() || event.preventDefault());
-    addEventListener("pagehide", this.keep);
-    this.send();
-  },
-  methods: {
+      ];
+    },
     changed(update) {
       for (const effect of update.transactions.flatMap((change) => change.effects)) {
         if (effect.is(changeBase)) this.base = effect.value[1];
@@ -104,26 +154,35 @@ export default {
       if (version !== this.version) this.send();
     },
     // Whether the text is safe from a reload. The browser's storage can be full.
-    keep() {
+    keep(aside = false) {
       const text = this.view.state.doc.toString();
-      const draft = text === this.base.text ? null : JSON.stringify({ text, fingerprint: this.base.fingerprint });
+      const isSaved = text === this.file.text && !(this.isOnlyCopy && text);
       try {
-        for (const storage of [sessionStorage, localStorage]) {
-          if (draft) storage.setItem(this.draftKey, draft);
-          else if (storage.getItem(this.draftKey) === this.kept) storage.removeItem(this.draftKey);
-        }
+        this.drafts.keep(isSaved ? null : { text, fingerprint: this.base.fingerprint }, aside);
+        [this.keptVersion, this.isFull] = [this.version, false];
       } catch {
-        return false;
+        this.isFull = true;
       }
-      this.kept = draft;
-      return true;
+      this.listOthers();
+      return !this.isFull;
+    },
+    // What is on disk has changed. With no `saved`, the file cannot be read, and the text may be its only copy.
+    fileIs(saved) {
+      [this.file, this.isOnlyCopy] = [saved ?? this.file, !saved];
+      if (!saved || this.drafts.shown) this.keep();
     },
     rebase(saved) {
-      this.base = saved;
+      this.base = this.file = saved;
+      this.isOnlyCopy = false;
+      this.drafts.forgetSaved(saved.text);
       this.send(); // Text that was already on its way to the server names the old state of the file.
+    },
+    revert(version, saved) {
+      if (version === this.version && this.keep(true)) this.replace(version, saved.text, saved);
     },
     replace(version, text, saved) {
       if (version !== this.version) return;
+      this.file = saved ?? this.file;
       const { doc, selection } = this.view.state;
       const { number, from } = doc.lineAt(selection.main.head);
       const insert = this.view.state.toText(text);

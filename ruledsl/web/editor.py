@@ -12,7 +12,7 @@ from nicegui.events import GenericEventArguments
 from ruledsl.files.loader import shared_parser
 from ruledsl.syntax.colouring import token_patterns
 from ruledsl.values.text import plain
-from ruledsl.web.documents import Saved
+from ruledsl.web.documents import Document, Saved
 from ruledsl.web.jobs import Problem
 
 
@@ -23,17 +23,17 @@ def typed_column(line: str, column: int) -> int:
     return bisect_left(range(1, len(line) + 1), column, key=lambda length: len(plain(line[:length])))
 
 
-class Editor(ui.element, component="editor.js"):
+class Editor(ui.element, component="editor.js", dependencies=["drafts.js"]):
     """`text` is what the browser last sent, and `fingerprint` tells which state of the file it was edited from."""
 
-    def __init__(self, draft_key: str, saved: Saved, on_text: Callable[[], None]) -> None:
+    def __init__(self, document: Document, saved: Saved, is_only_copy: bool, on_text: Callable[[], None]) -> None:
         super().__init__()
         self.text, self.fingerprint = saved
         self._version = -1
         self._parts: dict[tuple[int, int], str] = {}
         self._on_text = on_text
-        self.props.update({"patterns": token_patterns(shared_parser()), "draft-key": draft_key})
-        self.props["saved"] = saved._asdict()
+        self.props.update({"patterns": token_patterns(shared_parser()), "document-key": document.key})
+        self.props.update({"saved": saved._asdict(), "has-file": bool(document.path), "file-lost": is_only_copy})
         self.on("part", self._receive_part)
         self.on("text", self._receive)
 
@@ -55,6 +55,14 @@ class Editor(ui.element, component="editor.js"):
     def replace(self, version: int, text: str, saved: Saved | None = None) -> None:
         """One step that can be undone. It does nothing if the author has typed since that version."""
         self.run_method("replace", version, text, saved and saved._asdict())
+
+    def revert(self, version: int, saved: Saved) -> None:
+        """`replace` with the saved text. The author's is set aside among the drafts."""
+        self.run_method("revert", version, saved._asdict())
+
+    def file_is(self, saved: Saved | None) -> None:
+        """While the file cannot be read, the browser keeps the text as a draft even if it has no edits."""
+        self.run_method("fileIs", saved and saved._asdict())
 
     def rebase(self, saved: Saved) -> None:
         self.fingerprint = saved.fingerprint

@@ -1,210 +1,239 @@
-"""The form, made from the inputs of one action."""
+"""Draws the scene's form, and hands what is entered back to the scene."""
 
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 
-from attrs import define, field
 from nicegui import html, ui
 
-from ruledsl import ActionInfo, InputInfo, RuleError
+from ruledsl import Field, Form, RuleError, Scene
 from ruledsl.values.text import label
 from ruledsl.values.units import find_unit
-from ruledsl.web.jobs import Outline, Reading, Request
-from ruledsl.web.parts import button, list_field, text_field
-from ruledsl.web.starting import still_fits
+from ruledsl.web import steps
+from ruledsl.web.jobs import Problem
+from ruledsl.web.parts import button, list_field, set_choices, set_props, text_field
+from ruledsl.web.stage import Stage
 
 _FITS_HALF = 13
 
 
-@define
-class Entries:
-    """What has been entered, by name, for all the actions. An input that is left to its default has ""."""
+class FormPanel:
+    """`state_place` is where the fields of the states go. `cell_problem` is what is wrong with "Change a cell"."""
 
-    action: str = "attack"
-    values: dict[str, str] = field(factory=dict)
-    extra: str = ""
-    # The states that were put by when an input that they belong to changed, such as a gun's rounds.
-    put_by: dict[tuple[str, ...], dict[str, str]] = field(factory=dict)
-
-
-class Form:
-    """`state_place` is where the fields of the states go. After `on_action`, it waits for that action's outline."""
-
-    def __init__(
-        self, entries: Entries, state_place: ui.element, on_change: Callable[[], None], on_action: Callable[[], None]
-    ) -> None:
-        self.entries = entries
+    def __init__(self, stage: Stage, state_place: ui.element) -> None:
+        self.cell_problem: Problem | None = None
+        self._stage = stage
         self._state_place = state_place
-        self._on_change = on_change
-        self._on_action = on_action
-        self._action: ActionInfo | None = None
-        self._states: tuple[InputInfo, ...] = ()
-        self._fields: dict[str, tuple[InputInfo, ui.input | ui.select]] = {}
-        with html.div().classes("actions"):
-            self._actions = list_field("Action", {}, None, self._choose)
+        self._form: Form | None = None
+        self._shape: object = None
+        self._is_following = False
+        self._updates: dict[str, Callable[[Field], None]] = {}
+        self._cells: ui.input | None = None
+        self._cells_typed = False
+        with html.div().classes("actions") as self._top:
+            with html.div().classes("fields"):
+                self._actions = list_field("Action", {}, None, lambda action: self._choose(action=action))
+                self._shooters = list_field("Shooter", {}, None, lambda name: self._choose(shooter=name), adds=True)
             self._about = ui.label().classes("help")
+            self._remove = button("Remove this shooter", None, self._remove_shooter).classes("small")
+        self._misfits = html.div()
         self._inputs = html.div()
-        with state_place.set_visibility(False):
+        with state_place:
             self._state_fields = html.div().classes("fields")
-            button("Reset", "restart_alt", self._reset)
+            button("Reset", "restart_alt", partial(stage.start, Scene.reset))
+        self._idle = ui.label("There is no action yet, so there is nothing to roll.").classes("help")
+        for part in (self._top, state_place, self._idle):
+            part.set_visibility(False)
 
-    @property
-    def request(self) -> Request | None:
-        if self._action is None:
-            return None
-        values = {each.name: value for each in self._action.inputs if (value := self.entries.values[each.name])}
-        return Request(self._action.name, values, self.entries.extra)
+    def follow(self, form: Form | None) -> None:
+        """With no form, the ruleset has no action."""
+        self._idle.set_visibility(form is None)
+        self._top.set_visibility(form is not None)
+        self._is_following = True  # What is put into a control from here is not the author's doing.
+        try:
+            self._draw(form.fields if form else ())
+            if form:
+                self._fill(form)
+        finally:
+            self._is_following = False
+        self._form = form
 
-    def follow(self, outline: Outline) -> None:
-        action, values = outline.action, self.entries.values
-        self.entries.action = action.name if action else "attack"
-        options = {name: label(name) for name in outline.actions}
-        if options != self._actions.options:
-            self._actions.set_options(options, value=self.entries.action)
-        self._about.set_text(action.description if action else "There is no action yet, so there is nothing to roll.")
-        inputs = action.inputs if action else ()
-        before = dict(values)
-        for info in inputs:
-            if not values.get(info.name) or not still_fits(info, values[info.name]):
-                values[info.name] = outline.starting.get(info.name, "")
-        drawn = self._action.inputs if self._action else ()
-        self._action, self._states = action, outline.states
-        if inputs != drawn or values != before:
-            self._draw(inputs)
+    def _fill(self, form: Form) -> None:
+        set_choices(self._actions, {name: label(name) for name in form.actions}, form.action)
+        set_choices(self._shooters, {name: name for name in form.shooters}, form.shooter)
+        self._about.set_text(form.description)
+        self._remove.set_visibility(len(form.shooters) > 1)
+        if not self._form or form.misfits != self._form.misfits:
+            self._list_misfits(form.misfits)
+        for field in form.fields:
+            self._updates[field.info.name](field)
+        is_same = self._form and _cell_owners(self._form) == _cell_owners(form)
+        if self._cells and not (self._cells_typed and is_same):
+            self._cells.value = " ".join(f"{key}={text}" for key, text in form.cells.items())
+            self._cells_typed = False
+            self._mark_cells(None)
 
-    def _choose(self, action: str) -> None:
-        if action and action != self.entries.action:
-            self.entries.action = action
-            self._on_action()
+    def _list_misfits(self, misfits: tuple[str, ...]) -> None:
+        self._misfits.clear()
+        if misfits:
+            with self._misfits, html.div().classes("notice warning misfits"):
+                html.span("These no longer fit the rules, and are not in use:").classes("what")
+                for sentence in misfits:
+                    html.span(sentence).classes("more")
+                button("Forget them", None, partial(self._step, Scene.forget_misfits)).classes("small")
 
-    def _draw(self, inputs: tuple[InputInfo, ...]) -> None:
-        self._fields = {}
+    def _step(self, step: steps.Step) -> None:
+        if not self._is_following:
+            self._stage.start(step)
+
+    def _choose(self, **choice: str) -> None:
+        self._step(methodcaller("choose", **choice))
+
+    def _remove_shooter(self) -> None:
+        self._step(methodcaller("remove", self._shooters.value))
+
+    def _enter(self, field: Field, text: str) -> None:
+        self._step(methodcaller("enter", field.info.name, text))
+
+    def _pick(self, field: Field, value: str) -> None:
+        """An input that is put back to a plain default follows that default again when the text changes it."""
+        self._enter(field, "" if value == field.info.default else value)
+
+    def _change_cells(self, text: str) -> None:
+        if not self._is_following:
+            self._cells_typed = True
+            self._stage.start(partial(steps.change_cells, text), self._mark_cells)
+
+    def _mark_cells(self, problem: Problem | None) -> None:
+        self.cell_problem = problem and problem._replace(message=f"Change a cell: {problem.message}", notes=())
+        if self._cells:
+            set_props(self._cells, {"error": bool(problem), "error-message": problem and problem.message})
+
+    def _draw(self, fields: tuple[Field, ...]) -> None:
+        """Only if the inputs themselves have changed, since a control that is drawn anew loses the cursor."""
+        shape = [field.info for field in fields]
+        if shape == self._shape:
+            return
+        self._shape, self._updates = shape, {}
+        self._cells, self._cells_typed, self.cell_problem = None, False, None
         with self._inputs.clear():
-            self._group("", [each for each in inputs if each.kind == "input"])
-            self._group("Optional rules", [each for each in inputs if each.kind == "option"])
-            if row := next((each.name for each in inputs if each.type == "row"), None):
+            self._group("", [each for each in fields if each.info.kind == "input"])
+            self._group("Optional rules", [each for each in fields if each.info.kind == "option"])
+            if row := next((each.info.name for each in fields if each.info.type == "row"), None):
                 with html.div().classes("field extra"):
-                    cell = text_field("Change a cell", self.entries.extra, self._set_extra, f"{row}.column=value")
-                    self._help(cell, "Try another figure in a table, without editing it")
-            else:
-                self.entries.extra = ""
-        states = [each for each in inputs if each.kind == "state"]
+                    self._cells = text_field("Change a cell", "", self._change_cells, f"{row}.column=value")
+                    _help(self._cells, "Try another figure in a table, without editing it. It stays with its row.")
+        states = [each for each in fields if each.info.kind == "state"]
         self._state_place.set_visibility(bool(states))
         with self._state_fields.clear():
-            for info in states:
-                self._field(info)
+            for field in states:
+                self._field(field)
 
-    def _group(self, heading: str, inputs: list[InputInfo]) -> None:
-        if heading and inputs:
+    def _group(self, heading: str, fields: list[Field]) -> None:
+        if heading and fields:
             html.h3(heading)
-        flags = [each for each in inputs if each.type == "yes/no" and each.default]
+        flags = [each for each in fields if each.info.type == "yes/no" and each.info.default]
         with html.div().classes("fields"):
-            for info in inputs:
-                if info not in flags:
-                    self._field(info)
+            for field in fields:
+                if field not in flags:
+                    self._field(field)
         with html.div().classes("flags"):
-            for info in flags:
-                self._flag(info)
+            for field in flags:
+                self._flag(field)
 
-    def _flag(self, info: InputInfo) -> None:
-        def toggle(checked: bool) -> None:
-            self._pick(info, "yes" if checked else "no")
-
-        name, checked = label(info.name), (self.entries.values[info.name] or info.default) == "yes"
+    def _flag(self, field: Field) -> None:
         with html.div().classes("flag"):
-            box = ui.checkbox(name, value=checked, on_change=lambda event: toggle(bool(event.value))).props("dense")
-            if info.description.casefold() != name.casefold():
-                self._help(box, info.description)
+            box = ui.checkbox(field.label, on_change=lambda event: self._pick(field, "yes" if event.value else "no"))
+            box.props("dense")
+            origin = _origin_mark()
+            if field.info.description.casefold() != field.label.casefold():
+                _help(box, field.info.description)
 
-    def _field(self, info: InputInfo) -> None:
-        name, value, change = label(info.name), self.entries.values[info.name], partial(self._set, info.name)
-        control: ui.input | ui.select
-        with html.div().classes("field wide" if any(len(each) > _FITS_HALF for each in info.choices) else "field"):
-            if info.choices:
-                control = list_field(
-                    name, _options(info, value), value or info.default or "", partial(self._pick, info)
-                )
-            elif info.units:
-                control = self._distance(info, value)
-            else:
-                control = text_field(name, value, change, info.default or "")
-            self._fields[info.name] = info, control
-            self._help(control, info.description or ("" if info.choices else info.takes))
+        def update(now: Field) -> None:
+            box.value = (now.value or now.default) == "yes"
+            origin.set_visibility(now.from_example)
 
-    def _distance(self, info: InputInfo, value: str) -> ui.input:
+        self._updates[field.info.name] = update
+
+    def _field(self, field: Field) -> None:
+        with html.div().classes("field wide" if any(len(each) > _FITS_HALF for each in field.choices) else "field"):
+            make = self._list if field.choices else self._distance if field.info.units else self._text
+            control, fill = make(field)
+            origin = _origin_mark()
+            _help(control, field.info.description or ("" if field.choices else field.info.takes))
+
+        def update(now: Field) -> None:
+            fill(now)
+            mistake = now.problem or ("Needed" if now.needed else None)
+            set_props(control, {"error": bool(mistake), "error-message": mistake})
+            if not now.choices:
+                set_props(control, {"placeholder": now.default})
+            origin.set_visibility(now.from_example)
+
+        self._updates[field.info.name] = update
+
+    def _list(self, field: Field) -> tuple[ui.element, Callable[[Field], None]]:
+        control = list_field(field.label, _options(field), None, partial(self._pick, field))
+        return control, lambda now: set_choices(control, _options(now), _chosen(now))
+
+    def _text(self, field: Field) -> tuple[ui.element, Callable[[Field], None]]:
+        control = text_field(field.label, field.value, partial(self._enter, field))
+
+        def fill(now: Field) -> None:
+            if (control.value or "").strip() != now.value.strip():
+                control.value = now.value
+
+        return control, fill
+
+    def _distance(self, field: Field) -> tuple[ui.element, Callable[[Field], None]]:
         """A number and a unit. A unit that is typed after the number wins over the list."""
 
-        def change(_: object) -> None:
+        def entered() -> str:
             typed = (control.value or "").strip()
-            self._set(info.name, f"{typed} {units.value}" if typed[-1:].isnumeric() else typed)
+            return f"{typed} {units.value}" if typed[-1:].isnumeric() else typed
 
-        amount, _, word = value.rpartition(" ")
-        try:
-            unit = find_unit(word, dict.fromkeys(info.units))
-        except RuleError:
-            amount, unit = value, info.unit or ""
+        def fill(now: Field) -> None:
+            if entered() != now.value:
+                control.value, units.value = _amount_and_unit(now)
+
+        amount, unit = _amount_and_unit(field)
         with html.div().classes("distance"):
-            control = text_field(label(info.name), amount, change, info.default or "")
-            units = list_field(None, {each: each for each in info.units}, unit, change)
-            units.props["aria-label"] = f"Unit of {info.name}"
-        return control
-
-    def _help(self, control: ui.element, text: str) -> None:
-        if text:
-            control.props["aria-describedby"] = ui.label(text).classes("help").html_id
-
-    def _set_extra(self, extra: str) -> None:
-        self.entries.extra = extra
-        self._on_change()
-
-    def _pick(self, info: InputInfo, value: str) -> None:
-        """An input that is put back to its default follows that default again when the text changes it."""
-        self._set(info.name, "" if value == info.default else value)
-
-    @property
-    def holder(self) -> tuple[str, ...]:
-        """What the states now belong to: the values of the inputs that their defaults are worked out from."""
-        read = {name for state in self._states for name in state.default_reads}
-        return tuple(self.entries.values.get(name, "") for name in sorted(read - {each.name for each in self._states}))
-
-    def _set(self, name: str, value: str) -> None:
-        before, values = self.holder, self.entries.values
-        values[name] = value
-        if self.holder == before:
-            self._on_change()
-            return
-        held = self.entries.put_by[before] = {state.name: values.get(state.name, "") for state in self._states}
-        self.carry(dict.fromkeys(held, "") | self.entries.put_by.pop(self.holder, {}), self.holder)
-
-    def carry(self, state: dict[str, str], holder: tuple[str, ...]) -> None:
-        if holder != self.holder:  # The form moved on while the roll was being made.
-            self.entries.put_by.setdefault(holder, {}).update(state)
-            return
-        self.entries.values.update(state)
-        for name in state.keys() & self._fields.keys():
-            info, control = self._fields[name]
-            if isinstance(control, ui.select):
-                control.set_options(_options(info, state[name]), value=state[name] or info.default or "")
-            else:
-                control.value = state[name]
-        self._on_change()
-
-    def _reset(self) -> None:
-        self.entries.put_by.clear()
-        self.carry({state.name: "" for state in self._states}, self.holder)
-
-    def annotate(self, reading: Reading) -> None:
-        for name, (info, control) in self._fields.items():
-            mistake, default = reading.mistakes.get(name), reading.defaults.get(name)
-            props: dict[str, object] = {"error": mistake is not None, "error-message": mistake}
-            if info.default_formula and isinstance(control, ui.input):
-                props["placeholder"] = default or ""
-            elif info.default_formula:
-                props["display-value"] = None if self.entries.values[name] else default
-            if any(control.props.get(key) != value for key, value in props.items()):
-                control.props.update(props)
+            control = text_field(field.label, amount, lambda _: self._enter(field, entered()))
+            options = {each: each for each in field.info.units}
+            units = list_field(None, options, unit, lambda _: self._enter(field, entered()))
+            units.props["aria-label"] = f"Unit of {field.info.name}"
+        return control, fill
 
 
-def _options(info: InputInfo, value: str) -> dict[str, str]:
-    options = {each: each for each in (*info.choices, value, info.default) if each}
-    return options if info.default else {"": "—"} | options
+def _amount_and_unit(field: Field) -> tuple[str, str]:
+    amount, _, word = field.value.rpartition(" ")
+    try:
+        return amount, find_unit(word, dict.fromkeys(field.info.units))
+    except RuleError:
+        return field.value, field.info.unit or ""
+
+
+def _chosen(field: Field) -> str:
+    return field.value or (field.default if field.info.default else "")
+
+
+def _options(field: Field) -> dict[str, str]:
+    """A row's other names follow on further lines of its label, where a search finds them."""
+    options = {name: "\n".join((name, *others)) for name, others in field.choices.items()}
+    if chosen := _chosen(field):
+        options.setdefault(chosen, chosen)  # Such as a level past the end of its scale.
+    return options if field.info.default else {"": f"{field.default} (default)" if field.default else "—"} | options
+
+
+def _cell_owners(form: Form) -> object:
+    """What decides which changed cells are in force."""
+    return form.shooter, form.action, [each.value or each.default for each in form.fields if each.info.type == "row"]
+
+
+def _origin_mark() -> ui.label:
+    return ui.label("From an example").classes("help origin")
+
+
+def _help(control: ui.element, text: str) -> None:
+    if text:
+        control.props["aria-describedby"] = ui.label(text).classes("help").html_id

@@ -1,15 +1,13 @@
 """What the page asks of the API. Jobs run in worker processes, so they take and give only plain data."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import ruledsl
-from ruledsl import ActionInfo, Diagnostic, Explanation, InputInfo, RuleError, Ruleset, RulesetError
+from ruledsl import Diagnostic, RuleError, Ruleset, RulesetError
 from ruledsl.collector import collect_seldom
-from ruledsl.values.assignments import repeated_input
-from ruledsl.web.starting import starting_values
 
 T = TypeVar("T")
 
@@ -74,93 +72,34 @@ def parent_of(draft: Draft) -> Ruleset | None:
         return None
 
 
-class Request(NamedTuple):
-    """What the form holds. `extra` is typed as on the command line."""
-
-    action: str
-    values: dict[str, str]
-    extra: str
-
-    def read(self, rules: Ruleset) -> dict[str, str]:
-        extra = rules.read_request(self.action, self.extra)
-        for name in extra.keys() & self.values.keys():
-            raise repeated_input(name)
-        return self.values | extra
-
-
 class Outline(NamedTuple):
-    """What the page needs of a ruleset that loads, for one `action`. `starting` has values that the form lacks."""
+    """What the page needs of a ruleset that loads. `inherited` has the actions that its `parent` has too."""
 
     draft: Draft
     title: str
-    actions: tuple[str, ...]
-    action: ActionInfo | None
-    starting: dict[str, str]
-    states: tuple[InputInfo, ...]
-    parent: str | None
+    has_actions: bool
+    parent: str
+    inherited: tuple[str, ...]
 
 
 class Checked(NamedTuple):
-    """While the text has mistakes, an `outline` is of the last text that had none."""
+    """There is no `outline` while the text has mistakes."""
 
     problems: tuple[Problem, ...]
     outline: Outline | None
-    loads: bool = False
 
 
-def check(draft: Draft, action: str, values: Mapping[str, str], switched_in: Draft | None) -> Checked:
-    """`switched_in` is the last good text, if the form has yet to be drawn for this action."""
+def check(draft: Draft) -> Checked:
     try:
         rules = loaded(draft)
     except RulesetError as error:
-        return Checked(draft.problems(error.diagnostics), switched_in and _outline(switched_in, action, values, True))
-    return Checked(draft.problems(ruledsl.review(rules)), _outline(draft, action, values, bool(switched_in)), True)
-
-
-def _outline(draft: Draft, name: str, values: Mapping[str, str], refill: bool) -> Outline:
-    rules, parent = loaded(draft), parent_of(draft)
-    actions = rules.actions
-    action = actions.get(name) or next(iter(actions.values()), None)
-    starting = starting_values(rules, action, values, refill) if action else {}
-    states = {info.name: info for each in actions.values() for info in each.inputs if info.kind == "state"}
-    compared = parent.name if parent and action and action.name in parent.actions else None
-    return Outline(draft, rules.title, (*actions,), action, starting, (*states.values(),), compared)
+        return Checked(draft.problems(error.diagnostics), None)
+    parent = parent_of(draft)
+    compared = (parent.name, (*parent.model.actions,)) if parent else ("", ())
+    return Checked(draft.problems(ruledsl.review(rules)), Outline(draft, rules.title, bool(rules.actions), *compared))
 
 
 def examples(draft: Draft) -> list[tuple[str, int, tuple[Problem, ...]]]:
     """Each example's name, line and failures."""
     report = ruledsl.run_examples(loaded(draft))
     return [(example.name, example.line, draft.problems(example.failures)) for example in report.examples]
-
-
-class Roll(NamedTuple):
-    request: Request
-    explanation: Explanation
-    state: dict[str, str]
-
-
-def roll(draft: Draft, request: Request, dice: str) -> Roll:
-    rules = loaded(draft)
-    result = rules.run(request.action, request.read(rules), dice=dice.strip() or None)
-    return Roll(request, result.explanation(), result.state_text)
-
-
-class Reading(NamedTuple):
-    """What is wrong with each field of the form, and what each default comes to."""
-
-    mistakes: dict[str, str]
-    defaults: dict[str, str]
-
-
-def read_form(draft: Draft, request: Request) -> Reading:
-    rules = loaded(draft)
-    mistakes = {}
-    for name, value in request.values.items():
-        try:
-            rules.prepare(request.action, {name: value})
-        except RuleError as error:
-            mistakes[name] = error.message.removeprefix(f"{name}: ")
-    try:
-        return Reading(mistakes, rules.prepare(request.action, request.read(rules)).inputs)
-    except RuleError:
-        return Reading(mistakes, {})

@@ -1,6 +1,5 @@
 """The odds panel."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,9 +9,10 @@ from nicegui import html, ui
 from ruledsl.analysis.grids import Grid
 from ruledsl.values.text import label
 from ruledsl.web import charts
-from ruledsl.web.jobs import Outline, Problem, Reading, Request
-from ruledsl.web.parts import Notice, list_field, text_field
-from ruledsl.web.questions import Answer, Question, Reply, ask
+from ruledsl.web.jobs import Outline, Problem
+from ruledsl.web.parts import Notice, list_field, shot_name, text_field
+from ruledsl.web.questions import Answer, Question, ask
+from ruledsl.web.steps import Played
 from ruledsl.web.workers import Lane
 
 _MOST_ROWS = 200
@@ -28,18 +28,16 @@ class Settings:
 
 
 class OddsPanel:
-    """`annotate` takes what was learned about the form's fields on the way to the odds."""
-
-    def __init__(self, settings: Settings, annotate: Callable[[Reading], None]) -> None:
+    def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._annotate = annotate
-        self._subject: tuple[Outline, Request] | None = None
+        self._subject: Played | None = None
         self._answer = _NO_ANSWER
         self._shape: object = None
         question = settings.question
         with html.section(**{"aria-label": "Odds"}).classes("card odds") as self._card:
             with html.div().classes("heading"):
                 html.h2("Exact odds")
+                self._shot = ui.label().classes("help")
                 html.span("Working…").classes("working")
                 self._compare = ui.checkbox(value=question.compare).props("dense").set_visibility(False)
                 self._compare.on_value_change(lambda event: self._change(compare=event.value))
@@ -58,20 +56,21 @@ class OddsPanel:
             self._numbers = ui.expansion("The numbers", on_value_change=self._show_numbers).props("dense")
             self._numbers.classes("numbers result")
         self._span.set_visibility(bool(question.across))
-        self._lane: Lane[Reply] = Lane(self._card, self._show)
+        self._lane: Lane[Answer | Problem] = Lane(self._card, self._show)
 
-    def follow(self, outline: Outline, request: Request | None) -> None:
-        self._card.set_visibility(request is not None)
-        if request is None or outline.action is None:
-            self._subject = None
+    def follow(self, outline: Outline, played: Played | None) -> None:
+        """With nothing `played`, the ruleset has no action."""
+        before, self._subject = self._subject, played
+        self._card.set_visibility(played is not None)
+        if played is None:
             self._lane.drop()
             return
-        if self._subject and self._subject[1].action != request.action:
+        form = played.form
+        if before and before.form.action != form.action:
             self._show_answer(_NO_ANSWER)
-        self._subject = outline, request
-        self._compare.set_visibility(outline.parent is not None)
+        self._compare.set_visibility(form.action in outline.inherited)
         self._compare.set_text(f"Against {outline.parent}")
-        options = {"": "Nothing"} | {each.name: label(each.name) for each in outline.action.inputs}
+        options = {"": "Nothing"} | {each.info.name: each.label for each in form.fields}
         if options != self._across.options:
             self._across.set_options(options, value=self._across.value if self._across.value in options else "")
         self._change()
@@ -84,13 +83,9 @@ class OddsPanel:
     def _change(self, **changes: Any) -> None:
         question = self._settings.question = self._settings.question._replace(**changes)
         if self._subject:
-            outline, request = self._subject
-            self._lane.submit(partial(ask, outline.draft, request, question))
+            self._lane.submit(partial(ask, self._subject.draft, self._subject.saved, question))
 
-    def _show(self, reply: Reply | Problem) -> None:
-        if isinstance(reply, Reply):
-            self._annotate(reply.reading)
-        answer = reply.answer if isinstance(reply, Reply) else reply
+    def _show(self, answer: Answer | Problem) -> None:
         if isinstance(answer, Problem):
             stale = ("Stale: below are the last odds that could be worked out.",) if self._answer.panels else ()
             self._notice.show(answer._replace(notes=(*answer.notes, *stale)))
@@ -98,6 +93,10 @@ class OddsPanel:
             return
         self._notice.show(None)
         self._card.classes(remove="stale")
+        if self._subject:
+            form, across = self._subject.form, self._settings.question.across
+            is_swept = any(each.info.name == across and form.holding in each.choices for each in form.fields)
+            self._shot.set_text(shot_name(form._replace(holding="") if is_swept else form))
         if answer != self._answer:
             self._show_answer(answer)
 

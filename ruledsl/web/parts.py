@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from nicegui import html, ui
 
+from ruledsl import Form
+from ruledsl.values.text import label
 from ruledsl.web.jobs import Problem
 
 Field = TypeVar("Field", ui.input, ui.select)
@@ -17,7 +19,7 @@ _AIM_AT_FIRST_MATCH = """(typed) => setTimeout(() => {
 }, 50)"""
 
 
-def button(text: str, icon: str | None, on_click: Callable[[], Any], main: bool = False) -> ui.button:
+def button(text: str, icon: str | None, on_click: Callable[[], Any] | None, main: bool = False) -> ui.button:
     return ui.button(text, icon=icon, on_click=on_click).props(f"no-caps no-wrap {'unelevated' if main else 'flat'}")
 
 
@@ -31,17 +33,38 @@ def text_field(label: str, value: str, on_change: Callable[[str], None], placeho
 
 
 def list_field(
-    label: str | None, options: dict[str, str], value: str | None, on_change: Callable[[str], None]
+    label: str | None, options: dict[str, str], value: str | None, on_change: Callable[[str], None], adds: bool = False
 ) -> ui.select:
+    """Only the first line of an option is shown, but all of it is searched. If it `adds`, a new one can be typed."""
     field = ui.select(
         options,
         label=label,
         value=value if value in options else None,
-        with_input=len(options) > _LONG_LIST,
+        with_input=adds or len(options) > _LONG_LIST,
+        new_value_mode="add-unique" if adds else None,
+        key_generator=(lambda text: text) if adds else None,
         on_change=lambda event: on_change(event.value or ""),
     )
-    field.on("input-value", js_handler=_AIM_AT_FIRST_MATCH % field.id)
+    field.props[":option-label"] = r"(option) => option?.label?.split('\n')[0] ?? option"
+    if not adds:
+        field.on("input-value", js_handler=_AIM_AT_FIRST_MATCH % field.id)
     return styled(field).props("options-dense behavior=menu")
+
+
+def set_choices(field: ui.select, options: dict[str, str], value: str) -> None:
+    if [*options.items()] != [*dict(field.options).items()] or value != field.value:
+        field.set_options(options, value=value)
+
+
+def set_props(element: ui.element, props: dict[str, object]) -> None:
+    """Sends nothing unless something has changed, so that a box that is being typed in is left alone."""
+    if any(element.props.get(key) != value for key, value in props.items()):
+        element.props.update(props)
+
+
+def shot_name(form: Form) -> str:
+    """Who does what, with which gun. A lone shooter needs no naming."""
+    return " · ".join(filter(None, [form.shooter if form.shooters[1:] else "", label(form.action), form.holding]))
 
 
 def describe(problem: Problem) -> None:

@@ -1,10 +1,9 @@
 """The job behind the odds panel."""
 
-from functools import partial
 from typing import NamedTuple
 
 import ruledsl
-from ruledsl import LimitError, RuleError, Ruleset
+from ruledsl import LimitError, RuleError, Ruleset, Scene
 from ruledsl.analysis.figures import Panel
 from ruledsl.analysis.grids import Grid
 from ruledsl.analysis.measures import Measure, measures_of
@@ -12,7 +11,8 @@ from ruledsl.analysis.points import Point
 from ruledsl.analysis.sweeps import distinct
 from ruledsl.api.distribution import gathered, percent
 from ruledsl.values.types import WHOLE
-from ruledsl.web.jobs import Draft, Problem, Reading, Request, attempt, loaded, parent_of, read_form
+from ruledsl.web.jobs import Draft, Problem, loaded, parent_of
+from ruledsl.web.steps import SavedScene, form_problem
 
 
 class Question(NamedTuple):
@@ -38,45 +38,53 @@ class Answer(NamedTuple):
     notes: tuple[str, ...]
 
 
-class Reply(NamedTuple):
-    reading: Reading
-    answer: Answer | Problem
-
-
-def ask(draft: Draft, request: Request, question: Question) -> Reply:
-    return Reply(read_form(draft, request), attempt(partial(_answer, draft, request, question)))
-
-
-def _answer(draft: Draft, request: Request, question: Question) -> Answer:
-    rules, parent = loaded(draft), parent_of(draft)
-    if not (question.compare and parent and request.action in parent.actions):
-        return _ask_of(rules, None, request, question)
+def ask(draft: Draft, saved: SavedScene, question: Question) -> Answer | Problem:
+    scene = Scene.from_json(loaded(draft), saved)
     try:
-        return _ask_of(rules, parent, request, question)
+        return _answer(scene, parent_of(draft), question)
+    except RuleError as error:
+        form = scene.form()
+        # A sweep fills in its own input, so that one may be blank.
+        is_swept = any(each.info.name == question.across and (each.needed or each.problem) for each in form.fields)
+        if not is_swept and not isinstance(error, LimitError) and (problem := form_problem(form)):
+            return problem
+        raise
+
+
+def _answer(scene: Scene, parent: Ruleset | None, question: Question) -> Answer:
+    if not (question.compare and parent and scene.action in parent.actions):
+        return _ask_of(scene, None, question)
+    try:
+        answer = _ask_of(scene, parent, question)
+        notes = [
+            f"In {parent.name}, {name} starts at another value, so that side starts afresh."
+            for name in scene.request
+            if name not in scene.request_at(parent, {})
+        ]
     except LimitError:
         raise
     except RuleError as error:  # As for a gun that only the house rule has.
-        alone = _ask_of(rules, None, request, question)
-        return alone._replace(notes=(f"Not compared with {parent.name}: {error.message}", *alone.notes))
+        answer, notes = _ask_of(scene, None, question), [f"Not compared with {parent.name}: {error.message}"]
+    return answer._replace(notes=(*notes, *answer.notes))
 
 
-def _ask_of(rules: Ruleset, parent: Ruleset | None, request: Request, question: Question) -> Answer:
-    action, values = request.action, request.read(rules)
+def _ask_of(scene: Scene, parent: Ruleset | None, question: Question) -> Answer:
+    rules, action = scene.rules, scene.action
     span = question.span.strip().removeprefix(f"{question.across}=")  # Hints spell it as the command line does.
     by = {question.across: span or None} if question.across else {}
     of = [question.formula] if question.formula.strip() else []
     repeat = WHOLE.read(question.rounds.strip() or 1, rules.limits)
     if parent:
-        comparison = ruledsl.compare(rules, parent, action, values, by=by, of=of, repeat=repeat)
+        comparison = ruledsl.compare(rules, parent, action, by=by, of=of, repeat=repeat, request_at=scene.request_at)
         pair = next(iter(comparison))
         figures = () if by else _figures(comparison.shown, *pair)
         return Answer(figures, _panels(comparison, bool(by)), (*comparison.grids(),), (*comparison.notes(),))
     if by:
-        sweep = ruledsl.sweep(rules, action, values, by=by, of=of, repeat=repeat)
+        sweep = ruledsl.sweep(rules, action, by=by, of=of, repeat=repeat, request_at=scene.request_at)
         if all(point.error for point in sweep):
             raise next(point.error for point in sweep if point.error)
         return Answer((), _panels(sweep, True), (*sweep.grids(),), (*sweep.notes(),))
-    odds = rules.odds(action, values, of=of, repeat=repeat)
+    odds = rules.odds(action, scene.request, of=of, repeat=repeat)
     if odds.refusal:
         raise ruledsl.Refused("refused", odds.refusal)
     point = Point({}, dict(odds))

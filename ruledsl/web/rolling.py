@@ -1,108 +1,133 @@
 """The roll, its explanation, and the log of the last rolls."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import NamedTuple
 
-from nicegui import html
+from nicegui import html, ui
+from nicegui.events import GenericEventArguments
 
-from ruledsl import Explanation
+from ruledsl import DiceNeeded, LogEntry, Scene
 from ruledsl.values.text import label
-from ruledsl.web import jobs
-from ruledsl.web.jobs import Draft, Problem, Request, Roll
-from ruledsl.web.parts import Notice, button, text_field
-from ruledsl.web.workers import in_worker
+from ruledsl.web import steps
+from ruledsl.web.jobs import Problem
+from ruledsl.web.parts import Notice, button, set_props, shot_name, text_field
+from ruledsl.web.stage import Stage
+from ruledsl.web.steps import Played
 
-_LOGGED = 10
-
-
-class SetUp(NamedTuple):
-    """What to roll. `carry` takes the state that the roll leaves."""
-
-    draft: Draft
-    request: Request
-    carry: Callable[[dict[str, str]], None]
+_ANY_DICE = "Each die, or a roll's total"
 
 
 class Rolling:
-    """`log` has the newest roll first."""
+    """`catch_up` waits for the newest text to be checked. `obstacle` is a reason not to roll that the scene lacks."""
 
-    def __init__(self, log: list[Roll], set_up: Callable[[], Awaitable[SetUp | None]]) -> None:
-        self._log = log
-        self._set_up = set_up
-        self._turn = asyncio.Lock()
+    def __init__(
+        self, stage: Stage, catch_up: Callable[[], Awaitable[None]], obstacle: Callable[[], Problem | None]
+    ) -> None:
+        self._stage = stage
+        self._catch_up = catch_up
+        self._obstacle = obstacle
+        self._played: Played | None = None
+        self._answers: tuple[str, ...] = ()  # The real dice so far, of a roll that needs more.
+        self._is_answering = False
+        self._last_was_answer = False
         with html.section(**{"aria-label": "Roll"}).classes("card roll"):
+            with html.div().classes("heading"):
+                self._shot = ui.label().classes("shot")
+                self._undo = button("Undo", "undo", partial(stage.start, Scene.undo)).classes("small")
             with html.div().classes("bar"):
-                button("Roll", "casino", self.roll, main=True).props('title="Ctrl+Enter"')
-                self._dice = text_field("Your own dice", "", lambda _: None, "A value for each die")
-                self._dice.on("keydown.enter.exact", self.roll, [])
+                roll = button("Roll", "casino", None, main=True).props('title="Ctrl+Enter"')
+                roll.on("click", self._click, ["detail"])
+                self._dice = text_field("Your own dice", "", lambda _: None, _ANY_DICE)
+                self._dice.on("keydown.enter.exact", self._enter, [])
+                with html.div().classes("asking").props("role=status") as self._asking:
+                    self._question = ui.label()
+                    button("Cancel", None, partial(self._ask, None)).classes("small")
                 self.state_place = html.div().classes("state")
-            self._notice = Notice()
+            self.notice = Notice()
             self._latest = html.div(**{"aria-live": "polite"}).classes("latest result")
             with html.details().classes("log") as self._earlier:
                 html.summary("Earlier rolls")
                 self._entries = html.div()
-        self._earlier.set_visibility(False)
-        for earlier in log[:0:-1]:
-            self._add_to_log(earlier)
-        if log:
-            self._show(log[0])
+        for part in (self._undo, self._asking, self._earlier):
+            part.set_visibility(False)
 
-    async def sample(self, draft: Draft, request: Request) -> None:
-        """Something to look at on a first visit. It is not logged, and it changes no state."""
-        async with self._turn:
-            roll = await in_worker(partial(jobs.roll, draft, request, ""))
-            if not self._log and isinstance(roll, Roll):
-                self._show(roll, "A sample, which spent nothing")
+    def follow(self, played: Played) -> None:
+        before, self._played = self._played, played
+        self._shot.set_text(shot_name(played.form))
+        if not before or (before.draft.text, before.saved) != (played.draft.text, played.saved):
+            self.notice.show(None)
+            self._ask(None)  # The dice so far were for another shot.
+        if not before or (before.log, before.form.shooters) != (played.log, played.form.shooters):
+            self._show_log(played.log)
+
+    def show_sample(self, entry: LogEntry | Problem | None) -> None:
+        if isinstance(entry, LogEntry) and not (self._played and self._played.log):
+            self._show_latest(entry, "A sample, which spent nothing")
+
+    async def _click(self, event: GenericEventArguments) -> None:
+        """The second half of a double click must not follow real dice with random ones."""
+        if not (event.args["detail"] > 1 and self._last_was_answer):
+            await self.roll()
+
+    async def _enter(self) -> None:
+        if (self._dice.value or "").strip():
+            await self.roll()
 
     async def roll(self) -> None:
-        dice = self._dice.value or ""
-        async with self._turn:  # Each roll starts from the state that the one before it left.
-            if not (set_up := await self._set_up()):
-                return
-            roll = await in_worker(partial(jobs.roll, set_up.draft, set_up.request, dice))
-            if isinstance(roll, Problem):
-                self._notice.show(roll)
-                return
-            if self._log:
-                self._add_to_log(self._log[0])
-            self._log[:] = [roll, *self._log[:_LOGGED]]
-            self._show(roll)
-            set_up.carry(roll.state)
-            if dice and dice == self._dice.value:  # Dice from the table are good for one roll.
+        typed = (self._dice.value or "").strip()
+        if self._is_answering or (self._answers and not typed):
+            return
+        answers = (*self._answers, typed) if typed else ()
+        self._is_answering = self._last_was_answer = bool(typed)
+        try:
+            outcome = self._obstacle() or await self._stage.take(partial(steps.roll, answers), self._catch_up)
+        finally:
+            self._is_answering = False
+        self.notice.show(outcome if isinstance(outcome, Problem) else None)
+        if typed and not isinstance(outcome, Problem):
+            self._ask(outcome, answers)
+            if typed == (self._dice.value or "").strip():  # Dice from the table are good for one roll.
                 self._dice.value = ""
 
-    def forget_problem(self) -> None:
-        self._notice.show(None)
+    def _ask(self, needed: DiceNeeded | None, answers: tuple[str, ...] = ()) -> None:
+        self._answers = answers if needed else ()
+        self._asking.set_visibility(needed is not None)
+        self._question.set_text(f"Now throw {needed}" if needed else "")
+        set_props(self._dice, {"placeholder": label(needed.hint) if needed else _ANY_DICE})
 
-    def _show(self, roll: Roll, remark: str = "") -> None:
-        self.forget_problem()
+    def _show_log(self, log: tuple[LogEntry, ...]) -> None:
+        self._undo.set_visibility(bool(log))
+        self._earlier.set_visibility(len(log) > 1)
+        self._latest.clear()
+        if log:
+            self._show_latest(log[0])
+        with self._entries.clear():
+            for entry in log[1:]:
+                with html.details():
+                    html.summary(str(self._named(entry)))
+                    self._explain(entry)
+
+    def _named(self, entry: LogEntry) -> LogEntry:
+        is_alone = self._played and self._played.form.shooters == (entry.shooter,)
+        return entry._replace(shooter="") if is_alone and entry.action else entry
+
+    def _show_latest(self, entry: LogEntry, remark: str = "") -> None:
         with self._latest.clear():
-            html.div(roll.explanation.headline).classes("headline")
-            _explain(roll, remark)
+            html.div(entry.headline if entry.action else str(entry)).classes("headline")
+            self._explain(entry, remark)
 
-    def _add_to_log(self, roll: Roll) -> None:
-        with self._entries, html.details() as entry:
-            html.summary(roll.explanation.headline)
-            _explain(roll)
-        entry.move(target_index=0)
-        for old in [*self._entries][_LOGGED:]:
-            old.delete()
-        self._earlier.set_visibility(True)
-
-
-def _explain(roll: Roll, remark: str = "") -> None:
-    _table(roll.explanation)
-    action, values, extra = roll.request
-    given = ", ".join(filter(None, [*(f"{name.replace('_', ' ')} {value}" for name, value in values.items()), extra]))
-    dice = "your dice" if roll.explanation.seed is None else f"seed {roll.explanation.seed}"
-    html.div(" · ".join(filter(None, [remark, label(action), given, dice]))).classes("help")
+    def _explain(self, entry: LogEntry, remark: str = "") -> None:
+        if entry.action:
+            _table(entry)
+            given = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in entry.request)
+            dice = "your dice" if entry.seed is None else f"seed {entry.seed}"
+            parts = [remark, self._named(entry).shooter, label(entry.action), given, dice]
+            html.div(" · ".join(filter(None, parts))).classes("help")
 
 
-def _table(explanation: Explanation) -> None:
+def _table(entry: LogEntry) -> None:
     with html.div().classes("explanation"):
-        for name, reasons, result in explanation.rows():
+        for name, reasons, result in entry.rows:
             if name:
                 html.div(name.strip()).classes("label")
             if reasons is None:

@@ -13,9 +13,10 @@ from ruledsl.web.workers import in_worker
 
 
 class Saving:
-    """The buttons, and the line that says whether the text is saved."""
+    """The buttons, and the line that says whether the text is saved. `trouble` is why the file cannot be read."""
 
-    def __init__(self, document: Document, saved: Saved, editor: Editor) -> None:
+    def __init__(self, document: Document, saved: Saved, trouble: str, editor: Editor) -> None:
+        self._trouble = trouble
         self._document = document
         self._saved = saved
         self._editor = editor
@@ -39,17 +40,19 @@ class Saving:
 
     def show_status(self) -> None:
         edited = self._editor.text != self._saved.text
-        if not edited and self._editor.fingerprint != self._saved.fingerprint:
+        if not (edited or self._trouble) and self._editor.fingerprint != self._saved.fingerprint:
             self._editor.rebase(self._saved)
         if not self._document.path:
             status = "Edited: download it to keep it" if edited else self._document.remark
+        elif self._trouble:
+            status = f"Not saved: {self._trouble}"
         elif self._editor.fingerprint != self._saved.fingerprint:
             status = "Not saved, and the file has changed on disk"
         else:
             status = "Not saved" if edited else "Saved"
         self._status.set_text(status)
-        self._status.classes(replace="status edited" if edited else "status")
-        self._revert_button.set_enabled(edited)
+        self._status.classes(replace="status edited" if edited or self._trouble else "status")
+        self._revert_button.set_enabled(edited and not self._trouble)
 
     async def save(self) -> None:
         if not self._document.path:
@@ -63,20 +66,19 @@ class Saving:
             self._dialog.open()
         else:
             self._editor.rebase(self._saved)
+            self._trouble = ""
         self.show_status()
 
     async def look_at_disk(self) -> None:
         """Follow the file if the text has no edits. With edits, only the status changes."""
         version = await self._editor.catch_up()
         unedited = self._editor.text == self._saved.text
-        try:
-            saved = self._document.read()
-        except RuleError:
-            return  # Save will say so, if it is still the case by then.
-        if saved != self._saved:
+        saved, self._trouble = self._document.look()
+        if not self._trouble:
             self._saved = saved
             if unedited and self._editor.text != saved.text:
                 self._editor.replace(version, saved.text, saved)
+        self._editor.file_is(None if self._trouble else saved)
 
     async def _revert(self) -> None:
         version = await self._editor.catch_up()
@@ -86,8 +88,7 @@ class Saving:
         except RuleError as error:
             ui.notify(error.message, type="negative")
             return
-        self._editor.replace(version, self._saved.text, self._saved)
-        ui.notify("Ctrl+Z in the editor brings your text back.")
+        self._editor.revert(version, self._saved)
 
     async def _download(self) -> None:
         await self._editor.catch_up()

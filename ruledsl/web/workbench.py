@@ -2,68 +2,59 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from attrs import define, field
-from nicegui import app, background_tasks, html, ui
+from nicegui import app, html, ui
 
-from ruledsl import RuleError
-from ruledsl.web import jobs
-from ruledsl.web.documents import Document, Saved
+from ruledsl.web import jobs, steps
+from ruledsl.web.documents import Document
 from ruledsl.web.editor import Editor
-from ruledsl.web.form import Entries, Form
-from ruledsl.web.jobs import Checked, Draft, Outline, Problem, Reading, Roll
+from ruledsl.web.form import FormPanel
+from ruledsl.web.jobs import Checked, Draft, Outline, Problem
 from ruledsl.web.messages import Messages
 from ruledsl.web.odds import OddsPanel, Settings
 from ruledsl.web.parts import Notice
-from ruledsl.web.rolling import Rolling, SetUp
+from ruledsl.web.rolling import Rolling
 from ruledsl.web.saving import Saving
+from ruledsl.web.stage import Stage, stored_scene
+from ruledsl.web.steps import Played, SavedScene
 from ruledsl.web.workers import Lane
 
 _PANES = {"rules": "Rules", "inputs": "Inputs", "results": "Results"}
 _STALE = "Stale: these results are from the last text that had no mistakes."
 _NOTHING_YET = "The roll and the odds will be here once the text has no mistakes."
-
-
-@define
-class _Visit:
-    """What a tab keeps over a reload, besides its text."""
-
-    entries: Entries = field(factory=Entries)
-    log: list[Roll] = field(factory=list)
-    odds: Settings = field(factory=Settings)
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 async def workbench(document: Document) -> None:
     ui.page_title("ruledsl")
     await ui.context.client.connected()
-    try:
-        saved = document.read()
-    except RuleError as error:
-        # The editor still opens, since the browser may hold a draft that is now the only copy.
-        saved = Saved("", "")
-        ui.notify(error.message, type="negative", timeout=0, close_button=True)
-    _Workbench(document, saved, app.storage.tab.setdefault(document.key, _Visit()))
-    ui.page_title(f"{document.file_name} · ruledsl")
+    with suppress(TimeoutError):  # The tab was closed meanwhile.
+        _Workbench(document, await stored_scene(document.key), app.storage.tab.setdefault(document.key, Settings()))
+        ui.page_title(f"{document.file_name} · ruledsl")
 
 
 class _Workbench:
-    def __init__(self, document: Document, saved: Saved, visit: _Visit) -> None:
+    def __init__(self, document: Document, scene: SavedScene | None, settings: Settings) -> None:
         self._document = document
+        self._stamp = document.stamp()
         self._revision = time.time()
         self._outline: Outline | None = None
         self._checked = asyncio.Event()
-        self._wants_sample = not visit.log
+        self._stage = Stage(document.key, scene, self._show_scene)
         with html.div().classes("workbench") as self._page:
-            self._lay_out(saved, visit)
+            self._lay_out(settings)
         self._checks: Lane[Checked] = Lane(self._messages.place, self._show_check)
         ui.on("save", self._saving.save)
         ui.on("roll", self._rolling.roll)
         ui.on("returned", self._look_at_disk)
+        ui.timer(_SECONDS_BETWEEN_LOOKS, self._watch_file)
         ui.run_javascript(Path(__file__).with_name("window.js").read_text("utf-8"))
 
-    def _lay_out(self, saved: Saved, visit: _Visit) -> None:
+    def _lay_out(self, settings: Settings) -> None:
+        saved, trouble = self._document.look()
         with html.header().classes("top") as top:
             html.a("ruledsl", href="/rulesets", title="The bundled rulesets").classes("brand")
             with html.h1():
@@ -75,65 +66,70 @@ class _Workbench:
         self._tabs.set_value("results")
         with html.main():
             with html.div().classes("pane rules"):
-                self._editor = Editor(self._document.key, saved, self._check).classes("editor")
+                self._editor = Editor(self._document, saved, bool(trouble), self._check).classes("editor")
                 self._messages = Messages(self._editor)
             inputs = html.section(**{"aria-label": "Inputs"}).classes("pane inputs")
             with html.div().classes("pane results") as self._results:
                 self._stale = Notice()
-                self._rolling = Rolling(visit.log, self._set_up_roll)
-                self._odds = OddsPanel(visit.odds, self._annotate)
+                self._rolling = Rolling(self._stage, self._catch_up, lambda: self._form.cell_problem)
+                self._odds = OddsPanel(settings)
         with inputs:
-            self._form = Form(visit.entries, self._rolling.state_place, self._refresh, self._check)
+            self._form: FormPanel = FormPanel(self._stage, self._rolling.state_place)
         with top:
-            self._saving = Saving(self._document, saved, self._editor)
+            self._saving = Saving(self._document, saved, trouble, self._editor)
 
     def _show_pane(self) -> None:
         self._page.props["data-pane"] = self._tabs.value
+
+    async def _watch_file(self) -> None:
+        if self._page.client.has_socket_connection and (stamp := self._document.stamp()) != self._stamp:
+            self._stamp = stamp
+            await self._look_at_disk()
 
     async def _look_at_disk(self) -> None:
         """The author is back from another window, and may have changed the file, its parent or a table's CSV there."""
         if self._document.path:
             self._revision = time.time()
-            await self._saving.look_at_disk()
-            self._check()
+            with suppress(TimeoutError):  # The tab was closed meanwhile.
+                await self._saving.look_at_disk()
+                self._check()
 
     def _check(self) -> None:
         self._saving.show_status()
         self._checked.clear()
         draft = Draft(self._editor.text, self._document.name, self._document.path, self._revision)
-        entries, shown = self._form.entries, self._outline
-        switched_in = shown.draft if shown and shown.action and shown.action.name != entries.action else None
-        self._checks.submit(partial(jobs.check, draft, entries.action, dict(entries.values), switched_in))
+        self._checks.submit(partial(jobs.check, draft))
 
     def _show_check(self, checked: Checked | Problem) -> None:
         self._checked.set()
-        problems, outline, loads = Checked((checked,), None) if isinstance(checked, Problem) else checked
+        problems, outline = Checked((checked,), None) if isinstance(checked, Problem) else checked
         if outline:
-            self._outline = outline
-            self._title.set_text(outline.title)
-            self._form.follow(outline)
-            self._refresh()
+            self._follow(outline)
         stale = Problem("stale", _STALE if self._outline else _NOTHING_YET, severity="warning")
-        self._stale.show(None if loads else stale)
-        self._results.classes(**{"remove" if loads else "add": "stale"})
-        self._messages.show(problems, outline.draft if outline and loads else None)
+        self._stale.show(None if outline else stale)
+        self._results.classes(**{"remove" if outline else "add": "stale"})
+        self._messages.show(problems, outline.draft if outline else None)
 
-    def _refresh(self) -> None:
-        if not self._outline:
-            return
-        self._rolling.forget_problem()
-        request = self._form.request
-        self._odds.follow(self._outline, request)
-        if request and self._wants_sample:
-            self._wants_sample = False
-            background_tasks.create(self._rolling.sample(self._outline.draft, request))
+    def _follow(self, outline: Outline) -> None:
+        is_first, self._outline = self._stage.draft is None, outline
+        self._title.set_text(outline.title)
+        self._stage.draft = outline.draft if outline.has_actions else None
+        if not outline.has_actions:
+            self._form.follow(None)
+            self._odds.follow(outline, None)
+        elif is_first:
+            self._stage.start(steps.sample, self._rolling.show_sample)
+        else:
+            self._stage.start(steps.look)
 
-    def _annotate(self, reading: Reading) -> None:
-        self._form.annotate(reading)
+    def _show_scene(self, played: Played | Problem) -> None:
+        if isinstance(played, Problem):
+            self._rolling.notice.show(played)
+        elif self._outline and self._outline.has_actions:
+            self._form.follow(played.form)
+            self._rolling.follow(played)
+            self._odds.follow(self._outline, played)
 
-    async def _set_up_roll(self) -> SetUp | None:
+    async def _catch_up(self) -> None:
         await self._editor.catch_up()
         await self._checked.wait()
-        if not (self._outline and (request := self._form.request)):
-            return None
-        return SetUp(self._outline.draft, request, partial(self._form.carry, holder=self._form.holder))

@@ -67,12 +67,12 @@ def keystroke(page, digit):
 
 def worker_jobs(text):
     """What a keystroke makes the workers do."""
-    from ruledsl.web import jobs, questions
+    from ruledsl.web import jobs, questions, steps
 
     draft = jobs.Draft(text, "timed", None, 0)
     jobs.loaded.cache_clear()
-    jobs.check(draft, "attack", {}, None)
-    questions.ask(draft, jobs.Request("attack", {}, ""), questions.Question())
+    jobs.check(draft)
+    questions.ask(draft, steps.play(draft, None, steps.look).saved, questions.Question())
 
 
 def keystrokes(settings):

@@ -1,134 +1,14 @@
-"""The workbench in a real browser. Every wait is on a condition, with a time limit that only a fault should reach."""
+"""The workbench in a real browser."""
 
-import os
 import re
 
 import pytest
 from playwright.sync_api import expect
-from serving import CHROMIUM, NO_CHROMIUM, browsing, serving
+from workbench_page import GUNS, PATIENCE
 
 import ruledsl
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason=NO_CHROMIUM)
-PATIENCE = 60_000
-expect.set_options(timeout=PATIENCE)
-
-GUNS = """\
-title "Test guns"
-table weapons
-  | name   | damage | magazine |
-  | Pistol | 3      | 2        |
-  | Rifle  | 5      | 9        |
-end
-input weapon: weapons  "The gun"
-input range: distance in m, at least 0
-state ammo: whole, at least 0 = weapon.magazine
-modifiers bonus
-  flag aimed +1 "Aimed"
-  -1 "Far" if range > 20 m
-end
-action attack
-  refuse "{weapon} is empty" if ammo = 0
-  show hit = roll(d6) + bonus >= needed as "{weapon} hits" else "{weapon} misses"
-  show damage = if hit then weapon.damage else 0 as "{damage} damage"
-  next ammo = ammo - 1
-end
-action reload
-  show loaded = weapon.magazine as "loaded {loaded}"
-  next ammo = loaded
-end
-example "A four hits"
-  run attack weapon=Pistol range=10m
-  dice 4
-  expect hit
-end
-needed = 4"""
-# Run by the server and its workers as they start. It makes the odds of one formula take an hour on any machine.
-SLOW_ODDS = """
-import time, ruledsl
-odds = ruledsl.Ruleset.odds
-ruledsl.Ruleset.odds = lambda *args, **more: time.sleep(3600) if more.get("of") == ["slow"] else odds(*args, **more)
-"""
 LAST_LINE = GUNS.count("\n") + 1
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("rules")
-
-
-@pytest.fixture(scope="module")
-def server(folder, tmp_path_factory):
-    (folder / "mine.rules").write_text(GUNS)
-    (folder / "anyio.py").write_text("raise SystemExit('a file beside the ruleset was run')")
-    aside = tmp_path_factory.mktemp("aside")
-    (aside / "sitecustomize.py").write_text(SLOW_ODDS)
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(aside), os.environ.get("PYTHONPATH")]))}
-    with (aside / "errors").open("w") as log, serving("mine.rules", cwd=folder, stderr=log, env=env) as server:
-        yield server
-    assert (aside / "errors").read_text() == ""
-    assert {path.name for path in folder.iterdir()} == {"mine.rules", "anyio.py"}
-
-
-@pytest.fixture(scope="module")
-def context():
-    """One for all the tests, so that scripts are fetched and compiled once."""
-    with browsing() as browser:
-        context = browser.new_context(viewport={"width": 1440, "height": 900})
-        context.set_default_timeout(PATIENCE)
-        yield context
-
-
-class Workbench:
-    def __init__(self, page, server, file):
-        self.page, self.server, self.file = page, server, file
-        self.editor = page.get_by_role("textbox", name="The text of the ruleset")
-        self.status = page.locator(".top .status")
-        self.headline = page.locator(".headline")
-        self.chart = page.locator(".chart svg")
-
-    def open(self, text=GUNS, at=""):
-        self.file.write_bytes(text.encode())
-        self.page.goto(self.server.address + at)
-        return self
-
-    def field(self, name):
-        return self.page.get_by_label(name, exact=True).and_(self.page.locator("input")).first
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
-
-    def choose(self, name, option):
-        self.page.get_by_role("combobox", name=name, exact=True).press("ArrowDown")
-        self.page.get_by_role("option", name=option, exact=True).click()
-        expect(self.page.get_by_role("listbox")).to_have_count(0)
-
-    def figure(self, title):
-        return self.page.locator(".figure", has_text=title).locator(".value")
-
-    def retype_end(self, erased, typed):
-        self.editor.press("Control+End")
-        for _ in range(erased):
-            self.page.keyboard.press("Backspace")
-        self.page.keyboard.insert_text(typed)
-
-    def roll(self, dice):
-        self.field("Your own dice").fill(dice)
-        self.field("Your own dice").press("Enter")
-
-
-@pytest.fixture
-def bench(context, server, folder):
-    """Fails the test if the page has a script error, or asks for anything from elsewhere."""
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda each: each.url.startswith((server.address, "data:", "blob:")) or faults.append(each.url))
-    yield Workbench(page, server, folder / "mine.rules")
-    page.goto(server.address + "rulesets")
-    page.evaluate("localStorage.clear()")
-    page.close()
-    assert faults == []
 
 
 def test_break_and_mend_a_line(bench):
@@ -173,7 +53,7 @@ def test_rolls_take_given_dice_and_carry_state(bench):
     bench.roll("3")
     expect(ammo).to_have_value("0")
     expect(bench.headline).to_have_text("Pistol misses, 0 damage")
-    expect(page.locator(".log details summary")).to_have_text(["Pistol hits, 3 damage"])
+    expect(page.locator(".log details summary")).to_have_text(["Attack, Pistol: Pistol hits, 3 damage"])
     bench.press("Roll")
     expect(page.locator(".roll .notice")).to_have_text("Refused: Pistol is empty")
     bench.press("Reset")
@@ -269,7 +149,7 @@ def test_a_gun_named_with_html_stays_text(bench):
     text = GUNS.replace("| Pistol |", f"| {name} |").replace("weapon=Pistol", f'weapon="{name}"')
     page = bench.open(text.replace("Test guns", name).replace("The gun", name).replace("A four hits", name)).page
     expect(page.locator(".title")).to_have_text(name)
-    expect(page.locator(".field .help").first).to_have_text(name)
+    expect(page.locator(".field .help:not(.origin)").first).to_have_text(name)
     bench.choose("Weapon", "Rifle")
     bench.choose("Weapon", name)
     bench.roll("6")
@@ -282,6 +162,7 @@ def test_a_gun_named_with_html_stays_text(bench):
     expect(page.locator(".chart div", has_text=name).last).to_be_visible()
     bench.retype_end(0, f'\nx = weapon = "{name}s, or no gun at all"')
     expect(page.locator(".messages .error .what").first).to_contain_text("<img")
+    bench.add_shooter(name)
     expect(page.locator("img")).to_have_count(0)
 
 

@@ -11,16 +11,15 @@ from functools import partial
 from http.client import HTTPConnection
 
 import pytest
-from helpers import bundled, command, invoke, rules
+from helpers import bundled, command, invoke
 from serving import serving
 
 import ruledsl
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.files.loader import shared_parser
 from ruledsl.syntax.colouring import token_patterns
-from ruledsl.web import jobs, questions
+from ruledsl.web import jobs, questions, steps
 from ruledsl.web.documents import Document
-from ruledsl.web.starting import starting_values
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
 UPGRADE = {
@@ -154,14 +153,13 @@ def test_a_change_on_disk_is_seen_even_with_the_same_size_and_time(tmp_path):
     assert path.read_text() == "x = 2"
 
 
-def test_a_file_that_was_deleted_is_not_brought_back(tmp_path):
+def test_a_file_that_was_deleted_is_written_again(tmp_path):
     (path := tmp_path / "a.rules").write_text("x = 1")
     document = Document.open(str(path))
     saved = document.read()
     path.unlink()
-    with pytest.raises(ruledsl.RuleError, match="there is no file"):
-        document.save("x = 3", saved.fingerprint)
-    assert not path.exists()
+    assert document.look() == (("", ""), "the file is gone from disk")
+    assert document.save("x = 3", saved.fingerprint).text == path.read_text() == "x = 3"
 
 
 def test_a_bundled_file_has_no_path_to_save_to_however_it_is_named(tmp_path):
@@ -174,53 +172,49 @@ def test_a_bundled_file_has_no_path_to_save_to_however_it_is_named(tmp_path):
 # ---- Jobs ----
 
 
-@pytest.mark.parametrize("keep_examples", [True, False])
+def ask(text, question, **inputs):
+    draft = jobs.Draft(text, "mine", None, 0)
+    scene = ruledsl.Scene(jobs.loaded(draft))
+    scene.set(inputs)
+    return questions.ask(draft, scene.to_json(), question)
+
+
 @pytest.mark.parametrize("name", ruledsl.bundled())
-def test_the_first_values_give_odds_worth_drawing(name, keep_examples):
-    ruleset = bundled(name)
-    if not keep_examples:
-        ruleset = ruledsl.loads(re.sub(r"(?ms)^example .*?^end$", "", ruleset.text))
-    values = starting_values(ruleset, ruleset.actions["attack"], {}, refill=False)
-    assert len(ruleset.odds("attack", values)["damage"]) > 1
+def test_a_first_visit_has_odds_worth_drawing(name):
+    draft = jobs.Draft(bundled(name).text, name, None, 0)
+    played = steps.play(draft, None, steps.look)
+    assert all(each.from_example for each in played.form.fields if each.value)
+    assert len(questions.ask(draft, played.saved, questions.Question()).grids) > 1
 
 
-def test_guesses_keep_within_bounds_and_leave_alone_what_was_entered():
-    ruleset = rules("""
-        input low: whole, at most -2
-        input high: distance in ft, at least 300 ft
-        input spare: whole
-        action attack
-          show x = roll(d6) + low + high / 1 ft + (spare otherwise 0)
-        end
-    """)
-    start = partial(starting_values, ruleset, ruleset.actions["attack"])
-    assert start({}, False) == {"low": "-2", "high": "300 ft"}
-    assert start({"low": "", "high": "400 ft", "spare": ""}, False) == {}
-    assert start({"low": "", "high": "400 ft", "spare": ""}, True) == {"low": "-2"}
+def test_blank_boxes_are_named_together_and_a_swept_one_may_be_blank():
+    text = "input a: whole\ninput b: whole\naction attack\nshow x = roll(d6) + a + b\nend"
+    assert ask(text, questions.Question()).message == "Fill in A and B."
+    assert ask(text, questions.Question("a", "1"), b=2).grids[0].rows == (("1", "6.50"),)
 
 
-def test_another_action_takes_nothing_needless_from_an_example_about_another_gun():
-    ruleset = bundled("fudge-factor")
-    assert starting_values(ruleset, ruleset.actions["reload"], {"weapon": "Colt Cobra", "ammo": ""}, True) == {}
+def test_a_formula_over_several_rounds_is_said_to_be_about_the_totals():
+    question = questions.Question("n", "0", "x >= 12", "2")
+    answer = ask("input n: whole = 0\naction attack\nshow x = roll(d6) + n\nend", question)
+    assert answer.grids[0].rows == (("0", "2.8%"),)  # Only two sixes make 12.
+    assert answer.notes == ("Totals over 2 rounds. A formula is about those totals.",)
 
 
 def test_a_sweep_takes_its_values_as_a_hint_spells_them():
-    draft = jobs.Draft("input n: whole = 0\naction attack\nshow x = roll(d6) + n\nend", "mine", None, 0)
-    answer = questions.ask(draft, jobs.Request("attack", {}, ""), questions.Question("n", "n=1..2")).answer
+    answer = ask("input n: whole = 0\naction attack\nshow x = roll(d6) + n\nend", questions.Question("n", "n=1..2"))
     assert answer.grids[0].rows == (("1", "4.50"), ("2", "5.50"))
 
 
 def test_a_mistake_in_a_parent_is_not_marked_in_the_editor(tmp_path):
     (tmp_path / "parent.rules").write_text("\n\nx = nothing\n")
     draft = jobs.Draft('extends "parent.rules"\ny = missing\n', "mine", tmp_path / "mine.rules", 0)
-    problems = jobs.check(draft, "attack", {}, None).problems
+    problems = jobs.check(draft).problems
     assert {(each.where, each.start) for each in problems} == {("parent.rules, line 3", None), ("Line 2", (2, 5))}
 
 
 def test_a_gun_that_the_parent_lacks_is_drawn_alone():
     text = 'extends "fudge-factor"\nadd to weapons\n|name|class|magazine|rate|caliber|\n|Webley|handgun|6|1|.38|\nend'
-    request = jobs.Request("attack", {"weapon": "Webley", "range": "10 m"}, "")
-    answer = questions.ask(jobs.Draft(text, "mine", None, 0), request, questions.Question()).answer
+    answer = ask(text, questions.Question(), weapon="Webley", range="10 m")
     assert answer.figures[0] == ("hit chance", "61.7%", "")
     assert answer.notes[0].startswith("Not compared with fudge-factor")
 

@@ -1,0 +1,77 @@
+"""Keeps the page's scene. Each step on it is taken in a worker, which has the rules, and in the order it was asked."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from nicegui import background_tasks, ui
+
+from ruledsl.web import steps
+from ruledsl.web.jobs import Draft, Problem
+from ruledsl.web.steps import Played, SavedScene, Step
+from ruledsl.web.workers import in_worker
+
+# The socket takes 1 MB at a time, and drafts need the browser's storage more.
+_LARGEST_STORED = 300_000
+# The tab's own scene comes first. The shared one outlives the tab.
+_FETCH = "sessionStorage.getItem({0}) ?? localStorage.getItem({0})"
+_STORE = "for (const storage of [sessionStorage, localStorage]) try {{ storage.setItem({0}, {1}); }} catch {{}}"
+
+
+def _storage_key(document_key: str) -> str:
+    return json.dumps(f"scene of {document_key}")
+
+
+async def stored_scene(document_key: str) -> SavedScene | None:
+    try:
+        saved: SavedScene = json.loads(await ui.run_javascript(_FETCH.format(_storage_key(document_key)), timeout=30))
+    except (TypeError, ValueError):
+        return None
+    return saved
+
+
+class Stage:
+    """`draft` is the last text that had no mistakes. `show` is called whenever no more steps are waiting."""
+
+    def __init__(self, document_key: str, saved: SavedScene | None, show: Callable[[Played | Problem], None]) -> None:
+        self.draft: Draft | None = None
+        self._key = _storage_key(document_key)
+        self._saved = saved
+        self._show = show
+        self._client = ui.context.client
+        self._turn = asyncio.Lock()
+        self._waiting = 0
+
+    def start(self, step: Step, then: Callable[[Any], None] = lambda _: None) -> None:
+        async def run() -> None:
+            then(await self.take(step))
+
+        background_tasks.create(run())
+
+    async def take(self, step: Step, first: Callable[[], Awaitable[None]] | None = None) -> Any:
+        """What the step gives, or its `Problem`. Later steps wait for `first` too, so they cannot overtake this one."""
+        self._waiting += 1
+        try:
+            async with self._turn:
+                if first:
+                    await first()
+                if self.draft is None:
+                    return None
+                played = await in_worker(partial(steps.play, self.draft, self._saved, step))
+                if isinstance(played, Played) and played.saved != self._saved:
+                    self._saved = played.saved
+                    self._store(played.saved)
+        finally:
+            self._waiting -= 1
+        if not (self._waiting or self._client.is_deleted):
+            with self._client:
+                self._show(played)
+        return played.outcome if isinstance(played, Played) else played
+
+    def _store(self, saved: SavedScene) -> None:
+        while len(text := json.dumps(saved)) > _LARGEST_STORED and saved["log"]:
+            saved = saved | {"log": saved["log"][len(saved["log"]) // 2 + 1 :]}
+        if not self._client.is_deleted:
+            self._client.run_javascript(_STORE.format(self._key, json.dumps(text)))

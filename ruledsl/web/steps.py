@@ -1,0 +1,76 @@
+"""The jobs behind the form and the Roll button. Each takes a saved scene one step on."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from ruledsl import DiceNeeded, Form, LogEntry, RealDice, RuleError, Scene
+from ruledsl.web.jobs import Draft, Problem, attempt, loaded
+
+SavedScene = dict[str, Any]
+Step = Callable[[Scene], object]
+
+_LOGGED = 11
+
+
+class Played(NamedTuple):
+    """The scene after a step, and what the step gave. The `log` has the last few entries, the newest first."""
+
+    draft: Draft
+    saved: SavedScene
+    form: Form
+    log: tuple[LogEntry, ...]
+    outcome: object
+
+
+def play(draft: Draft, saved: SavedScene | None, step: Step) -> Played:
+    rules = loaded(draft)
+    try:
+        scene = Scene.from_json(rules, saved)
+    except RuleError:  # A first visit, or the browser holds something that is not a scene.
+        scene = Scene(rules)
+        scene.load_example()
+    outcome = attempt(partial(step, scene))
+    return Played(draft, scene.to_json(), scene.form(), scene.log[::-1][:_LOGGED], outcome)
+
+
+def look(scene: Scene) -> None:
+    """The step to take when only the rules have changed."""
+
+
+def sample(scene: Scene) -> LogEntry | None:
+    """Something to look at on a first visit. It is rolled on a copy, so it spends nothing."""
+    if scene.log:
+        return None
+    copy = Scene.from_json(scene.rules, scene.to_json())
+    copy.roll()
+    return copy.log[-1]
+
+
+def change_cells(text: str, scene: Scene) -> None:
+    """Put these in the place of the changed cells of the chosen rows."""
+    scene.set(dict.fromkeys(key for key in scene.request if "." in key))
+    cells = scene.rules.read_request(scene.action, text)
+    if any("." not in key for key in cells):
+        raise RuleError("bad-value", "write the input, a dot, the column, = and the value")
+    scene.set(cells)
+
+
+def roll(answers: tuple[str, ...], scene: Scene) -> DiceNeeded | Problem | None:
+    """With no `answers` the dice are thrown here. With too few, nothing happens but to say which are needed next."""
+    try:
+        if answers and (needed := scene.real_dice(answers).needed):
+            return needed
+        scene.roll(dice=answers or None)
+    except RuleError as error:
+        if RealDice.is_mistyped(error):  # The line of the ruleset has nothing to do with it.
+            return Problem(error.code, error.message, error.hint)
+        if problem := form_problem(scene.form()):
+            return problem
+        raise
+    return None
+
+
+def form_problem(form: Form) -> Problem | None:
+    """What is blank or wrong, in the words of the form and not those of the command line."""
+    return Problem("form", form.problem) if any(each.needed or each.problem for each in form.fields) else None
