@@ -27,19 +27,15 @@ from ruledsl.values.types import NUMBER, YES_NO, DistanceType, Domain, ListType,
 
 _NOT_GIVEN = {"", "-", "--", "—", "n/a", "N/A", "N/a"}
 _FIGURES = ("number", "distance", "dice", "span")
+_WITH_POINTS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
+_JOINED_FIGURES = re.compile(r"[0-9.]+(?: ?[+×x/] ?[0-9.]+)+")
 _AS_A_SPREADSHEET_SAVES = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 _Cell = tuple[Value, str]  # A value, and its printed form if that is not how the type shows it.
 
 
-def read_key(domain: Domain, text: str, span: Span, limits: Limits) -> Value:
-    try:
-        return domain.type.read(text, limits)
-    except RuleError as error:
-        raise _explained(error, domain, text).at(span) from None
-
-
-def _explained(error: RuleError, domain: Domain, text: str) -> RuleError:
+def explained(error: RuleError, domain: Domain, text: str) -> RuleError:
+    """The error for a cell that cannot be read, with what its column takes."""
     if error.code in ("unknown-choice", "unknown-level", "unknown-row", "out-of-range"):
         error.notes = (f"this column takes {domain.describe()}",)
     if looks_like_date(text) and not (error.code == "ambiguous-number" and not re.search("[0-9]{4}", text)):
@@ -110,10 +106,9 @@ class _ColumnReader:
                     text = self._usual(draft, text)
                 cell = self.cells.get(text) or ((None, text) if text in self.errors else self._read(text))
             except RuleError as error:
-                if len(self.errors) <= self.limits.diagnostics:
-                    self.errors.setdefault(text, (error.at(self._span(draft)), draft))
-                elif self.kind.kind not in _FIGURES:  # Looking for the name that was meant is slow.
-                    break
+                self.errors.setdefault(text, (error.at(self._span(draft)), draft))
+                if len(self.errors) > self.limits.diagnostics and self.kind.kind not in _FIGURES:
+                    break  # Looking for the name that was meant is slow.
                 cell = None, text
             if cell:
                 row = draft.rows[0]
@@ -138,6 +133,8 @@ class _ColumnReader:
         domain, kind = self.column.domain, self.kind
         holds_figures = kind.kind in _FIGURES
         is_bare = holds_figures and BARE_NUMBER.fullmatch(text)
+        if is_bare and (text == "00" or text[-4:-3] == "."):
+            self._require_one_meaning(text)
         if not is_bare and (holds_figures or kind is YES_NO):
             if is_blank(text):
                 return None
@@ -151,7 +148,7 @@ class _ColumnReader:
             if domain.least is not None or domain.most is not None:
                 domain.checked(value)
         except RuleError as error:
-            raise _explained(error, domain, text) from None
+            raise explained(error, domain, text) from None
         if self.needs_unit and isinstance(kind, DistanceType):
             # The column is shown in the first unit that its cells name.
             with suppress(RuleError):
@@ -187,6 +184,21 @@ class _ColumnReader:
                 raise RuleError("ambiguous-number", message, hint=f"write this one in {self._measure} too")
         return text
 
+    def _require_one_meaning(self, text: str) -> None:
+        """00 among the nineties may be a hundred, and 1.250 among whole hundreds may be 1250."""
+        hint = ""
+        if text == "00" and any(re.fullmatch("9[0-9]|100", other) for other in self._texts):
+            hint = "write 100 for a d100's 00, or 0"
+        elif _WITH_POINTS.fullmatch(text) and self._points_may_group_thousands:
+            hint = f"write {text.replace('.', '')} or {text.rstrip('0').rstrip('.')}, whichever you mean"
+        if hint:
+            raise RuleError("ambiguous-number", f"{quoted(text)} could mean two things", hint=hint)
+
+    @cached_property
+    def _points_may_group_thousands(self) -> bool:
+        others = [text for text in self._texts if not _WITH_POINTS.fullmatch(text)]
+        return all(map(str.isdigit, others)) and any(len(text) == 3 for text in others)
+
     @cached_property
     def _texts(self) -> list[str]:
         return [text for draft in self.drafts if (text := draft.text(self.column.position)) not in _NOT_GIVEN]
@@ -208,7 +220,7 @@ class _ColumnReader:
 
     @cached_property
     def _letters_are_usual(self) -> bool:
-        joined = sum(bool(re.search(r"[0-9][^\W\d]", text)) for text in self._texts)
+        joined = sum(bool(re.search(r"[0-9]/?[^\W\d]", text)) for text in self._texts)
         return joined > 1 and 2 * joined >= len(self._texts)
 
     @cached_property
@@ -224,8 +236,7 @@ class _ColumnReader:
         """
         column = self.column
         own = set(table.untyped.get(column.position, ())) if self.errors else set()
-        are_bare = column.domain.type is NUMBER and all(map(BARE_NUMBER.fullmatch, self.cells))
-        is_slip = are_bare and sum(text in self.errors for text in self._texts) <= 1 if self.errors else False
+        is_slip = bool(self.errors) and self._is_a_slip(table)
         odd = []
         for text, (error, draft) in self.errors.items():
             if draft in own and error.code != "limit":
@@ -235,3 +246,11 @@ class _ColumnReader:
             else:
                 odd.append(OddCell(error.diagnostic, any(map(str.isdigit, text))))
         return column._replace(odd_cells=tuple(odd)) if odd else column
+
+    def _is_a_slip(self, table: DraftTable) -> bool:
+        """In a table that is plainly a book's, with more than numbers in untyped columns, `5+3` is no slip."""
+        if self.column.domain.type is not NUMBER or not all(map(BARE_NUMBER.fullmatch, self.cells)):
+            return False
+        is_a_book_s = any(table.table.columns[position].domain.type is not NUMBER for position in table.untyped)
+        is_notation = is_a_book_s and all(map(_JOINED_FIGURES.fullmatch, self.errors))
+        return not is_notation and sum(text in self.errors for text in self._texts) <= 1

@@ -19,6 +19,7 @@ from ruledsl.values.types import TEXT, Type
 
 _BETWEEN_NAMES = re.compile("(?<![0-9]),|,(?![0-9])")  # 7,62mm is one name.
 _DECIMAL_COMMA = re.compile("(?<=[0-9]),(?=[0-9])")
+_WORD = re.compile(r"[^\W\d]{3}")
 _ONE_DECIMAL = re.compile("[0-9]+,[0-9]+")
 
 
@@ -78,9 +79,9 @@ class Draft:
 
     def aliases(self, column: int, of_numbers: bool) -> list[str]:
         text = self.text(column)
-        if self.is_one_name:
-            parts = [text]
-        elif not of_numbers:
+        if self.is_one_name or not (of_numbers or "," in text):
+            return [text] if text else []
+        if not of_numbers:
             parts = _BETWEEN_NAMES.split(self.name(column))
         else:
             parts = split_numbers(with_decimal_point(text, False) if self.has_decimal_commas(column) else text)
@@ -99,6 +100,7 @@ class DraftTable:
         self.rows: dict[Draft, None] = {}
         self.defaults: list[str] = []
         self.untyped: dict[int, list[Draft]] = {}
+        self._types: dict[int, Type] = {}
         # Rows by their folded keys. It is kept only once a house rule has asked for a row.
         self._by_key: dict[tuple[str, ...], dict[Draft, None]] = {}
         self._unlisted: list[Draft] = []
@@ -115,15 +117,20 @@ class DraftTable:
         """The rows that a table starts with decide, as they were written. So a house rule cannot change a type."""
         if position not in self.untyped:
             return self.table.columns[position].domain.type
+        if position in self._types:
+            return self._types[position]
         texts = [draft.first_text(position) for draft in self.untyped[position] or self.rows]
-        return column_type([*texts, self.defaults[position]], units, self.limits)
+        kind = column_type([*texts, self.defaults[position]], units, self.limits)
+        return self._types.setdefault(position, kind) if self.untyped[position] else kind
 
     def settle(self, added: list[Draft], units: Mapping[str, Number]) -> None:
         """Draw what follows from the rows of one block, before a house rule changes any of them."""
         for position, rows in self.untyped.items():
             self.untyped[position] = rows or added
-        if self.table.keys == (TEXT,):
+        names = {draft.text(0) for draft in added} if self.table.keys == (TEXT,) else set()
+        if 0 < len(names) < len(added):
             self._tell_namesakes_apart(added, units)
+        if any("," in name for name in names):
             self._keep_names_whole(added)
 
     def _tell_namesakes_apart(self, added: list[Draft], units: Mapping[str, Number]) -> None:
@@ -132,7 +139,7 @@ class DraftTable:
         for draft in added:
             by_name.setdefault(draft.text(0), []).append(draft)
         namesakes = [same for name, same in by_name.items() if name and same[1:]]
-        wordy = [at for at in self.untyped if self.column_type(at, units) is TEXT] if namesakes else []
+        wordy = [at for at in self.untyped if self.column_type(at, units) is TEXT]
         # Only in a table with untyped words, which is a book's. In an author's own, a name given twice is a slip.
         telling = [*wordy, *self.untyped] if wordy else []
         for same in namesakes:
@@ -144,14 +151,15 @@ class DraftTable:
 
     def _keep_names_whole(self, added: list[Draft]) -> None:
         """Books write `Rifle, hunting` and `Rifle, sniper`. Rows cannot share an alias, so these have none."""
-        if not any("," in draft.text(0) for draft in added):
-            return
-        parts = {draft: [*dict.fromkeys(map(fold, _BETWEEN_NAMES.split(draft.name(0))))] for draft in self.rows}
+        parts = {draft: [*dict.fromkeys(map(fold, _BETWEEN_NAMES.split(draft.name(0))))] for draft in added}
         uses = Counter((place > 0, part) for names in parts.values() for place, part in enumerate(names))
-        for draft in added:
-            names = parts.get(draft, [])
-            shared = (part[:1].isalpha() and uses[place > 0, part] > 1 for place, part in enumerate(names))
-            draft.is_one_name |= len(names) > 1 and any(shared)
+        self._unlisted = [draft for draft in self._unlisted if draft not in parts]
+        self._list_rows()
+        for draft, names in parts.items():
+            is_shared = any(uses[place > 0, part] > 1 for place, part in enumerate(names))
+            if names[1:] and _WORD.search(names[0]) and (is_shared or self._by_key.get((names[0],))):
+                draft.is_one_name = True
+        self._unlisted += added
 
     def change(self, change: n.Change) -> None:
         table, draft = self.table, self._find(change.keys)
@@ -180,6 +188,14 @@ class DraftTable:
         keys = ({*map(fold, self._spellings(draft, position))} for position in range(len(self.table.keys)))
         return product(*keys)
 
+    def _list_rows(self) -> None:
+        while self._unlisted:
+            for folded in self._folded_keys(draft := self._unlisted[-1]):
+                self._listed += 1
+                self.limits.require("table_rows", self._listed // 4)  # Whole keys add up to 3 to each pair of aliases.
+                self._by_key.setdefault(folded, {})[draft] = None
+            self._unlisted.pop()
+
     def _unlist(self, draft: Draft) -> None:
         for key in self._folded_keys(draft):
             self._by_key[key].pop(draft)
@@ -191,12 +207,7 @@ class DraftTable:
             wanted = " and its ".join(column.name for column in table.columns[: len(table.keys)])
             message = f"a row of {table.name} is picked by its {wanted}"
             raise RuleError("bad-change", message, hint="give each, in quotes")
-        while self._unlisted:
-            for folded in self._folded_keys(draft := self._unlisted[-1]):
-                self._listed += 1
-                self.limits.require("table_rows", self._listed // 4)  # Whole keys add up to 3 to each pair of aliases.
-                self._by_key.setdefault(folded, {})[draft] = None
-            self._unlisted.pop()
+        self._list_rows()
         found = list(self._by_key.get(tuple(fold(key.text) for key in keys), ()))
         for position, key in enumerate(keys if found[1:] else ()):
             found = [draft for draft in found if key.text in self._spellings(draft, position)] or found

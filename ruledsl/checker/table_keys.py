@@ -5,9 +5,9 @@ from itertools import product
 from math import inf, prod
 
 from ruledsl.checker.report import Report, duplicate
-from ruledsl.checker.table_cells import read_key
+from ruledsl.checker.table_cells import explained
 from ruledsl.checker.table_drafts import Draft, DraftTable
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import SPREADSHEET_HINT, Exact, Index, Row, Table, looks_like_date
@@ -68,28 +68,35 @@ class Keys:
             key, texts = (draft.rows[0].key, draft.rows[0].texts) if draft.rows else (name, {})
             row = Row(name, key, cells, draft.line.span, draft.span, table.columns, texts, draft.section)
             index = _inner_index(table, combination[0][1], draft) if combination[1:] else table.index
-            _add(index, combination[-1][1], row, draft.span(len(keys) - 1))
+            _add(index, combination[-1][1], row, draft, len(keys) - 1)
             table.names.add(name, row)
             draft.rows.append(row)
         table.rows.append(draft.rows[0])
 
     def _keys(self, kind: Type, draft: Draft, position: int) -> list[tuple[str, Value]]:
         """Each alias in a key cell, with its value."""
-        span = draft.span(position)
         try:
             aliases = draft.aliases(position, of_numbers=kind.kind in ("span", "distance"))
+            if len(aliases) > 1:
+                self.limits.require("table_rows", len(aliases))
+                distinct: dict[str, str] = {}
+                for alias in aliases:
+                    distinct.setdefault(fold(alias), alias)
+                aliases = list(distinct.values())
+            elif not aliases:
+                raise RuleError("bad-table", "this row has no name", hint="fill in this cell")
+            return [(alias, self._key(kind, alias)) for alias in aliases]
         except RuleError as error:
-            raise error.at(span) from None
-        self.limits.require("table_rows", len(aliases))
-        if not aliases:
-            raise RuleError("bad-table", "this row has no name", span, "fill in this cell")
-        distinct: dict[str, str] = {}
-        for alias in aliases:
-            if kind is TEXT and (looks_like_date(alias) or _FRACTION.fullmatch(alias)):
-                message = f"{quoted(alias)} looks like a date or a number, not a name"
-                raise RuleError("bad-value", message, span, SPREADSHEET_HINT)
-            distinct.setdefault(fold(alias) if aliases[1:] else "", alias)
-        return [(alias, read_key(Domain(kind), alias, span, self.limits)) for alias in distinct.values()]
+            raise error.at(draft.span(position)) from None
+
+    def _key(self, kind: Type, text: str) -> Value:
+        if kind is TEXT and (looks_like_date(text) or _FRACTION.fullmatch(text)):
+            message = f"{quoted(text)} looks like a date or a number, not a name"
+            raise RuleError("bad-value", message, hint=SPREADSHEET_HINT)
+        try:
+            return kind.parse(text, self.limits) if kind is TEXT else kind.read(text, self.limits)
+        except RuleError as error:
+            raise explained(error, Domain(kind), text) from None
 
 
 def _new_index(kind: Type) -> Index:
@@ -102,7 +109,7 @@ def _inner_index(table: Table, first_key: Value, draft: Draft) -> Index:
     inner: Index | None = _entry(outer, first_key)
     if inner is None or (isinstance(outer, Intervals) and outer.overlapping(first_key) != first_key):
         inner = _new_index(table.keys[1])
-        _add(outer, first_key, inner, draft.span(0))
+        _add(outer, first_key, inner, draft, 0)
     return inner
 
 
@@ -114,11 +121,12 @@ def _entry(index: Index, key: Value) -> Value:
     return index.exact.get(key) if isinstance(index, Names) else index.find(key)
 
 
-def _add(index: Index, key: Value, thing: Value, span: Span) -> None:
+def _add(index: Index, key: Value, thing: Value, draft: Draft, position: int) -> None:
     if isinstance(index, Intervals) and (theirs := index.overlapping(key)):
         low, high = max(key.low, theirs.low), min(key.high, theirs.high)
         message = f"{SPAN.show(key)} and {SPAN.show(theirs)} both cover {NUMBER.show(high if low == -inf else low)}"
-        raise RuleError("overlap", message, span, "change one of them so that each number has one row")
+        hint = "change one of them so that each number has one row"
+        raise RuleError("overlap", message, draft.span(position), hint)
     if (other := _entry(index, key)) is not None:
-        raise duplicate(f"the row {quoted(thing.name)}", span, other.span)
+        raise duplicate(f"the row {quoted(thing.name)}", draft.span(position), other.span)
     index.add(key, thing)

@@ -28,6 +28,7 @@ _HAS_DICE = re.compile(r"(?<![a-z])d ?(?:[0-9]|%|f\b)", re.IGNORECASE)
 _LAST_WORD = re.compile(r"""[0-9¼½¾+] ?([^\W\d_¼½¾]+\.?|'|"|'')(?: or (?:more|less)|\+)?$""")
 _SIZE_AS_NAME = re.compile(r"\.[0-9]+ ?[a-z]|[0-9.,x×]+ ?(?:mm|ga|gauge|cal)\b", re.IGNORECASE)
 _USUAL_FRACTION = re.compile(r"(?:[0-9]+ )?(?:1/[0-9]+|2/3|3/4|[357]/8)(?![0-9])")
+_SLASH = re.compile("/ ?[0-9]")
 _MOST_READ = 300  # Different cells that have a say.
 
 
@@ -65,9 +66,9 @@ def column_type(texts: list[str], units: Mapping[str, Number], limits: Limits) -
         item = DistanceType(units, named[0], declared=len(named) == 1)
     shapes = Counter(form.shape for form in fitting.elements() if form.kind == kind or kind != "dice")
     lists = shapes["list"]
+    slashed = sum(count for text, count in said if _SLASH.search(text))
     # Each of 2/5 and 3/7 could be a fraction, but not a whole column of them.
-    are_pairs = said[1:] and all("/" in text for text, _ in said) and not all(_USUAL_FRACTION.match(t) for t, _ in said)
-    slashed = sum(count for text, count in said if "/" in text)
+    are_pairs = said[1:] and slashed == forms.total() and not all(_USUAL_FRACTION.match(text) for text, _ in said)
     if (lists and max(lists, slashed) > 1) or 2 * lists >= shapes.total() or (are_pairs and kind != "dice"):
         return ListType(item)
     return (SPAN if item is NUMBER else SpanType(item)) if shapes["span"] else item
@@ -77,7 +78,9 @@ def _form(text: str, units: Mapping[str, Number], limits: Limits) -> _Form:
     bare = without_asides(text)
     if BARE_NUMBER.fullmatch(bare):
         return _Form("number")
-    if len(text) > 200 or not re.search("[0-9¼½¾⅐-⅞]|^d[f%]", bare, re.IGNORECASE):
+    if len(text) > 200:
+        return _Form("number" if text[0].isdigit() and not re.search("[a-z]", text) else "text")
+    if text[0] == "[" or not re.search("[0-9¼½¾⅐-⅞]|^d[f%]", bare, re.IGNORECASE):
         return _Form("yes/no" if _fits(YES_NO, text, limits) else "text")
     if SIDELESS_DICE.match(bare):
         return _Form("dice")
@@ -103,8 +106,8 @@ def _form(text: str, units: Mapping[str, Number], limits: Limits) -> _Form:
 def _fits(kind: Type, text: str, limits: Limits) -> bool:
     try:
         read_printed(kind, text, limits)
-    except RuleError:
-        return False
+    except RuleError as error:
+        return error.code == "limit"
     return True
 
 

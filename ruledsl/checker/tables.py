@@ -101,7 +101,7 @@ class Tables:
                 self.report.damaged.add(draft.table)
                 self.report.add(_ragged(line, header))
                 self._require_patience()
-            elif header.line and all(_same_heading(*pair) for pair in zip(line.cells, header.line.cells, strict=True)):
+            elif header.line and all(map(_same_heading, line.cells, header.line.cells)):
                 notes = [f"the first is at {header.line.span.place(line.span)}"]
                 mistake = RuleError("duplicate", "the header is there twice", line.span, "remove this row", notes)
                 self.report.add(mistake)

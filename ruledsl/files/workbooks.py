@@ -45,7 +45,7 @@ def read_workbook(sheet: n.Sheet, name: str, content: bytes, limits: Limits) -> 
 
 
 def _chosen(workbook: CalamineWorkbook, sheet: n.Sheet) -> tuple[str, list[list[object]]]:
-    """The sheet that is named, or else the only one that shows anything."""
+    """The sheet that is named, or else the only one with a table on it. A sheet of notes has none."""
 
     def cells(tab: str) -> list[list[object]]:
         found = workbook.get_sheet_by_name(tab, load_merged_cells=False)
@@ -62,11 +62,12 @@ def _chosen(workbook: CalamineWorkbook, sheet: n.Sheet) -> tuple[str, list[list[
             raise RuleError("bad-table", message, sheet.tab.span, hint, notes)
         return tab, cells(tab)
     shown = (each.name for each in tabs if each.visible == SheetVisibleEnum.Visible)
-    filled = ((tab, grid) for tab in shown if (grid := cells(tab)))
-    first = next(filled, ("", []))
-    if next(filled, None):
+    filled = [(tab, grid) for tab in shown if (grid := cells(tab))]
+    tables = [each for each in filled if sum(len(row) - row.count("") > 1 for row in each[1]) > 1]
+    first, *others = tables or filled or [("", [])]
+    if others:
         hint = f"say which: `from {quoted(sheet.path.text)} sheet {quoted(first[0])}`"
-        raise RuleError("bad-table", f"{quoted(sheet.path.text)} has more than one sheet", None, hint, notes)
+        raise RuleError("bad-table", f"{quoted(sheet.path.text)} has a table on more than one sheet", None, hint, notes)
     return first
 
 

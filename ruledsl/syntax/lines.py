@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
+from operator import sub
 from typing import NamedTuple
 
 from ruledsl.diagnostics import Source, Span
@@ -135,6 +136,10 @@ def last_of_formula(lines: Lines, first: int) -> int:
 def split_row(span: Span) -> n.Row:
     """Cut a table row into cells at its bars or, if it was pasted and has none, at its tabs or its wide gaps."""
     text = span.text
+    if text[0] == text[-1] == "|" and "\\" not in text:  # Nearly every row, and far quicker.
+        parts = text[1:].split("|")[:-1]
+        ends = accumulate(len(part) + 1 for part in parts)
+        return n.Row(span, tuple(map(str.strip, parts)), tuple(map(sub, ends, map(len, map(str.lstrip, parts)))))
     pattern = _CELL if "|" in text else _TABBED_CELL if "\t" in text or "  " not in text else _SPACED_CELL
     cells: list[str] = []
     starts: list[int] = []

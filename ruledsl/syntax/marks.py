@@ -11,13 +11,15 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # Only a cell with one of these goes to the parser, which is slow. So `5*`, `2*3*4` and `max_range` stay as typed.
-_MARKED = re.compile(r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I)
-_SIGNS = re.compile(r"[*`\\<&#\[]|\b_")
+_MARKED = re.compile(
+    r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|\^\w\^|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I
+)
+_SIGNS = re.compile(r"[*_`\\<&#^\[]")
 _EMPHASISED = re.compile(r"[*_]|#+ ")
 # Any other HTML stays text.
 _LAYOUT_TAG = re.compile(r"</?(br|span|small|sub|sup)\b[^>]*>", re.I)
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
-_FOOTNOTE = re.compile(r"\[\^(\w+)\]")
+_FOOTNOTE = re.compile(r"\[\^(\w+)\]|\^(\w)\^")
 _RAISED = str.maketrans("0123456789abcdef", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ")
 _LONGEST = 2000  # The parser's time grows faster than a cell's length.
 
@@ -41,7 +43,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _words(cell: str) -> str:
-    cell = _FOOTNOTE.sub(r"<sup>\1</sup>", _WIKI_LINK.sub(r"\1", re.sub("^##+ ", "", cell)))
+    cell = _FOOTNOTE.sub(r"<sup>\1\2</sup>", _WIKI_LINK.sub(r"\1", re.sub("^##+ ", "", cell)))
     parts = []
     is_raised = False
     for token in _parser().parseInline(cell)[0].children or ():

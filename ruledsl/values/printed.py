@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
-from ruledsl.values.numbers import is_plain_fraction, read_number, show_number
+from ruledsl.values.numbers import bad_value, is_plain_fraction, read_number, show_number
 from ruledsl.values.text import quoted
 from ruledsl.values.types import ListType, Type, Value
 
@@ -21,7 +21,7 @@ _WORDS = rf"{_WORD}(?:{_WORD}|[ .,'&/-])*+"
 _AMOUNT = re.compile(
     rf"""(?P<before>[~≈]?\ ?(?:[$€£¥₡₽₹¢₵]|[x×]|[a-z]{{1,3}}[$.]|cr|(?-i:[A-Z]{{3}})(?=\ ))?)\ ?
     (?P<figure>[-+—]?(?:[0-9.,/⁄ ]*[0-9]\ ?[¼½¾⅐-⅞]?|[¼½¾⅐-⅞]))
-    (?P<after>\ ?(?:[$€£¥₡₽₹¢₵%×°#]|,-|{_WORDS})?)""",
+    (?P<after>\ ?(?:[$€£¥₡₽₹¢₵%×°#]|,-|/?{_WORDS})?)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DIE = r"[0-9]* ?d ?(?:[0-9]+|%|f\b)!?"
@@ -29,13 +29,14 @@ _LABELLED_DICE = re.compile(
     rf"(?P<dice>[-+]?(?:{_DIE}|[0-9]+)(?: ?[-+—] ?(?:{_DIE}|[0-9]+))*+)(?P<label>,? ?{_WORDS}(?:(?<=[a-z])\+\+?)?)?",
     re.IGNORECASE,
 )
-SIDELESS_DICE = re.compile(r"[0-9]+d(?![^\W_]|%)", re.IGNORECASE)
+SIDELESS_DICE = re.compile(r"[12]?[0-9]d(?![^\W_]|%)", re.IGNORECASE)
 _CHANGES_THE_FIGURE = re.compile(
     r"\b(?:or|per|each|plus|minus|times|by|half|halved|twice|doubled?|dozen|hundred|thousand|million)\b|^(?:to|and)\b",
     re.IGNORECASE,
 )
 _RISING = re.compile(r"([0-9]+)(?:(d[0-9]+)(?:\+[0-9]+)?)?[-—]([0-9]+)(d[0-9]+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9]|,[0-9])")
+_PRICE_WITH_A_POINT = re.compile(r"(?=.*[$€£])[$€£ ]*([1-9][0-9]{0,2})\.([0-9]{2}0)[$€£ ]*")
 _SLASHED = re.compile(r"(?<![0-9.])(?<![0-9] )([0-9]+) ?/ ?([0-9]+)")
 _BLANK = re.compile(r"[-—_]*|n/?a|n\.a\.", re.IGNORECASE)
 _NO_FIGURE = re.compile(rf"none|nil|special|spec\.?|varies|variable|var\.|see [\w .]+|\?+|[{_MARKS}]+", re.IGNORECASE)
@@ -50,7 +51,7 @@ _LONGEST = 200  # A longer cell is no figure with a label.
 class Amount(NamedTuple):
     """A number's figure as text, and its label in one spelling: `2 lbs.` is "2" and "lb".
 
-    `is_joined` says that letters which are no known measure touch the figure, as in `8P` or the slip `1O`.
+    `is_joined` says that letters which are no known measure touch the figure, as in `8P`, `2/s` or the slip `1O`.
     """
 
     figure: str
@@ -83,14 +84,16 @@ def without_grouping(text: str) -> str:
 
 def split_amount(text: str) -> Amount | None:
     found = _AMOUNT.fullmatch(without_asides(text)) if len(text) < _LONGEST else None
-    if not found or _CHANGES_THE_FIGURE.search(after := found["after"].strip()) or after in ("k", "K", "M", "d", "D"):
+    after = found["after"].strip() if found else ""
+    if not found or _CHANGES_THE_FIGURE.search(after) or after in ("k", "K", "M") or SIDELESS_DICE.match(text):
         return None
     label = (found["before"].strip("~≈ ") or after).lower().replace(".", "").replace("×", "x")
     label = label.removesuffix("s") if len(label) > 2 else label
     figure = found["figure"].strip()
     if label:  # With a label it is one amount and no list, so a comma groups thousands or is a decimal point.
         figure = re.sub(r"^([0-9]+),([0-9]{1,2})$", r"\1.\2", without_grouping(figure))
-    is_joined = found["after"][:1].isalpha() and found["figure"][-1] != " " and not _MEASURES.fullmatch(label)
+    touches = found["after"][:1].isalpha() and found["figure"][-1] != " " and not _MEASURES.fullmatch(label)
+    is_joined = touches or after[:1] == "/"
     return Amount(figure, label, is_joined)
 
 
@@ -103,8 +106,13 @@ def read_printed(kind: Type, text: str, limits: Limits) -> Value:
     """The value of a cell. A mistake is reported with the cell's whole text."""
     if kind.kind in ("number", "distance", "span") and "/" in text and has_pair(without_asides(text)):
         raise _pair(kind, text, limits)
+    if kind.kind == "number" and (found := _PRICE_WITH_A_POINT.fullmatch(text)):
+        hint = f"write {found[1]}{found[2]} or {found[1]}.{found[2].rstrip('0') or 0}, whichever you mean"
+        raise RuleError("ambiguous-number", f"the point in {quoted(text)} could mean two things", hint=hint)
     if kind.kind == "dice":
         _refuse_span_of_dice(text)
+        if "/" in text and all("d" in part for part in text.lower().split("/")):
+            raise bad_value(text, "one roll of dice", "for several, make the column's type `list of dice`")
     try:
         return kind.read(text, limits)
     except RuleError as error:
@@ -135,7 +143,7 @@ def _figure(kind: Type, text: str, limits: Limits) -> str | list[Value] | None:
         is_notation = label[:1].islower() or SIDELESS_DICE.match(bare) or label.strip() in ("x", "d", "D")
         return found["dice"] if found and not (is_notation or _CHANGES_THE_FIGURE.search(label.strip())) else None
     if kind.kind == "distance":
-        return without_grouping(bare) if not bare[-1].isdigit() else bare
+        return without_grouping(bare) if not bare[-1:].isdigit() else bare
     return bare if kind.kind in ("span", "yes/no") else None
 
 

@@ -58,12 +58,9 @@ class SpanType(Type):
 
     def show(self, value: Value) -> str:
         low, high = value
-        show = self.ends.show
-        if high == inf:
-            return f"{show(low)}+"
-        if low == -inf:
-            return f"{show(high)} or less"
-        return show(low) if low == high else f"{show(low)}-{show(high)}"
+        if high == inf or low == -inf:
+            return f"{self.ends.show(low)}+" if high == inf else f"{self.ends.show(high)} or less"
+        return self.ends.show(low) if low == high else f"{self.ends.show(low).partition(' ')[0]}-{self.ends.show(high)}"
 
 
 SPAN = SpanType()

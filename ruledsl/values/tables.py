@@ -13,6 +13,7 @@ from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.text import Names, fold, listing, quoted, suggestion
 from ruledsl.values.types import NUMBER, TEXT, Domain, NamedType, Type, Value
 
+_REMARK = re.compile(r"(?:[(\[]|_[-+]).*")
 _MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
 _DAY = "(?:[0-2]?[0-9]|3[01])"  # Strict, because 45-70-405 is a cartridge.
 _DATE = re.compile(
@@ -122,8 +123,8 @@ class Table(NamedType):
 
     def column(self, name: str) -> Column:
         position = self.column_names.find(name)
-        if position is None:  # `Weight (kg)` is also just weight.
-            fits = [each for each in self.columns if fold(re.split(r"[(\[]", each.name)[0]) == fold(name)]
+        if position is None:  # `Weight (kg)` is also just weight, and `Long -3` is long.
+            fits = [each for each in self.columns if fold(name) in map(fold, (each.word, _REMARK.sub("", each.name)))]
             if len(fits) != 1:
                 raise self.unknown_column(name)
             return fits[0]
@@ -149,7 +150,8 @@ class Table(NamedType):
         row = self.names.find(text)
         if row is None and "," in text:  # A key with aliases, or `Crossbow, light`, as it is printed.
             first, *others = (self.names.find(part.strip()) for part in text.split(","))
-            row = first if first and all(other and other.key == first.key for other in others) else None
+            if first and all(other and other.key == first.key for other in others):
+                return evolve(first, name=", ".join(each.name for each in (first, *others) if each))
         if row is None:
             raise UnknownRow(self, quoted(text), [text], self.names)
         return row

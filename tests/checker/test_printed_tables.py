@@ -42,6 +42,8 @@ def names(text):
         (["5*", "6†", "7<sup>2</sup>", "8[^1]", "9 (12)", "3¹", "4\\*"], [5, 6, 7, 8, 9, 3, 4]),
         (["30 box", "6 cyl."], [30, 6]),
         (["8P", "6S"], [8, 6]),
+        (["180D", "35D"], [180, 35]),
+        (["2/s", "0.5/s"], [2, HALF]),
         (["250", "1,200"], [250, 1200]),
         (["3", "NA", "---", "None", "Special", "see text", "—*"], [3, *[None] * 6]),
         (["1", "1/2", "3/2"], [1, HALF, 3 * HALF]),
@@ -97,6 +99,11 @@ def test_a_declared_type_reads_printed_cells(heading, cell, value):
         ("v", ["2 lb.", "3 lb.", "8 oz."], "in lb too"),
         ("v: number", ["2 gp", "3 gp", "5 sp"], "in gp too"),
         ("v: distance in ft", ["30/120"], "`list of distance in ft`"),
+        ("v: number", ["800 €", "1.200 €"], "1200 or 1.2"),
+        ("v", ["250", "900", "1.250"], "write 1250"),
+        ("v", ["96", "98", "00"], "write 100"),
+        ("v", ["d6", "d8", "4d6/2d6"], "`list of dice`"),
+        ("v", ["8", "9", "8/tick"], "not a number"),
         ("v: number", ["10/3"], "write 3 1/3"),
         ("v: dice", ["2d+1 pi+"], "2d6+1 pi+"),
         ("v", ["2d6", "3D-3"], "3D6-3"),
@@ -133,6 +140,8 @@ def test_a_house_rule_cannot_change_a_type():
         ("v", "30/120", "0.25", Fraction(1, 4)),
         ("v: dice", "1-4d6", "-4d6+1", "-4d6+1"),
         ("v: dice", "2-7", "-5", "-5"),
+        ("v", "00", "0", 0),
+        ("v", "1.250", "1.25", Fraction(5, 4)),
         ("v: text", "*a*", "\\*a\\*", "*a*"),
     ],
 )
@@ -184,6 +193,13 @@ def test_a_request_does_not_guess(name, code):
     assert caught.value.code == code
 
 
+def test_an_added_name_with_a_comma_is_whole_only_if_it_would_clash():
+    table = "table t\n| name | a |\n| Gnat | 1 |\nend\n"
+    added = "add to t\n| Gnat, snub | 2 |\nend"
+    assert list(rules(table + added).model.tables["t"].choices()) == ["Gnat", "Gnat, snub"]
+    assert list(rules(f'{table}remove "Gnat" from t\n{added}').model.tables["t"].choices()) == ["Gnat", "snub"]
+
+
 def test_only_a_request_may_cut_a_name_short():
     assert mistakes(BOOK + '    x = t["Winchester"].shots')[0].code == "unknown-row"
     assert mistakes("table t\n| name | like: t |\n| Gnat Pistol | Gnat |\nend")[0].code == "unknown-row"
@@ -219,6 +235,8 @@ def test_a_changed_cell_loses_its_old_printed_form():
         ("|a|b|c|\n|Pistols|||\n|Gnat|5|d6|\n|Rifles|||\n|Heron|6|d8|", ["Gnat", "Heron"]),
         ("|a|b|c|\n|none|||\n|vest|5|1|\n|cloak|||\n|plate|6|2|", ["none", "vest", "cloak", "plate"]),
         ("| TL | Weapon | Acc |\n| 5 | Gnat | 1 |\n| 5 | Heron | 2 |", ["Gnat", "Heron"]),
+        ("| Gun | Acc |\n| Gnat, .38 | 1 |\n| Heron, .38 | 2 |", ["Gnat, .38", "Heron, .38"]),
+        ("| Gun | Acc | Damage |\n| Gnat^1^ | 1 | d6 |\n| Heron | 5+3 | d8 |", ["Gnat¹", "Heron"]),
         ("| Gun | Bore |\n| Gnat | 9mm |\n| Gnat | .45 ACP |", ["Gnat (9mm)", "Gnat (.45 ACP)"]),
     ],
 )

@@ -76,14 +76,14 @@ def mistake(path, more=""):
     return only
 
 
-def test_the_only_sheet_with_cells_is_read(saved):
-    ruleset = load(saved(Empty=[], Guns=ROWS))
+def test_the_only_sheet_with_a_table_is_read(saved):
+    ruleset = load(saved(Empty=[], Notes=[["About"], ["Made up"]], Guns=ROWS))
     assert ruleset.tables["t"].rows == READ
     assert ruleset.model.tables["t"].rows[0].cells[3] == 7
 
 
 def test_one_of_several_sheets_must_be_named(saved):
-    path = saved(Armor=[["Name"], ["Vest"]], Guns=ROWS)
+    path = saved(Armor=[["Name", "Stops"], ["Vest", 2]], Guns=ROWS)
     assert load(path, 'sheet "guns"').tables["t"].rows == READ
     assert f'`from "{path.name}" sheet "Armor"`' in mistake(path).hint
     assert mistake(path, 'sheet "Gnus"').hint == 'did you mean "Guns"?'
