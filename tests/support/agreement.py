@@ -285,7 +285,7 @@ def require_same_roll(result, throw):
 
 def require_one_of(answer, failures, request):
     """The answer is one of the failures if there are any, and no error if there are none."""
-    require(not isinstance(answer, ruledsl.RulesetError), "a formula has a mistake", answer)
+    require(getattr(answer, "code", "") not in ("unknown-name", "wrong-type"), "a formula has a mistake", answer)
     expected = set(map(plain, failures))
     if is_error(answer):
         require(plain(answer) in expected, "no roll gives this error", plain(answer), request, expected)

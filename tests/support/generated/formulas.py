@@ -57,7 +57,7 @@ class FormulaWriter:
                 and not (form.by_dice and self.without_dice)
                 and (form.ways == 1 or self.ways * form.ways**self.passes <= MOST_WAYS)
                 and not (self.is_tame and (form.missing or form.failing))
-                and not (self.in_quotes and '"' in form.text)
+                and not (self.in_quotes and ('"' in form.text or "$T" in form.text))
                 and (takes_risk or not (form.failing or (form.missing and not self.guarded)))
             ):
                 if form.missing or not wants_missing:

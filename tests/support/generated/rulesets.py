@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from generated.formulas import FormulaWriter
-from generated.vocabulary import CHANGES, DECLARATIONS, HOUSE_RULES, LADDERS, REQUESTS, Form
+from generated.vocabulary import CHANGES, DECLARATIONS, HOUSE_RULES, LADDERS, REQUESTS, TRAPS, Form
 
 KINDS = "NNNNNNNFFLLLBVMRCTD"
 PARENT = "parent.rules"
@@ -208,7 +208,9 @@ class RulesetWriter(FormulaWriter):
 
     def action(self):
         self.place = "action"
-        lines = self.some_lines(2)
+        trap = not self.is_tame and self.chance(0.2) and self.pick(TRAPS, 1)
+        lines = [f"show trap = {self.write(trap, 1)}"] if trap else []
+        lines += self.some_lines(2)
         for _ in range(self.random.choice([0, 0, 1, 1, 1, 2])):
             lines += self.loop()
         lines += self.definition(shown=True)

@@ -93,6 +93,7 @@ end""",
     "queue": "state queue: list of whole = [1]",
     "twice": "twice(x) = x + x + roll(d2)",
     "chancy": "chancy(x) = gaps[roll(d3)].extra + x",
+    "regardless": "regardless(test, x) = if test then x else x",
     "either": "either(test, x, y) = if test then x else y",
     "rank_of": "ladder rank_of(x) on x\n  up to 1 -> Low\n  up to 3 -> Mid\n  each further 2 add +1\nend",
     "band": """ladder band on range "The band"
@@ -163,6 +164,15 @@ HOUSE_RULES = {
     "cost": ["add to cost\n  ammo > 3 -> 3\nend", "replace cost = 1"],
 }
 
+# Numbers whose odds are easily got wrong, because only some throws meet a gap or an error. Many rulesets show one.
+TRAPS = [
+    *rolling(9, "(zones[rolls(2, d3)].spare[1] otherwise $N)"),
+    *rolling(6, "(either(roll(d2) = 1, $N, chancy(0)) otherwise 0)"),
+    *rolling(3, "((highest(zones[[roll(d3), 2]].spare, 1)[1] + 1) otherwise $N)"),
+    *rolling(12, "sum(regardless((chancy(0) otherwise 0) > 1, rolls(2, d2)))"),
+    *rolling(3, "(6 / roll(dF))", "(if roll(d3) = 1 then spend(3) else $N)"),
+]
+
 NUMBERS = [
     *plain("0", "1", "2", "bonus", "bonus", "bonus", "charge", "share", "shots", "ammo", "heat", "gun.damage"),
     *rolling(2, "roll(d2)", "roll(d2)", "roll(d2)", "twice($N)") * 2,
@@ -173,8 +183,6 @@ NUMBERS = [
     *rolling(60, "min(5, roll(d2!))", "min(4, roll(explode(d2)))"),
     *plain("($N + $N)", "($N - $N + $N)", "(if $F then $N else $N)", "sum($L)", "count($L >= $N)") * 4,
     *plain("($?N otherwise $N)", "($?N otherwise 0)", "($?N otherwise $?N otherwise 0)") * 4,
-    *rolling(9, "(zones[rolls(2, d3)].spare[1] otherwise $N)", "(either(roll(d3) = 1, $N, chancy(0)) otherwise 0)"),
-    *rolling(3, "((highest(zones[[roll(d3), $W]].spare, 1)[1] + 1) otherwise 0)"),
     *plain("($N * $N)", "($N / 2)", "($N * 2 / 3)", "($N * 1000)", "(-$N)", "abs($N)", "($N ^ $W)", "(2 ^ -$W)"),
     *plain("max($N, $N)", "min($N, $N, $N)", "max($L, 0)", "min($L, 9)", "max($D)", "min($D)", "sum($N, $L)"),
     *plain("round($N / 2)", "round_up($N / 3)", "round_down($N / 2)", "remainder($N, 2)", "remainder($N, -3)"),
