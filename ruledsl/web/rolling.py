@@ -28,6 +28,7 @@ class Rolling:
         self._obstacle = obstacle
         self._played: Played | None = None
         self._answers: tuple[str, ...] = ()  # The real dice so far, of a roll that needs more.
+        self._rolled_at: object = None
         self._is_answering = False
         self._last_was_answer = False
         with html.section(**{"aria-label": "Roll"}).classes("card roll"):
@@ -54,7 +55,7 @@ class Rolling:
     def follow(self, played: Played) -> None:
         before, self._played = self._played, played
         self._shot.set_text(shot_name(played.form))
-        if not before or (before.draft.text, before.saved) != (played.draft.text, played.saved):
+        if self._rolled_at != self._stage.moment:
             self.notice.show(None)
             self._ask(None)  # The dice so far were for another shot.
         if not before or (before.log, before.form.shooters) != (played.log, played.form.shooters):
@@ -83,6 +84,7 @@ class Rolling:
             outcome = self._obstacle() or await self._stage.take(partial(steps.roll, answers), self._catch_up)
         finally:
             self._is_answering = False
+        self._rolled_at = self._stage.moment
         self.notice.show(outcome if isinstance(outcome, Problem) else None)
         if typed and not isinstance(outcome, Problem):
             self._ask(outcome, answers)

@@ -44,6 +44,11 @@ class Stage:
         self._turn = asyncio.Lock()
         self._waiting = 0
 
+    @property
+    def moment(self) -> object:
+        """Equal for as long as neither the text nor the scene changes."""
+        return self.draft and self.draft.text, self._saved
+
     def start(self, step: Step, then: Callable[[Any], None] = lambda _: None) -> None:
         async def run() -> None:
             then(await self.take(step))
