@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from math import inf
 
 from ruledsl.checker.report import Report
 from ruledsl.checker.table_drafts import Draft, DraftTable
@@ -21,6 +22,7 @@ from ruledsl.values.printed import (
     without_asides,
     without_grouping,
 )
+from ruledsl.values.spans import SPAN, SpanType, distance_spans
 from ruledsl.values.tables import SPREADSHEET_HINT, Column, OddCell, Table, looks_like_date
 from ruledsl.values.text import quoted
 from ruledsl.values.types import NUMBER, YES_NO, DistanceType, Domain, ListType, NumberType, Value, item_type
@@ -54,8 +56,12 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
         for position in draft.header.places.keys() | draft.header.defaults.keys() | draft.edits.keys():
             by_column[position].append(draft)
     first = len(table.keys)
-    for position in drafts.untyped:
-        table.columns[position] = table.columns[position]._replace(domain=Domain(drafts.column_type(position, units)))
+    for column in table.columns[first:]:
+        if column.position in drafts.untyped:
+            table.columns[column.position] = column._replace(domain=Domain(drafts.column_type(column.position, units)))
+        elif column.domain.type is SPAN:
+            in_units = distance_spans((draft.text(column.position) for draft in by_column[column.position]), units)
+            table.columns[column.position] = column._replace(domain=Domain(in_units or SPAN))
     readers = [_ColumnReader(each, by_column[each.position], report, limits) for each in table.columns[first:]]
     defaults = [reader.read_default(drafts) for reader in readers]
     values = [value for value, _ in defaults]
@@ -66,9 +72,20 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
     for reader in readers:
         reader.fill()
         table.columns[reader.column.position] = reader.with_mistakes_reported(drafts)
+    spans = {each.position: kind for each in table.columns[first:] if isinstance(kind := each.domain.type, SpanType)}
     for draft in entered:
+        if len(spans) > 1:
+            _close_gaps(draft.rows[0].cells, spans)
         for alias in draft.rows[1:]:
             alias.cells[first:] = draft.rows[0].cells[first:]
+
+
+def _close_gaps(cells: list[Value], spans: Mapping[int, SpanType]) -> None:
+    """In a row with the bands 0-4 and 5-12, the second also takes 4.5."""
+    ends = {cells[position].high for position in spans if cells[position]}
+    for position, kind in spans.items():
+        if cells[position] and cells[position].low - kind.step in ends and cells[position].low > -inf:
+            cells[position] = cells[position]._replace(reach=kind.step)
 
 
 class _ColumnReader:

@@ -1,6 +1,7 @@
 """Reads the key cells of tables, and builds the indexes that find a row by them."""
 
 import re
+from collections.abc import Mapping
 from itertools import product
 from math import inf, prod
 
@@ -9,16 +10,19 @@ from ruledsl.checker.table_cells import explained
 from ruledsl.checker.table_drafts import Draft, DraftTable
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
-from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.numbers import Number
+from ruledsl.values.spans import SPAN, Intervals, SpanType, distance_spans
 from ruledsl.values.tables import SPREADSHEET_HINT, Exact, Index, Row, Table, looks_like_date
 from ruledsl.values.text import Names, fold, quoted
-from ruledsl.values.types import ANYTHING, NUMBER, TEXT, Domain, TextType, Type, Value
+from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, TextType, Type, Value
 
+_IS_A_SPAN = re.compile(r"^[a-z≤≥<>]|[^e][-+—]| to | or ", re.IGNORECASE)
 _FRACTION = re.compile(r"0\.[0-9]+")
 
 
 class Keys:
-    def __init__(self, drafts: list[DraftTable], report: Report, limits: Limits) -> None:
+    def __init__(self, drafts: list[DraftTable], units: Mapping[str, Number], report: Report, limits: Limits) -> None:
+        self.units = units
         self.report = report
         self.limits = limits
         self._waiting = {draft.table: draft for draft in drafts if draft.table.columns}
@@ -37,6 +41,9 @@ class Keys:
 
     def _enter_table(self, drafts: DraftTable) -> None:
         table = drafts.table
+        # Bands of distance depend on their neighbours, so they are entered as names and read when all are there.
+        banded = {at: kind for at in range(len(table.keys)) if (kind := self._distance_bands(drafts, at))}
+        table.keys = tuple(TEXT if at in banded else kind for at, kind in enumerate(table.keys))
         table.index = _new_index(table.keys[0])
         # While one of these has a mistake in its type, there is no telling what the key is.
         keys_known = all(column.domain.type is not ANYTHING for column in table.columns[:2])
@@ -52,8 +59,24 @@ class Keys:
                 self.report.damaged.add(table)
                 if error.code == "limit":
                     break
+        for position, kind in banded.items():
+            table.columns[position] = table.columns[position]._replace(domain=Domain(TEXT))
+            try:
+                view = table.with_span_key(position, kind, self.limits)
+                table.keys, table.index = view.keys, view.index
+            except RuleError as error:
+                self.report.add(error.at(table.columns[position].span))
+                self.report.damaged.add(table)
         if table.keys == (TEXT,):
             table.columns[0] = table.columns[0]._replace(domain=Domain(TextType(table.choices())))
+
+    def _distance_bands(self, drafts: DraftTable, position: int) -> SpanType | None:
+        """The type of a key that is declared as a span and names units, or as a distance and holds spans."""
+        kind = drafts.table.keys[position]
+        texts = (draft.text(position) for draft in drafts.rows)
+        if isinstance(kind, DistanceType):
+            return SpanType(kind) if any(map(_IS_A_SPAN.search, texts)) else None
+        return distance_spans(texts, self.units) if kind is SPAN else None
 
     def _enter(self, table: Table, draft: Draft) -> None:
         keys = [self._keys(kind, draft, position) for position, kind in enumerate(table.keys)]

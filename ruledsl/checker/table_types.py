@@ -79,7 +79,7 @@ def _form(text: str, units: Mapping[str, Number], limits: Limits) -> _Form:
     if BARE_NUMBER.fullmatch(bare):
         return _Form("number")
     if len(text) > 200:
-        return _Form("number" if text[0].isdigit() and not re.search("[a-z]", text) else "text")
+        return _Form("number" if text[0].isdigit() and not re.search("[a-z]{2}", text) else "text")
     if text[0] == "[" or not re.search("[0-9¼½¾⅐-⅞]|^d[f%]", bare, re.IGNORECASE):
         return _Form("yes/no" if _fits(YES_NO, text, limits) else "text")
     if SIDELESS_DICE.match(bare):

@@ -42,7 +42,7 @@ class Tables:
             untyped = any(column.domain.type is ANYTHING for column in table.columns)
             if len(self.report.diagnostics) > mistakes or untyped or not (complete and table.columns):
                 self.report.damaged.add(table)
-        Keys(drafts, self.report, self.limits).enter_all()
+        Keys(drafts, self.model.units, self.report, self.limits).enter_all()
         for draft in drafts:
             fill_cells(draft, self.model.units, self.report, self.limits)
 

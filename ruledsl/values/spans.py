@@ -2,6 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from math import inf
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,22 +11,32 @@ from typing import NamedTuple
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import Number, bad_value
-from ruledsl.values.types import NUMBER, Type, Value
+from ruledsl.values.types import NUMBER, DistanceType, Type, Value
+from ruledsl.values.units import find_unit
 
 _SPAN = re.compile(
-    r"""(?:up\ to|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
+    r"""(?:up\ to|within|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
       | (?P<low>[-+—]?[^-+—]+?)
         (?: (?:[-—]|\.\.|\ to\ )(?P<high>.+) | (?P<more>\+|\ or\ more) | (?P<less>\ or\ less) )?""",
     re.VERBOSE,
 )
+_OVER = re.compile(r"^(?:over|beyond|past|more than|>(?!=))", re.IGNORECASE)
+_HIGH = itemgetter(1)
 _UNIT = re.compile(r"""(?<=[0-9¼½¾+]) ?(?!to\b|or\b)([^\W\d_¼½¾]+\.?|['"])""")
 
 
 class Interval(NamedTuple):
-    """The numbers from `low` to `high`, both included. An open end is infinite."""
+    """The numbers from `low` to `high`, both included. An open end is infinite.
+
+    Where 5-12 follows 0-4 in a row of bands, it also takes what lies between them: its `reach` below `low` is 1.
+    """
 
     low: Number | float
     high: Number | float
+    reach: Number = 0
+
+    def covers(self, number: Number) -> bool:
+        return number <= self.high and (number >= self.low or number > self.low - self.reach)
 
 
 class SpanType(Type):
@@ -38,7 +50,7 @@ class SpanType(Type):
 
     def parse(self, text: str, limits: Limits) -> Value:
         words, unit = text.lower(), ""
-        if self.ends.kind == "distance" and (named := _UNIT.findall(words[:200])):
+        if self.ends.kind == "distance" and (named := _UNIT.findall(words[:200])):  # `50+ m` is `50 m+`.
             words, unit = re.sub(r"\+ ?[^\d\s]+$", "+", words), named[-1]
         found = _SPAN.fullmatch(words) if len(text) < 200 else None
         parts = found.groupdict() if found else {"low": text}
@@ -52,12 +64,17 @@ class SpanType(Type):
         is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
         return Interval(-inf if is_most else low, inf if is_least else high)
 
+    @property
+    def step(self) -> Number:
+        """The smallest gap that a book prints between two spans: 1, or one of their unit."""
+        return self.ends.units[self.ends.unit] if isinstance(self.ends, DistanceType) else 1
+
     def _end(self, text: str, unit: str, limits: Limits) -> Value:
         """In `7-12 m`, the one unit stands for both ends."""
         return self.ends.parse(text.strip() + (unit if unit and not _UNIT.search(text) else ""), limits)
 
     def show(self, value: Value) -> str:
-        low, high = value
+        low, high, _ = value
         if high == inf or low == -inf:
             return f"{self.ends.show(low)}+" if high == inf else f"{self.ends.show(high)} or less"
         return self.ends.show(low) if low == high else f"{self.ends.show(low).partition(' ')[0]}-{self.ends.show(high)}"
@@ -69,7 +86,8 @@ SPAN = SpanType()
 class Intervals:
     """Finds a thing by a number inside its interval. Intervals may share an end, which belongs to the lower one."""
 
-    def __init__(self) -> None:
+    def __init__(self, kind: SpanType = SPAN) -> None:
+        self.kind = kind
         self.intervals: list[Interval] = []
         self.things: list[Value] = []
 
@@ -87,4 +105,34 @@ class Intervals:
         return self.things[place] if place < len(self.things) and self.intervals[place].low <= number else None
 
 
-_HIGH = itemgetter(1)
+def distance_spans(texts: Iterable[str], units: Mapping[str, Number]) -> SpanType | None:
+    """The type of some spans, if they name a unit of distance."""
+    for text in texts:
+        for word in _UNIT.findall(text[:200].lower()):
+            with suppress(RuleError):
+                return SpanType(DistanceType(units, find_unit(word, units), declared=False))
+    return None
+
+
+def bands(kind: SpanType, named: Mapping[str, Value], limits: Limits) -> Intervals:
+    """Finds things by the spans that their names give.
+
+    Distances have no gaps: each band starts where the one before it ends, so 6.5 m is in `7-12 m`.
+    """
+    is_gapless = kind.ends.kind == "distance"
+    spans = {name: kind.parse(_OVER.sub("≥", name) if is_gapless else name, limits) for name in named}
+    index = Intervals(kind)
+    before = None
+    for name in sorted(spans, key=lambda name: (spans[name].high, spans[name].low)):
+        low, high, _ = spans[name]
+        if before is not None:
+            end = spans[before].high
+            if high == end or (-inf < low < end if is_gapless else low <= end):
+                hint = "change one of them so that they only meet"
+                raise RuleError("overlap", f"{before} and {name} cover some of the same ground", hint=hint)
+            low = end if is_gapless else low
+        elif is_gapless and low == high:
+            low = -inf
+        index.add(Interval(low, high), named[name])
+        before = name
+    return index

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from attrs import evolve, field, frozen
 
 from ruledsl.diagnostics import Diagnostic, NotGiven, RuleError, Span
 from ruledsl.limits import Limits
-from ruledsl.values.spans import SPAN, Intervals
+from ruledsl.values.spans import Intervals, SpanType, bands
 from ruledsl.values.text import Names, fold, listing, quoted, suggestion
-from ruledsl.values.types import NUMBER, TEXT, Domain, NamedType, Type, Value
+from ruledsl.values.types import TEXT, Domain, NamedType, Type, Value
 
 _REMARK = re.compile(r"(?:[(\[]|_[-+]).*")
 _MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
@@ -119,7 +120,26 @@ class Table(NamedType):
     @property
     def lookup_types(self) -> tuple[Type, ...]:
         """What goes between the brackets of `table[...]`."""
-        return tuple(NUMBER if key.kind == "span" else key for key in self.keys)
+        return tuple(key.ends if isinstance(key, SpanType) else key for key in self.keys)
+
+    def with_span_key(self, position: int, kind: SpanType, limits: Limits) -> "Table":
+        """The same rows, with a key of names such as `up to 6 m` read as spans."""
+
+        def banded(index: Index, depth: int) -> Index:
+            if depth == position:
+                assert not isinstance(index, Intervals)
+                return bands(kind, index.exact, limits)
+            outer = copy(index)
+            if isinstance(outer, Intervals):
+                outer.things = [banded(inner, depth + 1) for inner in outer.things]
+            else:
+                outer.exact = {key: banded(inner, depth + 1) for key, inner in outer.exact.items()}
+            return outer
+
+        view = copy(self)
+        view.keys = (*self.keys[:position], kind, *self.keys[position + 1 :])
+        view.index = banded(self.index, 0)
+        return view
 
     def column(self, name: str) -> Column:
         position = self.column_names.find(name)
@@ -178,14 +198,14 @@ class UnknownRow(NotGiven):
 
     def _known(self) -> Iterable[str]:
         if isinstance(self._index, Intervals):
-            return map(SPAN.show, self._index.intervals)
+            return map(self._index.kind.show, self._index.intervals)
         return (key if isinstance(key, str) else self.table.keys[0].show(key) for key in self._index.exact)
 
     @cached_property
     def hint(self) -> str:  # type: ignore[override]
         text = self._keys[-1]
         if isinstance(self._index, Intervals):
-            return "no row covers that number"
+            return f"no row covers that {self._index.kind.ends.kind}"
         lost_its_zero = text.startswith("0.") and text[1:] in (name.rstrip("0") for name in self._known())
         return SPREADSHEET_HINT if lost_its_zero or looks_like_date(text) else suggestion(text, self._known())
 
