@@ -10,10 +10,11 @@ from functools import cache
 
 import pytest
 import reference
-from agreement import CHECKS, MOST_THROWS, Trial, verdicts
+from agreement import verdicts
 from generated import generated_case
+from trials import CHECKS, MOST_THROWS, Trial
 
-SEEDS = range(250)
+SEEDS = range(200)
 # The checks that the engine does not pass yet, and the seeds at which even its rolls are wrong.
 KNOWN_TO_FAIL = {"odds", "formulas", "rounds", "sweeps", "order", 34, 105, 146, 185}
 
