@@ -49,12 +49,17 @@ class TableInfo(NamedTuple):
     rows: tuple[tuple[str, ...], ...]
 
 
+def inputs_read(binding: Binding) -> tuple[str, ...]:
+    """The inputs that a definition or a default is worked out from, however indirectly."""
+    reads = (each.data for each in reachable([binding.term] if binding.term else []) if each.op == "name")
+    return tuple(dict.fromkeys(read.name for read in reads if read.kind in INPUT_KINDS))
+
+
 def input_info(binding: Binding) -> InputInfo:
     assert binding.domain
     kind, least, most = binding.domain
     item, term = getattr(kind, "item", kind), binding.term
     written = binding.node.value if isinstance(binding.node, n.Input) else None
-    reads = [each.data for each in reachable([term] if term else []) if each.op == "name"]
     return InputInfo(
         name=binding.name,
         kind=binding.kind,
@@ -68,7 +73,7 @@ def input_info(binding: Binding) -> InputInfo:
         most=None if most is None else item.show(most),
         default=kind.show(term.data) if term and term.op == "const" else None,
         default_formula=" ".join(written.span.text.split()) if written and term and term.op != "const" else None,
-        default_reads=tuple(dict.fromkeys(read.name for read in reads if read.kind in INPUT_KINDS)),
+        default_reads=inputs_read(binding),
     )
 
 

@@ -5,14 +5,16 @@ row       one such choice, under its first name
 slot      the place of one value in a scene
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ruledsl.api.info import InputInfo, input_info
+from ruledsl.api.info import InputInfo, input_info, inputs_read
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.checker.model import Scope
 from ruledsl.diagnostics import RuleError
+from ruledsl.syntax import nodes as n
 from ruledsl.values.tables import Table
 from ruledsl.values.text import Names
 from ruledsl.values.types import DistanceType, Domain
@@ -64,8 +66,19 @@ class Layout:
             read = (each for each in holders if each in info.default_reads and info.kind != "option")
             holder = next(read, self.main_holder if info.kind == "state" else "")
             self.inputs[name] = Input(info, binding.domain, "" if info in shared else scope.name, holder)
+        for name, reads in _overrides(scope):
+            self._hold_override(name, reads, holders)
         self._names = Names(self.inputs.items())
         self._starts = lru_cache(256)(lambda holder, row: self.values({holder: row} if row else {}))
+
+    def _hold_override(self, name: str, reads: set[str], holders: list[str]) -> None:
+        """An input that only overrides what one row decides belongs to that row, as if that were its default."""
+        own = self.inputs.get(name)
+        owners = {self.inputs[each].holder or each for each in reads if self.inputs[each].info.kind != "option"}
+        if own and own.info.kind == "input" and not own.holder and name != self.main_holder and len(owners) == 1:
+            (owner,) = owners
+            if owner in holders and owner != name:
+                self.inputs[name] = own._replace(holder=owner)
 
     @cached_property
     def used(self) -> dict[str, Input]:
@@ -147,10 +160,28 @@ class Layout:
 
 
 def layout_of(rules: Ruleset, action: str) -> Layout:
-    return _layout(rules, rules.model.actions.get(action) or rules.find_action(action).scope)
+    layouts, scope = _layouts(rules), rules.model.actions.get(action) or rules.find_action(action).scope
+    if scope not in layouts:
+        layouts[scope] = Layout(rules, scope)
+    return layouts[scope]
 
 
-_layout = lru_cache(16)(Layout)
+@lru_cache(2)  # A ruleset, and the one that it is compared with.
+def _layouts(rules: Ruleset) -> dict[Scope, Layout]:
+    return {}
+
+
+def _overrides(action: Scope) -> Iterator[tuple[str, set[str]]]:
+    """For each definition like `reach = max_range otherwise weapon.range`: the first name, and the other inputs read.
+
+    A file's input must have one owner in all actions, so an action's definitions count only for its own inputs.
+    """
+    for scope in action.outwards():
+        for binding in scope.names.values():
+            match binding.node:
+                case n.Definition(value=n.Chain(operands=[n.Name(name=name), *_], operators=["otherwise", *_])):
+                    if name in scope.names:
+                        yield name, set(inputs_read(binding)) - {name}
 
 
 def _free_rows(infos: list[InputInfo]) -> list[str]:

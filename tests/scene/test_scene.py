@@ -121,6 +121,8 @@ def test_an_action_that_only_changes_a_state_still_names_the_gun(scene):
         ('input a: guns = "Rifle"\ninput n: whole = a.size\nstate s: whole = 0', {"s": "a", "n": "a"}),
         ("input a: guns\ninput b: loads\nstate s: whole = a.size\nstate t: whole = b.bonus", {"s": "a", "t": "b"}),
         ('input a: one of "x", "y"\nstate s: whole = if a = "x" then 1 else 2', {"s": "a"}),
+        ("input a: guns\ninput n: whole\nm = n otherwise a.size", {"n": "a"}),
+        ("input a: guns\ninput far: whole\ninput n: whole\nm = n otherwise a.size + far", {"n": ""}),
         ("input n: whole\nstate s: whole = n", {"s": ""}),
     ],
 )
@@ -128,6 +130,13 @@ def test_what_holds_a_value_follows_from_types_and_defaults(lines, holders):
     rules = ruledsl.loads(f"{TEXT[: TEXT.index('input')]}{lines}\naction attack\nshow x = {' + '.join(holders)}\nend")
     form = fields(Scene(rules))
     assert {name: form[name].holder for name in holders} == holders
+
+
+def test_a_caliber_that_overrides_a_guns_own_stays_with_that_gun():
+    scene = Scene(bundled("villains-vigilantes"))
+    scene.set(weapon="Colt 45", caliber="9mm")
+    scene.set(weapon="M16")
+    assert "caliber" not in scene.request
 
 
 def test_undo_takes_back_rolls_resets_and_removals(scene):
