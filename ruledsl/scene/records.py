@@ -36,8 +36,13 @@ class LogEntry(NamedTuple):
     seed: int | None = None
     rows: tuple[tuple[str, tuple[str, ...] | None, str], ...] = ()
 
+    @property
+    def who(self) -> str:
+        """Who did what, with which gun."""
+        return ", ".join(filter(None, [self.shooter, label(self.action), self.holding]))
+
     def __str__(self) -> str:
-        return f"{', '.join(filter(None, [self.shooter, label(self.action), self.holding]))}: {self.headline}"
+        return f"{self.who}: {self.headline}"
 
 
 @define

@@ -32,9 +32,12 @@ class FormPanel:
         self._cells_typed = False
         with html.div().classes("actions") as self._top:
             with html.div().classes("fields"):
-                self._actions = list_field("Action", {}, None, lambda action: self._choose(action=action))
-                self._shooters = list_field("Shooter", {}, None, lambda name: self._choose(shooter=name), adds=True)
-            self._about = ui.label().classes("help")
+                with html.div().classes("field"):
+                    self._actions = list_field("Action", {}, None, lambda action: self._choose(action=action))
+                    self._about = ui.label().classes("help")
+                with html.div().classes("field"):
+                    self._shooters = list_field("Shooter", {}, None, lambda name: self._choose(shooter=name), adds=True)
+                    _help(self._shooters, "Type a name to add one")
             self._remove = button("Remove this shooter", None, self._remove_shooter).classes("small")
         self._misfits = html.div()
         self._inputs = html.div()

@@ -115,16 +115,16 @@ class Rolling:
 
     def _show_latest(self, entry: LogEntry, remark: str = "") -> None:
         with self._latest.clear():
-            html.div(entry.headline if entry.action else str(entry)).classes("headline")
-            self._explain(entry, remark)
+            html.div(" · ".join(filter(None, [remark, self._named(entry).who]))).classes("help caption")
+            html.div(entry.headline).classes("headline")
+            self._explain(entry)
 
-    def _explain(self, entry: LogEntry, remark: str = "") -> None:
+    def _explain(self, entry: LogEntry) -> None:
         if entry.action:
             _table(entry)
             given = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in entry.request)
             dice = "your dice" if entry.seed is None else f"seed {entry.seed}"
-            parts = [remark, self._named(entry).shooter, label(entry.action), given, dice]
-            html.div(" · ".join(filter(None, parts))).classes("help")
+            html.div(" · ".join(filter(None, [given, dice]))).classes("help")
 
 
 def _table(entry: LogEntry) -> None:

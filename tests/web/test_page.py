@@ -149,7 +149,7 @@ def test_a_gun_named_with_html_stays_text(bench):
     text = GUNS.replace("| Pistol |", f"| {name} |").replace("weapon=Pistol", f'weapon="{name}"')
     page = bench.open(text.replace("Test guns", name).replace("The gun", name).replace("A four hits", name)).page
     expect(page.locator(".title")).to_have_text(name)
-    expect(page.locator(".field .help:not(.origin)").first).to_have_text(name)
+    expect(page.locator(".field.wide .help:not(.origin)").first).to_have_text(name)
     bench.choose("Weapon", "Rifle")
     bench.choose("Weapon", name)
     bench.roll("6")

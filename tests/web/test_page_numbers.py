@@ -126,6 +126,17 @@ def test_real_dice_are_asked_for_one_roll_at_a_time(bench):
     expect(bench.field("Ammo")).to_have_value("1")
 
 
+def test_an_edit_to_a_magazine_sets_the_rounds_aside_until_it_is_undone(bench):
+    bench.open().roll("4")
+    expect(bench.field("Ammo")).to_have_value("1")
+    bench.editor.press("Control+a")
+    bench.page.keyboard.insert_text(GUNS.replace("| 2   ", "| 6   "))
+    expect(bench.page.locator(".misfits")).to_contain_text("the rules now start it at 6")
+    expect(bench.field("Ammo")).to_have_value("")
+    bench.editor.press("Control+z")
+    expect(bench.field("Ammo")).to_have_value("1")
+
+
 def test_a_list_whose_default_is_worked_out_shows_its_choice(bench):
     bench.open(at="rulesets/cypher").search("Weapon", "smg")
     expect(bench.shown_in("Mode")).to_contain_text("burst (default)")
