@@ -26,6 +26,14 @@ def last_line(tab):
     return tab.page.locator(".cm-line").last
 
 
+def two_edited_tabs(bench):
+    tabs = [another_tab(bench.open(at="rulesets"))]
+    write(tabs[0], 1, "2")
+    tabs.append(another_tab(bench))
+    write(tabs[1], 1, "5")
+    return tabs
+
+
 def closed(tabs, order):
     for place in order:
         tabs[place].page.close()
@@ -33,10 +41,7 @@ def closed(tabs, order):
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_two_tabs_with_different_edits_both_survive(bench, order):
-    tabs = [another_tab(bench.open(at="rulesets"))]
-    write(tabs[0], 1, "2")
-    tabs.append(another_tab(bench))
-    write(tabs[1], 1, "5")
+    tabs = two_edited_tabs(bench)
     closed(tabs, order)
 
     bench.open()
@@ -56,10 +61,7 @@ def test_two_tabs_with_different_edits_both_survive(bench, order):
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_an_idle_tab_does_not_bring_its_draft_back_over_a_saved_file(bench, order):
-    tabs = [another_tab(bench.open(at="rulesets"))]
-    write(tabs[0], 1, "2")
-    tabs.append(another_tab(bench))
-    write(tabs[1], 1, "5")
+    tabs = two_edited_tabs(bench)
     tabs[1].press("Save")
     expect(tabs[1].status).to_have_text("Saved")
     closed(tabs, order)
