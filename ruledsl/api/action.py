@@ -1,18 +1,25 @@
 """One action of a loaded ruleset, with the programs that run it. They are compiled when first needed."""
 
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from ruledsl.checker.checker import check_query, check_totals_query, query_scope
-from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.model import Model
+from ruledsl.compiler.failures import RAISING, Failed
 from ruledsl.diagnostics import Source, Span
-from ruledsl.engine.likeness import SweptProgram
+from ruledsl.engine import sources
 from ruledsl.engine.program import Program
-from ruledsl.engine.recording import Recorder
-from ruledsl.engine.requests import RequestReader
+from ruledsl.engine.requests import RequestReader, Values
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import plain
+from ruledsl.values.types import Value
+
+if TYPE_CHECKING:
+    from ruledsl.api.odds import Questions
 
 
 class Action:
@@ -20,21 +27,20 @@ class Action:
         self.model = model
         self.scope = scope
         self.limits = limits
-        self.queried = lru_cache(32)(self._queried)
-        self.swept = lru_cache(32)(self._swept)
-        self.totalled = lru_cache(32)(self._totalled)
+        self.program = Program(scope, limits)
+        self.exports = {name: (place, scope.outputs[name].type.export) for name, place in self.program.outputs.items()}
+        self.questions = lru_cache(32)(self._questions)
 
     @cached_property
     def reader(self) -> RequestReader:
-        return RequestReader(self.scope, lambda row, values: self.program.input(row, values), self.limits)
+        return RequestReader(self.scope, self._default, self.limits)
 
-    @cached_property
-    def program(self) -> Program:
-        return Program(self.scope, self.limits)
+    def inputs(self, values: Values) -> dict[Binding, Value]:
+        """What a request or a default gives for each input, or else a `Failed`."""
+        return dict(zip(self.reader.slots, self.program.inputs(sources.Source(self.limits), *values), strict=True))
 
-    @cached_property
-    def recorder(self) -> Program:
-        return Program(self.scope, self.limits, kind=Recorder)
+    def _default(self, binding: Binding, values: Values) -> Value:
+        return RAISING[Failed].value(self.inputs(values)[binding])
 
     def check(self, formula: n.Node) -> Term:
         return check_query(self.model, query_scope(self.scope), formula, self.limits)
@@ -45,19 +51,15 @@ class Action:
         node: n.Node = shared_parser().parse(Span(Source("formula", text), 0, len(text)), "formula", self.limits)
         return node
 
-    def _queried(self, formulas: tuple[str, ...]) -> Program:
-        """A program that can also work out these formulas about the results."""
-        return Program(self.scope, self.limits, self._terms(formulas))
+    def check_text(self, formula: str) -> Term:
+        return self.check(self._parse(formula))
 
-    def _swept(self, formulas: tuple[str, ...]) -> SweptProgram:
-        return SweptProgram(self.scope, self.limits, self._terms(formulas))
+    def check_totals(self, formula: str) -> Binding:
+        """Check a formula about the totals of several rounds."""
+        return check_totals_query(self.model, self.scope, self._parse(formula), self.limits)
 
-    def _terms(self, formulas: tuple[str, ...]) -> dict[str, Term]:
-        return {formula: self.check(self._parse(formula)) for formula in formulas}
+    def _questions(self, formulas: tuple[str, ...], over_rounds: bool) -> "Questions":
+        """What gives the odds of these formulas or, with none, of the outputs."""
+        from ruledsl.api.odds import questions  # A roll does not pay for this import.
 
-    def _totalled(self, formulas: tuple[str, ...]) -> tuple[Program, dict[str, Binding]]:
-        """The same, for formulas about the totals of several rounds."""
-        checked = {
-            text: check_totals_query(self.model, self.scope, self._parse(text), self.limits) for text in formulas
-        }
-        return Program(self.scope, self.limits, formulas=checked), checked
+        return questions(self, formulas, over_rounds)

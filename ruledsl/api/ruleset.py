@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePath
+from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
 from ruledsl.api.action import Action
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
-from ruledsl.api.odds import Odds
 from ruledsl.api.outline import Part, outline
-from ruledsl.api.result import Faces, Prepared, Result
+from ruledsl.api.result import Faces, Prepared, Result, odds, roll
 from ruledsl.checker.checker import check_ruleset
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
@@ -23,6 +23,9 @@ from ruledsl.syntax import nodes as n
 from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
 
+if TYPE_CHECKING:
+    from ruledsl.api.odds import Odds
+
 Request = Mapping[str, object]
 
 
@@ -34,8 +37,6 @@ class Ruleset:
     model: Model
     limits: Limits
     _actions: Names[Action] = field(init=False)
-    # The last request, kept ready in case it comes again. It is replaced whole, and changes no result.
-    _recent: list[tuple[str, Request, Prepared | None]] = field(init=False, factory=lambda: [("", {}, None)])
 
     @_actions.default
     def _make_actions(self) -> Names[Action]:
@@ -116,23 +117,13 @@ class Ruleset:
         self, action: str, request: Request | None = None, *, seed: int | None = None, dice: Faces | None = None
     ) -> Result:
         """Roll an action. Raises `Refused` if the rules forbid it, and `RuleError` if the request is wrong."""
-        return self._ready(action, {**request} if request else {}).roll(seed, dice)
-
-    def _ready(self, action: str, request: dict[str, object]) -> Prepared:
-        """The last prepared request if this is the same again. The types are compared too, since `True == 1`."""
-        last_action, last, prepared = self._recent[0]
-        is_equal = request == last and action == last_action
-        if prepared and is_equal and [*map(type, request.values())] == [*map(type, last.values())]:
-            return prepared
-        prepared = Prepared(self._actions.exact.get(action) or self.find_action(action), request)
-        if list in map(type, request.values()):  # The caller may change a list afterwards.
-            request = {key: [*value] if type(value) is list else value for key, value in request.items()}
-        self._recent[0] = action, request, prepared
-        return prepared
+        found = self._actions.exact.get(action) or self.find_action(action)
+        return roll(found, found.reader.read(request or {}), seed, dice)
 
     def attack(self, /, *, seed: int | None = None, dice: Faces | None = None, **request: object) -> Result:
         """`run("attack", request)`, with the request as keywords."""
-        return self._ready("attack", request).roll(seed, dice)
+        found = self._actions.exact.get("attack") or self.find_action("attack")
+        return roll(found, found.reader.read(request), seed, dice)
 
     def odds(
         self,
@@ -143,12 +134,15 @@ class Ruleset:
         of: str | Iterable[str] = (),
         repeat: int = 1,
         **inputs: object,
-    ) -> Odds:
+    ) -> "Odds":
         """Exact odds of the action's outputs, or `of` formulas over them. The request is a mapping, keywords or both.
 
         With `repeat`, the action is done that many times with its state carried, and the outputs are totals.
         """
-        return self.prepare(action, {**request, **inputs} if request else inputs).odds(of, repeat)
+        found = self._actions.exact.get(action) or self.find_action(action)
+        return odds(
+            found, found.reader.read({**request, **inputs} if request and inputs else request or inputs), of, repeat
+        )
 
     def __repr__(self) -> str:
         return printable(f"<Ruleset {quoted(self.title)}: {listing(self.model.actions) or 'no actions'}>")

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from ruledsl.checker.domains import declare_scale, declare_units
 from ruledsl.checker.merge import Layer, merge
-from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, TooManyMistakes, duplicate
 from ruledsl.checker.scopes import Scopes
 from ruledsl.checker.tables import Tables
@@ -13,6 +13,8 @@ from ruledsl.diagnostics import RuleError, RulesetError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.parser import Parser
+from ruledsl.terms.kinds import StandIn, Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import listing
 
 NamedNode = TypeVar("NamedNode", bound=n.Named)
@@ -80,7 +82,7 @@ def check_totals_query(model: Model, action: Scope, node: n.Node, limits: Limits
         name: state.domain.type for name, state in model.file.names.items() if state.domain and state.kind == "state"
     }
     for name, kind in (states | kinds).items():
-        scope.names[name] = Binding(name, "parameter", scope, node, term=Term("item", kind, node.span))
+        scope.names[name] = Binding(name, "parameter", scope, node, term=StandIn(kind, node.span))
     try:
         term = check_query(model, scope, node, limits)
         if term.random:

@@ -4,11 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from attrs import evolve
-
 from ruledsl.checker import lookups, operators
-from ruledsl.checker.functions import FUNCTIONS
-from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.model import Model
 from ruledsl.checker.names import (
     find_level,
     hyphenated,
@@ -18,10 +15,14 @@ from ruledsl.checker.names import (
     unknown_unit,
 )
 from ruledsl.checker.report import Report, Reported, duplicate
-from ruledsl.checker.terms import constant, fit, make, reference, unify, wrong_type
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions import BUILT_INS
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import fit, reference, unify
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import simplest
 from ruledsl.values.types import ANYTHING, DICE, NUMBER, TEXT, YES_NO, DistanceType, ListType, TextType, Type, item_type
@@ -110,28 +111,29 @@ class Formulas:
 
     def _quantity(self, node: n.Quantity, scope: Scope) -> Term:
         if not node.unit:
-            return constant(node.amount, NUMBER, node.span)
+            return t.Constant(NUMBER, node.span, node.amount)
         try:
             unit = find_unit(node.unit.name, self.model.units)
         except RuleError as error:
             raise self.report.unknown(node.unit.name, partial(unknown_unit, error, node, scope)) from None
-        return constant(simplest(node.amount * self.model.units[unit]), DistanceType(self.model.units, unit), node.span)
+        units = self.model.units
+        return t.Constant(DistanceType(units, unit), node.span, simplest(node.amount * units[unit]))
 
     def _dice(self, node: n.DiceLiteral, scope: Scope) -> Term:
-        return constant(read_dice(node.text, self.limits), DICE, node.span)
+        return t.Constant(DICE, node.span, read_dice(node.text, self.limits))
 
     def _text(self, node: n.Text, scope: Scope) -> Term:
         pieces = tuple(part for part in node.parts if isinstance(part, str))
         if len(pieces) == 1:
-            return constant(pieces[0], TextType(pieces), node.span)
+            return t.Constant(TextType(pieces), node.span, pieces[0])
         holes = self.terms((part for part in node.parts if not isinstance(part, str)), scope)
-        return make("text", TEXT, node.span, holes, pieces)
+        return t.Text(TEXT, node.span, pieces, tuple(holes))
 
     def _list(self, node: n.ListLiteral, scope: Scope) -> Term:
         items, kind = unify(self.terms(node.items, scope), "the other items are")
         if kind.kind == "list":
             raise RuleError("wrong-type", "a list cannot hold lists", hint="use join(...) to make one list of several")
-        return make("list", ListType(kind), node.span, items)
+        return t.ListOf(ListType(kind), node.span, tuple(items))
 
     def _prefix(self, node: n.Prefix, scope: Scope) -> Term:
         return operators.prefix(node.operator, self.term(node.operand, scope), node.span)
@@ -141,11 +143,11 @@ class Formulas:
 
     def _conditional(self, node: n.Conditional, scope: Scope) -> Term:
         condition, *results = self.terms((node.condition, node.then, node.otherwise), scope, [YES_NO])
-        results, kind = unify(results, "the other branch is")
-        return make("cases", kind, node.span, [condition, *results])
+        (then, otherwise), kind = unify(results, "the other branch is")
+        return t.Cases(kind, node.span, (condition,), (then,), otherwise)
 
     def _refusal(self, node: n.Refusal, scope: Scope) -> Term:
-        return make("refuse", ANYTHING, node.span, [self.term(node.text, scope)])
+        return t.Refuse(ANYTHING, node.span, self.term(node.text, scope))
 
     def _name(self, node: n.Name, scope: Scope) -> Term:
         binding = scope.find(node.name)
@@ -153,7 +155,7 @@ class Formulas:
             if node.name in self.model.levels:
                 return find_level(self.model, node)
             if node.name.lower() in _YES_NO:
-                return constant(_YES_NO[node.name.lower()], YES_NO, node.span)
+                return t.Constant(YES_NO, node.span, _YES_NO[node.name.lower()])
             raise self._unknown(node, scope)
         if binding.kind == "formula":
             raise RuleError("wrong-call", f"{node.name} needs values in brackets", hint=f"write {_usage(binding)}")
@@ -171,7 +173,7 @@ class Formulas:
         if owner and owner.kind == "loop":
             return self._passes(owner, node, scope)
         if not owner and isinstance(node.target, n.Name) and node.target.name in self.model.scales:
-            return fit(constant(name.name, TEXT, node.span), self.model.scales[node.target.name])
+            return fit(t.Constant(TEXT, node.span, name.name), self.model.scales[node.target.name])
         if owner and owner.kind == "item" and name.name in owner.scope.names and name.name != owner.name:
             self.resolve(owner, node.span)
             if not (owner.term and owner.term.type.kind == "row"):
@@ -194,8 +196,7 @@ class Formulas:
             raise RuleError(
                 "wrong-type", f"{binding.name} is a list in each pass, and a list cannot hold lists", hint=hint
             )
-        passes = Term("loop", ANYTHING, node.span, (), loop, True, loop.scope.level, loop_depth(loop))
-        return make("passes", ListType(value.type), node.span, [passes], binding)
+        return t.Passes(ListType(value.type), node.span, t.Loop(ANYTHING, node.span, loop), binding)
 
     def _index(self, node: n.Index, scope: Scope) -> Term:
         """A table and one of its rows often share a name. It means the row if the key can only name columns."""
@@ -220,21 +221,22 @@ class Formulas:
             if count != len(_parameters(binding)):
                 raise _wrong_count(name, _usage(binding))
             return self._call_formula(binding, self.terms(node.arguments, scope), node.span)
-        function = FUNCTIONS.get(name.lower())
+        function = BUILT_INS.get(name.lower())
         if function is None:
             raise self.report.unknown(name, lambda: unknown_function(self.model, node.function, scope))
         if not function.fewest <= count <= function.most:
             raise _wrong_count(name, function.usage)
         name = name.lower()
         if name == "previous":
-            return self._previous(node, scope)
+            return function.check(self._carried(node, scope), node.span)
         if name in ("chance", "mean") and scope.kind != "query":
             raise RuleError(
                 "misplaced", f"{name} works only in `expect` lines and with --of", hint="move it to an example"
             )
-        return function.check(name, self.terms(node.arguments, scope), node.span)
+        return function.check(self.terms(node.arguments, scope), node.span)
 
-    def _previous(self, node: n.Call, scope: Scope) -> Term:
+    def _carried(self, node: n.Call, scope: Scope) -> list[Term]:
+        """The arguments of `previous`. The first is not worked out, since its formula may be the one being checked."""
         name = node.arguments[0]
         binding = scope.find(name.name) if isinstance(name, n.Name) else None
         if binding is None and isinstance(name, n.Name):
@@ -243,16 +245,10 @@ class Formulas:
             message = "previous reads a name from the pass before, so it needs a name that is defined in an `each`"
             raise RuleError("misplaced", message, name.span, "write previous(name, first_value) inside that `each`")
         first = self.term(node.arguments[1], scope)
-        if item_type(first.type).kind == "anything":
-            raise wrong_type(first, "a value that shows its type")
         binding.scope.carried.add(binding)
         # The name's own type may depend on this very term, so the two are compared once everything is checked.
         self.carried.append((binding, first))
-        kind = first.type
-        if item_type(kind).kind == "text":  # Later passes can give other words than the first.
-            kind = ListType(TEXT) if kind.kind == "list" else TEXT
-        term = make("previous", kind, node.span, [first], binding)
-        return evolve(term, random=True, level=max(term.level, binding.scope.level))
+        return [reference(binding, name.span), first]
 
     def _call_formula(self, formula: Binding, args: list[Term], span: Span) -> Term:
         """A formula is checked once for each set of argument types that it is called with."""
@@ -269,8 +265,7 @@ class Formulas:
         instance = self._instances[key]
         self.resolve(instance, span)
         assert instance.term
-        body = evolve(instance.term, level=min(instance.term.level, formula.scope.level))
-        return make("call", instance.term.type, span, args, instance, like=body)
+        return t.Call(instance.term.type, span, instance, tuple(args))
 
     def instantiate(self, formula: Binding, args: list[Term]) -> Binding:
         """Check a formula's body. With no `args`, only the parts that do not read a parameter can be checked."""
@@ -278,7 +273,7 @@ class Formulas:
         for position, name in enumerate(_parameters(formula)):
             if name.name in inner.names:
                 self.report.add(duplicate(f"the parameter {name.name}", name.span, inner.names[name.name].span))
-            stand_in = Term("item", args[position].type, name.span, random=args[position].random) if args else None
+            stand_in = t.StandIn(args[position].type, name.span, args[position].random) if args else None
             inner.names[name.name] = parameter = Binding(name.name, "parameter", inner, name, term=stand_in)
             if not args:
                 self.failed.add(parameter)
@@ -289,12 +284,6 @@ class Formulas:
             self.resolve(instance, formula.span)
         self._chain.pop()
         return instance
-
-
-def loop_depth(loop: Binding) -> int:
-    assert loop.inner
-    inside = [*loop.inner.steps, *loop.inner.stops, *(b.term for b in (loop, *loop.inner.names.values()) if b.term)]
-    return 2 + max(term.depth for term in inside)
 
 
 def _signature(arg: Term) -> object:

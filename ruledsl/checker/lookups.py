@@ -2,12 +2,14 @@
 
 from attrs import evolve
 
-from ruledsl.checker.model import Term
 from ruledsl.checker.report import Report, Reported
-from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions.operators import ITEM, ROW_NAME
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import fit, unify, written, wrong_type
+from ruledsl.terms.kinds import Term
 from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import Column, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
@@ -37,7 +39,7 @@ def cell(target: Term, name: n.Name, span: Span, report: Report) -> Term:
     kind = column.domain.type
     if target.type.kind == kind.kind == "list":
         raise wrong_type(target, table)
-    return make("field", ListType(kind) if target.type.kind == "list" else kind, span, [target], column)
+    return t.Cell(ListType(kind) if target.type.kind == "list" else kind, span, target, column)
 
 
 def _names(kind: Type) -> dict[Value, str]:
@@ -88,14 +90,14 @@ def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
         if not other.domain.type.matches(first.domain.type):
             message = f"{written(key)} can pick {first.name} or {other.name}, and those columns have different types"
             raise RuleError("wrong-type", message, key.span, "give the columns one type")
-    _, kind = unify([Term("item", column.domain.type, span) for column in columns.values()], "")
-    return make("column", kind, span, [row, key], columns)
+    _, kind = unify([t.StandIn(column.domain.type, span) for column in columns.values()], "")
+    return t.ChosenCell(kind, span, row, key, columns)
 
 
 def item(items: Term, positions: list[Term], span: Span) -> Term:
     if not isinstance(items.type, ListType) or len(positions) > 1:
         raise wrong_type(items, "a table, a row and one column, or a list and one position", "[...] needs")
-    return make("rearrange", items.type.item, span, [items, fit(positions[0], NUMBER)], "item")
+    return t.Apply(items.type.item, span, ITEM, (items, fit(positions[0], NUMBER)))
 
 
 def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
@@ -110,14 +112,15 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
             if not item_type(key.type).matches(kind):
                 message = f"each item of {written(key)} is {item_type(key.type).noun}, but {table.name} is looked up by"
                 raise RuleError("wrong-type", f"{message} {kind.noun}", key.span, "change the list, or the table's key")
-        return make("map", ListType(table), span, keys, table)
+        return t.Lookup(ListType(table), span, table, tuple(keys))
     for position, kind in enumerate(table.lookup_types):
         if kind.kind == "text" and keys[position].type.kind == "row":
-            keys[position] = apply("name", TEXT, keys[position].span, keys[position])
+            keys[position] = t.Apply(TEXT, keys[position].span, ROW_NAME, (keys[position],))
         if kind.kind != "text" or keys[position].type.kind != "text":
             keys[position] = fit(keys[position], kind, f"{table.name} is looked up by")
-    if all(key.op == "const" for key in keys):
+    fixed = [key.value for key in keys if isinstance(key, t.Constant)]
+    if len(fixed) == len(keys):
         if table.keys == (TEXT,):
             return evolve(fit(keys[0], table), span=span)
-        return constant(table.find(*(key.data for key in keys)), table, span)
-    return make("lookup", table, span, keys, table)
+        return t.Constant(table, span, table.find(*fixed))
+    return t.Lookup(table, span, table, tuple(keys))

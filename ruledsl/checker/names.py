@@ -2,11 +2,12 @@
 
 import re
 
-from ruledsl.checker.functions import FUNCTIONS
-from ruledsl.checker.model import Binding, Model, Scope, Term
-from ruledsl.checker.terms import constant
+from ruledsl.checker.model import Model
 from ruledsl.diagnostics import RuleError
+from ruledsl.functions import BUILT_INS
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.kinds import Constant, Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import with_column
 from ruledsl.values.text import listing, quoted, suggestion
 
@@ -47,7 +48,7 @@ def find_level(model: Model, node: n.Name) -> Term:
     if others:
         hint = "write " + " or ".join(f"{each.name}.{node.name}" for each in (scale, *others))
         raise RuleError("ambiguous-name", f"{node.name} is a level of more than one scale", node.span, hint)
-    return constant(scale.names.exact[node.name], scale, node.span)
+    return Constant(scale, node.span, scale.names.exact[node.name])
 
 
 def _visible(scope: Scope) -> dict[str, Binding]:
@@ -65,7 +66,7 @@ def hyphenated(node: n.Name, scope: Scope) -> n.Name:
 
 def unknown_function(model: Model, node: n.Name, scope: Scope) -> RuleError:
     name = node.name
-    known = [*FUNCTIONS, *(key for key, binding in _visible(scope).items() if binding.kind == "formula")]
+    known = [*BUILT_INS, *(key for key, binding in _visible(scope).items() if binding.kind == "formula")]
     if name in model.tables:
         hint = f"write {name}[...] to look up a row"
     elif name.lower() in _ELSEWHERE:
@@ -100,8 +101,8 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
         hint = f"a choice, or the name of a row, goes in quotes: {quoted(choice)}"
     elif counted_dice and counted_dice[1] in visible:
         hint = f"write dice({counted_dice[1]}, {counted_dice[2]})"
-    elif name.lower() in FUNCTIONS:
-        hint = f"it is a function: write {FUNCTIONS[name.lower()].usage}"
+    elif name.lower() in BUILT_INS:
+        hint = f"it is a function: write {BUILT_INS[name.lower()].usage}"
     else:
         known = [*visible, *model.levels, *model.tables]
         hint = (

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from ruledsl.checker.model import Term
-from ruledsl.checker.terms import apply, constant, fit, is_quoted, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions import lists
+from ruledsl.functions.dice import DICE_SUMS
+from ruledsl.functions.operators import AMONG, ARITHMETIC, BETWEEN, COMPARISONS, LOGIC, NOT, ROW_KEY, TO
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import ORDERED, fit, is_quoted, unify, written, wrong_type
+from ruledsl.terms.kinds import Term
 from ruledsl.values.text import quoted, suggestion
 from ruledsl.values.types import DICE, NUMBER, TEXT, YES_NO, ListType, NamedType, Type, item_type
 
-ORDERED = ("number", "distance", "level", "anything")
 _PRODUCTS = {
     ("number", "*", "number"): 0,
     ("distance", "*", "number"): 0,
@@ -23,13 +26,14 @@ _PRODUCTS = {
 
 def prefix(operator: str, operand: Term, span: Span) -> Term:
     if operator == "not":
-        return _binary("=", _yes_no(operand), constant(False, YES_NO, span), span)
+        is_list = operand.type.kind == "list"
+        return t.Apply(ListType(YES_NO) if is_list else YES_NO, span, NOT, (_yes_no(operand),), is_list)
     if item_type(operand.type).kind == "level":
         raise wrong_type(operand, NUMBER)
-    if operand.op == "const" and operand.type.kind in ("number", "distance"):
-        return constant(-operand.data if operator == "-" else operand.data, operand.type, span)
+    if isinstance(operand, t.Constant) and operand.type.kind in ("number", "distance"):
+        return t.Constant(operand.type, span, -operand.value if operator == "-" else operand.value)
     if operand.type.kind in ("list", "dice"):
-        return _binary(operator, constant(0, NUMBER, span), operand, span)
+        return _binary(operator, t.Constant(NUMBER, span, 0), operand, span)
     return _sum([operand], [-1 if operator == "-" else 1], span)
 
 
@@ -37,18 +41,18 @@ def chain(operators: Sequence[str], operands: list[Term], span: Span) -> Term:
     first = operators[0]
     if first == "otherwise":
         options, kind = unify(operands, "what it stands in for is")
-        return make("otherwise", kind, span, options)
+        return t.Otherwise(kind, span, tuple(options))
     if first == "to":
         ends, kind = _ordered(operands)
         if kind.kind == "distance":
             raise wrong_type(ends[0], "numbers or levels", "`to` counts in")
-        return make("to", ListType(kind), span, ends)
+        return t.Apply(ListType(kind), span, TO, tuple(ends))
     if first in ("in", "not in"):
         inside = _within(operands[0], operands[1], span)
         return inside if first == "in" else prefix("not", inside, span)
     if not any(operand.type.kind in ("list", "dice") for operand in operands):
         if first in ("and", "or"):
-            return make(first, YES_NO, span, [_yes_no(operand) for operand in operands])
+            return t.Logic(YES_NO, span, first, tuple(map(_yes_no, operands)))
         if first in ("+", "-"):
             return _sum(operands, [1, *(1 if operator == "+" else -1 for operator in operators)], span)
     steps = zip(operators, operands[1:], strict=True)
@@ -67,7 +71,7 @@ def _ordered(terms: list[Term]) -> tuple[list[Term], Type]:
 
 
 def _sum(terms: Sequence[Term], signs: Sequence[int], span: Span) -> Term:
-    return make("sum", _sum_type(terms, signs, span), span, terms, tuple(signs))
+    return t.Sum(_sum_type(terms, signs, span), span, tuple(terms), tuple(signs))
 
 
 def _sum_type(terms: Sequence[Term], signs: Sequence[int], span: Span) -> Type:
@@ -89,22 +93,23 @@ def _sum_type(terms: Sequence[Term], signs: Sequence[int], span: Span) -> Type:
     return levels[0][0].type if net else NUMBER
 
 
-def _binary(operator: str, a: Term, b: Term, span: Span) -> Term:
+def _binary(operator: str, a: Term, b: Term, span: Span) -> t.Apply:
     if a.type.kind == b.type.kind == "list" and operator in ("=", "!="):
         sides, kind = unify([a, b], "it is compared with")
-        return apply(operator, YES_NO, span, *(_comparable(side) for side in sides))
+        return t.Apply(YES_NO, span, COMPARISONS[operator], tuple(map(_comparable, sides)))
     if "list" in (a.type.kind, b.type.kind):
         return _each_item(operator, a, b, span)
     if operator in ("and", "or"):
-        return apply(operator, YES_NO, span, _yes_no(a), _yes_no(b))
+        return t.Apply(YES_NO, span, LOGIC[operator], (_yes_no(a), _yes_no(b)))
     if operator in ("=", "!="):
-        return make("compare", YES_NO, span, [_comparable(side) for side in _equatable(a, b)], operator)
+        return t.Apply(YES_NO, span, COMPARISONS[operator], tuple(map(_comparable, _equatable(a, b))))
     if operator in ("<", "<=", ">", ">="):
-        return make("compare", YES_NO, span, _ordered([a, b])[0], operator)
+        return t.Apply(YES_NO, span, COMPARISONS[operator], tuple(_ordered([a, b])[0]))
     if operator in ("+", "-") and "dice" in (a.type.kind, b.type.kind):
-        return apply(f"dice {operator}", DICE, span, fit(a, DICE), fit(b, DICE))
+        return t.Apply(DICE, span, DICE_SUMS[operator], (fit(a, DICE), fit(b, DICE)))
     if operator in ("+", "-"):
-        return apply(operator, _sum_type([a, b], [1, 1 if operator == "+" else -1], span), span, a, b)
+        kind = _sum_type([a, b], [1, 1 if operator == "+" else -1], span)
+        return t.Apply(kind, span, ARITHMETIC[operator], (a, b))
     kinds = ["number" if term.type.kind == "anything" else term.type.kind for term in (a, b)]
     if (kinds[0], operator, kinds[1]) not in _PRODUCTS:
         error = wrong_type(b if (kinds[0], operator, "number") in _PRODUCTS else a, NUMBER)
@@ -112,10 +117,10 @@ def _binary(operator: str, a: Term, b: Term, span: Span) -> Term:
         raise error
     side = _PRODUCTS[kinds[0], operator, kinds[1]]
     kind = NUMBER if side is None or kinds[side] == "number" else (a, b)[side].type
-    return apply(operator, kind, span, a, b)
+    return t.Apply(kind, span, ARITHMETIC[operator], (a, b))
 
 
-def _each_item(operator: str, a: Term, b: Term, span: Span) -> Term:
+def _each_item(operator: str, a: Term, b: Term, span: Span) -> t.Apply:
     """Check the operator on one item from each list, then run it on them all."""
     if operator in ("=", "!="):
         items = _equatable(_an_item(a), _an_item(b))
@@ -124,27 +129,24 @@ def _each_item(operator: str, a: Term, b: Term, span: Span) -> Term:
         )
     one = _binary(operator, _an_item(a), _an_item(b), span)
     for side, checked in zip((a, b), one.args, strict=True):
-        if side.type.kind == "list" and checked.op != "item":
+        if side.type.kind == "list" and not isinstance(checked, t.StandIn):
             raise wrong_type(side, checked.type)
     sides = [side if side.type.kind == "list" else checked for side, checked in zip((a, b), one.args, strict=True)]
-    return make("map", ListType(one.type), span, sides, one.data)
+    return t.Apply(ListType(one.type), span, one.operation, tuple(sides), each_item=True)
 
 
 def _an_item(term: Term) -> Term:
-    return Term("item", term.type.item, term.span) if isinstance(term.type, ListType) else term
+    return t.StandIn(term.type.item, term.span) if isinstance(term.type, ListType) else term
 
 
 def _comparable(term: Term) -> Term:
     """Rows are compared by key, so that an alias, or a row with an overridden cell, is still that row."""
     if item_type(term.type).kind != "row":
         return term
-    if term.op == "const":
-        return constant(term.data.key, TEXT, term.span)
-    return (
-        make("map", ListType(TEXT), term.span, [term], "key")
-        if term.type.kind == "list"
-        else apply("key", TEXT, term.span, term)
-    )
+    if isinstance(term, t.Constant):
+        return t.Constant(TEXT, term.span, term.value.key)
+    is_list = term.type.kind == "list"
+    return t.Apply(ListType(TEXT) if is_list else TEXT, term.span, ROW_KEY, (term,), is_list)
 
 
 def _equatable(a: Term, b: Term) -> list[Term]:
@@ -155,9 +157,9 @@ def _equatable(a: Term, b: Term) -> list[Term]:
             return [a, fit(b, a.type)]
         except RuleError as error:
             name = written(a).strip("`")
-            error.message = f"{name} is never {quoted(b.data)}"
-            error.hint = error.hint or suggestion(b.data, a.type.choices()) or "use one of the values below"
-            where = f" ({a.data.span.place(b.span)})" if a.op == "name" else ""
+            error.message = f"{name} is never {quoted(b.value)}"
+            error.hint = error.hint or suggestion(b.value, a.type.choices()) or "use one of the values below"
+            where = f" ({a.binding.span.place(b.span)})" if isinstance(a, t.Read) else ""
             error.notes = (f"{name} is {a.type.describe()}{where}",)
             raise
     if {a.type.kind, b.type.kind} == {"dice", "number"}:
@@ -166,18 +168,16 @@ def _equatable(a: Term, b: Term) -> list[Term]:
 
 
 def _within(value: Term, items: Term, span: Span) -> Term:
-    if items.op == "to":
-        return apply("between", YES_NO, span, *_ordered([value, *items.args])[0])
+    if isinstance(items, t.Apply) and items.operation is TO:
+        return t.Apply(YES_NO, span, BETWEEN, tuple(_ordered([value, *items.args])[0]))
     if not isinstance(items.type, ListType):
         raise wrong_type(items, 'a list, like ["a", "b"] or 1 to 3', "`in` needs")
     if value.type.kind == "list":
         raise wrong_type(value, "a single value")
-    if items.op == "list":
-        pairs = [_equatable(value, item) for item in items.args]
+    if isinstance(items, t.ListOf):
+        pairs = [_equatable(value, item) for item in items.items]
         if pairs and all(pair[0] is value for pair in pairs):
-            options = [_comparable(pair[1]) for pair in pairs]
-            items, value = make("list", ListType(options[0].type), items.span, options), _comparable(value)
-            if all(option.op == "const" for option in options):
-                return apply("in", YES_NO, span, value, items)
-            return make("reduce", YES_NO, span, [make("map", ListType(YES_NO), span, [value, items], "=")], "any")
-    return make("reduce", YES_NO, span, [_each_item("=", value, items, span)], "any")
+            options = tuple(_comparable(pair[1]) for pair in pairs)
+            listed = t.ListOf(ListType(options[0].type), items.span, options)
+            return t.Apply(YES_NO, span, AMONG, (_comparable(value), listed))
+    return t.Apply(YES_NO, span, lists.ANY, (_each_item("=", value, items, span),))

@@ -1,14 +1,17 @@
 """Checks the blocks that give a value: ladders, modifiers and cases."""
 
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from ruledsl.checker.formulas import Formulas
-from ruledsl.checker.model import Scope, Term
-from ruledsl.checker.operators import ORDERED
 from ruledsl.checker.report import Reported
-from ruledsl.checker.terms import apply, constant, fit, make, unify, written, wrong_type
 from ruledsl.diagnostics import RuleError
+from ruledsl.functions.lists import LARGER, SMALLER
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import ORDERED, fit, unify, written, wrong_type
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Scope
 from ruledsl.values.types import NUMBER, YES_NO, Type
 
 
@@ -37,17 +40,17 @@ def _modifiers(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     for line in block.body:
         assert isinstance(line, n.Modifier)
         tests = [fit(terms[test], YES_NO) for test in (line.flag, line.condition) if test]
-        tests = tests or [constant(True, YES_NO, line.span)]
-        test = make("and", YES_NO, line.span, tests) if tests[1:] else tests[0]
-        lines.append(make("line", NUMBER, line.span, [test, fit(terms[line.value], NUMBER), terms[line.text]]))
-    total = make("modifiers", NUMBER, block.span, lines)
-    for function, bound in (("max", block.bounds.least), ("min", block.bounds.most)):
+        tests = tests or [t.Constant(YES_NO, line.span, True)]
+        test = t.Logic(YES_NO, line.span, "and", tuple(tests)) if tests[1:] else tests[0]
+        lines.append(t.Modifier(NUMBER, line.span, test, fit(terms[line.value], NUMBER), terms[line.text]))
+    total: Term = t.Modifiers(NUMBER, block.span, tuple(lines))
+    for operation, bound in ((LARGER, block.bounds.least), (SMALLER, block.bounds.most)):
         if bound:
-            total = apply(function, NUMBER, block.span, total, fit(terms[bound], NUMBER))
+            total = t.Apply(NUMBER, block.span, operation, (total, fit(terms[bound], NUMBER)))
     return total
 
 
-def _arms(block: n.Block, terms: dict[n.Node, Term], ending: str) -> tuple[list[Term], list[Term], Type]:
+def _arms(block: n.Block, terms: dict[n.Node, Term], ending: str) -> tuple[list[Term], list[t.Arm], Type]:
     """The tests, the results and the results' type. Only the last line may be an ending, and it must be one."""
     ends = [line for line in block.body if not (isinstance(line, n.Arm) and line.test)]
     if not ends:
@@ -60,31 +63,27 @@ def _arms(block: n.Block, terms: dict[n.Node, Term], ending: str) -> tuple[list[
     if not arms or (not arms[0].test and block.kind == "ladder"):
         raise RuleError("no-ending", "this ladder has no steps", block.span, "add a line like `up to 10 m -> 0`")
     results, kind = unify([terms[arm.value] for arm in arms], "the other results are")
-    results = [make("arm", kind, arm.span, [result]) for arm, result in zip(arms, results, strict=True)]
-    return [terms[arm.test] for arm in arms if arm.test], results, kind
+    lines = [t.Arm(kind, arm.span, result) for arm, result in zip(arms, results, strict=True)]
+    return [terms[arm.test] for arm in arms if arm.test], lines, kind
 
 
-def _refuse_without_dice(tests: list[Term], results: list[Term]) -> None:
-    for position, result in enumerate(results):
-        if result.args[0].op == "refuse":
-            require_no_dice([*tests[: position + 1], result.args[0]])
+def _refuse_without_dice(tests: Sequence[Term], arms: Sequence[t.Arm]) -> None:
+    for position, arm in enumerate(arms):
+        if isinstance(arm.result, t.Refuse):
+            require_no_dice([*tests[: position + 1], arm.result])
 
 
-def require_no_dice(terms: list[Term]) -> None:
+def require_no_dice(terms: Iterable[Term]) -> None:
     for term in terms:
         if term.random:
             message = f"a refusal comes before any roll, but {written(term)} depends on dice or on an `each`"
             raise RuleError("refusal-on-dice", message, term.span, "use `note`, or `show` a result that says it failed")
 
 
-def _interleaved(tests: list[Term], results: list[Term]) -> list[Term]:
-    return [term for pair in zip(tests, results, strict=False) for term in pair] + results[len(tests) :]
-
-
 def _cases(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     tests, results, kind = _arms(block, terms, "`otherwise -> ...`")
     _refuse_without_dice(tests, results)
-    return make("cases", kind, block.span, _interleaved([fit(test, YES_NO) for test in tests], results))
+    return t.Cases(kind, block.span, tuple(fit(test, YES_NO) for test in tests), tuple(results[:-1]), results[-1])
 
 
 def _ladder(block: n.Block, terms: dict[n.Node, Term]) -> Term:
@@ -97,43 +96,41 @@ def _ladder(block: n.Block, terms: dict[n.Node, Term]) -> Term:
     limits = [fit(limit, subject.type, "the ladder goes by") for limit in limits]
     order = _step_order(block, limits)
     limits, results[: len(limits)] = [limits[place] for place in order], [results[place] for place in order]
-    _refuse_without_dice([make("list", kind, subject.span, [subject, limit]) for limit in limits], results)
-    for lower, upper in pairwise(limit for limit in limits if limit.op == "const"):
-        if upper.data <= lower.data:
+    _refuse_without_dice([t.ListOf(kind, subject.span, (subject, limit)) for limit in limits], results)
+    for lower, upper in pairwise(limit for limit in limits if isinstance(limit, t.Constant)):
+        if upper.value <= lower.value:
             message = f"a ladder's limits must rise, but {written(upper)} comes after {written(lower)}"
             raise RuleError("ladder-order", message, upper.span, "put the steps in order, lowest first")
-    args = [subject, *_interleaved(limits, results)]
-    ending = block.body[-1]
-    if not isinstance(ending, n.Repeating):
-        return make("ladder", kind, block.span, args, "otherwise")
-    return make("ladder", kind, block.span, [*args, *_repeating(ending, terms, subject, limits[-1], kind)], ending.kind)
+    last = block.body[-1]
+    ending = _repeating(last, terms, subject, limits[-1], kind) if isinstance(last, n.Repeating) else results.pop()
+    return t.Ladder(kind, block.span, subject, tuple(limits), tuple(results), ending)
 
 
 def _step_order(block: n.Block, limits: list[Term]) -> list[int]:
     """A step that a house rule adds goes before the first step with a higher limit, if both limits are written out."""
     is_added = [isinstance(line, n.Arm) and line.added for line in block.body]
-    steps = range(len(limits))
-    moving = sorted((p for p in steps if is_added[p] and limits[p].op == "const"), key=lambda p: -limits[p].data)
+    fixed = {place: limit.value for place, limit in enumerate(limits) if isinstance(limit, t.Constant)}
+    moving = sorted((place for place in fixed if is_added[place]), key=lambda place: -fixed[place])
     order = []
-    for place in sorted(set(steps) - set(moving)):
-        while moving and limits[place].op == "const" and limits[moving[-1]].data < limits[place].data:
+    for place in sorted(set(range(len(limits))) - set(moving)):
+        while moving and place in fixed and fixed[moving[-1]] < fixed[place]:
             order.append(moving.pop())
         order.append(place)
     return order + moving[::-1]
 
 
-def _repeating(line: n.Repeating, terms: dict[n.Node, Term], subject: Term, last: Term, kind: Type) -> list[Term]:
-    adds = line.kind == "each further"
-    if subject.type.kind == "level" and not adds:
+def _repeating(line: n.Repeating, terms: dict[n.Node, Term], subject: Term, last: Term, kind: Type) -> t.Repeating:
+    growth = t.GROWTHS[line.kind]
+    if subject.type.kind == "level" and not growth.adds:
         raise wrong_type(subject, "a number or a distance", f"`{line.kind}` needs")
     if kind.kind not in ORDERED:
         raise RuleError("wrong-type", f"nothing can be added to {kind.noun}", line.span, "end with `otherwise -> ...`")
-    stride = fit(terms[line.stride], subject.type if adds and subject.type.kind == "distance" else NUMBER)
-    if stride.op == "const" and stride.data <= (0 if adds else 1):
+    stride = fit(terms[line.stride], subject.type if growth.adds and subject.type.kind == "distance" else NUMBER)
+    if isinstance(stride, t.Constant) and stride.value <= growth.standstill:
         message = f"`{line.kind} {stride.span.text}` never gets any further"
-        raise RuleError("endless-ladder", message, stride.span, f"make it more than {0 if adds else 1}")
-    if last.op == "const" and last.data <= 0 and not adds:
+        raise RuleError("endless-ladder", message, stride.span, f"make it more than {growth.standstill}")
+    if isinstance(last, t.Constant) and last.value <= 0 and not growth.adds:
         message = f"multiplying {written(last)} never gets any further"
         raise RuleError("endless-ladder", message, line.span, "add a step above zero, or use `each further`")
     amount = fit(terms[line.value], kind if kind.kind == "distance" else NUMBER)
-    return [stride, make("arm", amount.type, line.span, [amount])]
+    return t.Repeating(kind, line.span, growth, stride, t.Arm(amount.type, line.span, amount))

@@ -3,14 +3,17 @@
 from attrs import evolve
 
 from ruledsl.checker.domains import literal, read_domain
-from ruledsl.checker.formulas import Formulas, loop_depth
-from ruledsl.checker.model import Binding, Model, Scope, Term
+from ruledsl.checker.formulas import Formulas
+from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported, duplicate
 from ruledsl.checker.rules import check_rule, require_no_dice
-from ruledsl.checker.terms import constant, fit, make, reference, written, wrong_type
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import fit, reference, written, wrong_type
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import listing, suggestion
 from ruledsl.values.types import ANYTHING, YES_NO, Domain, ListType
 
@@ -138,7 +141,7 @@ class Scopes:
         if binding.kind in ("loop", "item"):
             return self._loop(binding)
         if isinstance(node, n.Name):
-            return constant(False, YES_NO, node.span)
+            return t.Constant(YES_NO, node.span, False)
         if isinstance(node, n.Input):
             if binding.domain is None:
                 raise Reported
@@ -148,14 +151,14 @@ class Scopes:
         assert isinstance(node, n.Definition | n.Show) and node.value
         term = self.formulas.term(node.value, binding.inner or scope)
         if isinstance(node, n.Definition) and node.assumed:
-            return make("assume", term.type, node.span, [term], node.description)
+            return t.Assume(term.type, node.span, term, node.description)
         return term
 
     def _default(self, node: n.Input, domain: Domain, scope: Scope) -> Term | None:
         if node.value is None:
             return None
         if domain.type.kind == "distance" and isinstance(node.value, n.Quantity):
-            term = constant(literal(self.model, node.value, domain.type), domain.type, node.value.span)
+            term: Term = t.Constant(domain.type, node.value.span, literal(self.model, node.value, domain.type))
         else:
             term = self.formulas.term(node.value, scope)
         if term.random:
@@ -167,12 +170,12 @@ class Scopes:
     def _within(self, domain: Domain, term: Term, name: str) -> Term:
         """A value for an input or a state, held to its type and bounds."""
         if isinstance(domain.type, ListType) and term.type.kind != "list":
-            term = make("list", ListType(term.type), term.span, [term])
+            term = t.ListOf(ListType(term.type), term.span, (term,))
         term = fit(term, domain.type, f"{name} is")
-        if term.op != "const":
-            return make("within", domain.type, term.span, [term], (domain, name))
+        if not isinstance(term, t.Constant):
+            return t.Within(domain.type, term.span, term, domain, name)
         try:
-            return constant(domain.checked(term.data), domain.type, term.span)
+            return t.Constant(domain.type, term.span, domain.checked(term.value))
         except RuleError as error:
             error.hint = f"{name} must be {domain.describe()}"
             raise error.at(term.span) from None
@@ -185,7 +188,7 @@ class Scopes:
             if items is None:
                 raise Reported
             assert isinstance(items.type, ListType)
-            return Term("item", items.type.item, binding.span, random=items.random)
+            return t.StandIn(items.type.item, binding.span, items.random)
         assert isinstance(binding.node, n.Block) and binding.node.subject and binding.inner
         with self.report.about(binding.node.subject.span):
             items = self.formulas.term(binding.node.subject, binding.scope)
@@ -214,7 +217,7 @@ class Scopes:
             if loop is None or loop.node is not node:  # Its name was refused.
                 raise Reported
             self.formulas.resolve(loop, node.span)
-            scope.steps.append(Term("loop", ANYTHING, node.span, (), loop, True, scope.level, loop_depth(loop)))
+            scope.steps.append(t.Loop(ANYTHING, node.span, loop))
 
     def _parts(self, scope: Scope, condition: n.Node | None, *nodes: n.Node) -> tuple[Term | None, list[Term]]:
         """Check a line. Its condition is set aside under no name, so that it is worked out only once."""
@@ -232,18 +235,18 @@ class Scopes:
             raise wrong_type(value, YES_NO, "`as ... else ...` words")
         if node.name.name in scope.outputs:
             raise duplicate(f"`show {node.name.name}`", node.name.span, scope.outputs[node.name.name].span)
-        scope.steps.append(_when(test, make("show", value.type, node.span, [value, *wording], node.name.name)))
+        scope.steps.append(_when(test, t.Show(value.type, node.span, node.name.name, value, tuple(wording))))
         scope.outputs[node.name.name] = _when(test, value)
 
     def _message(self, node: n.Message, scope: Scope) -> None:
         if node.kind == "note":
-            test, texts = self._parts(scope, node.condition, node.text)
-            scope.steps.append(_when(test, make("note", ANYTHING, node.span, texts)))
+            test, (words,) = self._parts(scope, node.condition, node.text)
+            scope.steps.append(_when(test, t.Note(ANYTHING, node.span, words)))
             return
         _require_scope(scope, "action", "refuse", "move it above the `each`, or use `stop if`")
         text, *tests = self.formulas.terms(filter(None, (node.text, node.condition)), scope, [ANYTHING, YES_NO])
         require_no_dice([*tests, text])
-        scope.refusals.append(_when(tests[0] if tests else None, make("refuse", ANYTHING, node.span, [text])))
+        scope.refusals.append(_when(tests[0] if tests else None, t.Refuse(ANYTHING, node.span, text)))
 
     def _next(self, node: n.Next, scope: Scope) -> None:
         _require_scope(scope, "action", "next", "move it below the `each`, and add up the passes with sum(...)")
@@ -253,10 +256,10 @@ class Scopes:
         if state in scope.after:
             raise duplicate(f"`next {state.name}`", node.state.span, scope.after[state].span)
         value = _set_aside(self._within(state.domain, value, state.name), scope)
-        scope.steps.append(_when(test, make("next", value.type, node.span, [value], state)))
+        scope.steps.append(_when(test, t.Next(value.type, node.span, state, value)))
         old = reference(state, node.state.span)
         scope.after[state] = (
-            make("cases", old.type, node.span, [test, value, old]) if test else evolve(value, span=node.span)
+            t.Cases(old.type, node.span, (test,), (value,), old) if test else evolve(value, span=node.span)
         )
 
     def _state(self, name: n.Name) -> Binding:
@@ -289,4 +292,4 @@ def _set_aside(term: Term, scope: Scope) -> Term:
 
 
 def _when(test: Term | None, term: Term) -> Term:
-    return make("when", term.type, term.span, [test, term]) if test else term
+    return t.When(term.type, term.span, test, term) if test else term

@@ -1,1 +1,1 @@
-"""Runs a checked ruleset: terms become closures, and the closures run on a source of dice."""
+"""Rolls an action: reads a request, and runs the compiled rules on a source of dice."""

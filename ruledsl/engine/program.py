@@ -1,115 +1,93 @@
-"""One action, compiled. What a program gives never changes after it is built, so threads can share it."""
+"""The compiled functions of one action. Each is built when it is first needed, and threads can share them."""
 
-from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import ParamSpec, TypeVar
 
-from ruledsl.checker.model import Binding, Scope, Term
-from ruledsl.engine.branches import BRANCHES
-from ruledsl.engine.calls import call, formula_runner
-from ruledsl.engine.cells import CELLS
-from ruledsl.engine.compiler import Compiler
-from ruledsl.engine.frames import SOURCE, Frame, Operand, Value, reader, run_all
-from ruledsl.engine.items import ITEMS
-from ruledsl.engine.ladders import LADDERS
-from ruledsl.engine.loops import LOOPS, shown_in_passes
-from ruledsl.engine.operations import OPERATIONS
-from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import Source
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.python import Function
+from ruledsl.engine.recording import Recorder
+from ruledsl.functions.operators import COMPARISONS
 from ruledsl.limits import Limits
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import reference
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 
-_ALL_OPERATIONS = OPERATIONS | ITEMS | CELLS | BRANCHES | LOOPS | LADDERS | {"call": call}
-# Working ahead costs about as much as this many rolls, so it waits until a request, or its kind, has come that often.
-WORTH_WORKING_AHEAD = 4
-_MOST_KINDS = 2000
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class HeadStart(NamedTuple):
-    """A frame with some values worked out ahead, and the steps still to run: all of them, and those free of dice."""
+def within_depth(limits: Limits, work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
+    """Python's own limit on recursion is reported as the limit on depth."""
+    try:
+        return work(*args, **options)
+    except RecursionError:
+        raise limits.exceeded("depth") from None
 
-    frame: Frame
-    steps: list[Operand]
-    steady_steps: list[Operand]
 
-    def open(self, source: Source | None, values: Values) -> Frame:
-        frame = self.frame.copy()
-        frame[SOURCE] = source
-        for slot, value in values.items():
-            frame[slot] = value
-        return frame
-
-    def run(self, source: Source, values: Values) -> Frame:
-        frame = self.open(source, values)
-        run_all(self.steps, frame)
-        return frame
+def formulas_function(action: Scope, terms: Sequence[Term], limits: Limits) -> Function:
+    """Takes a source and a request's values, and gives each of some dice-free terms' values, or else its `Failed`."""
+    lowering = Lowering(action.inputs(), limits)
+    graph = lowering.graph
+    results = graph.list(graph.caught(node, always=True) for node in within_depth(limits, lowering.all, terms))
+    return compiled(graph, results, [*lowering.slots.values()])
 
 
 class Program:
-    """`outputs` and `after` read a frame that has been run, `inputs` reads what the request gave or its
-    default, and `before` does that for the states alone.
+    """Every function takes a source and then a request's values.
 
-    `queries` are further formulas about the action's results, and `formulas` ones that take arguments. Both are run
-    only when asked for.
-
-    `asked` has what exact odds are given for: the queries if there are any, or else the outputs.
+    Those that roll give the result of each of the action's steps. `outputs` and `changes` say which of those is the
+    value of an output, and the new value of a state. One whose `if` did not hold is `ABSENT`.
     """
 
-    def __init__(
-        self,
-        action: Scope,
-        limits: Limits,
-        queries: Mapping[str, Term] = {},
-        formulas: Mapping[str, Binding] = {},
-        kind: type[Compiler] = Compiler,
-    ) -> None:
+    def __init__(self, action: Scope, limits: Limits) -> None:
         self.action = action
         self.limits = limits
-        self.compiler = compiler = kind(action, limits, _ALL_OPERATIONS)
-        self.layout = root = compiler.root
-        self._steps = [(compiler.operand(term, None, root), term) for term in (*action.refusals, *action.steps)]
-        self.steps = [step for step, _ in self._steps]
-        self.steady_steps = [step for step, term in self._steps if not term.random]
-        self.outputs = {name: compiler.closure(term, root) for name, term in action.outputs.items()}
-        self.passes = shown_in_passes(compiler, action)
-        asked = queries or {name: term for name, term in action.outputs.items() if term.type.kind != "list"}
-        self.asked = {name: (term, reader(compiler.operand(term, None, root))) for name, term in asked.items()}
-        self.formulas = {name: formula_runner(compiler, formula) for name, formula in formulas.items()}
-        self.inputs = inputs = {binding: reader(compiler.name(binding, root)) for binding in compiler.input_slots}
-        self.before = {binding: read for binding, read in inputs.items() if binding.kind == "state"}
-        self.after = self.before | {state: compiler.closure(term, root) for state, term in action.after.items()}
-        self.cold = HeadStart(root.blank, self.steps, self.steady_steps)
-        rows = (
-            slot
-            for binding, slot in compiler.input_slots.items()
-            if binding.domain and binding.domain.type.kind == "row"
-        )
-        self._row_slot = next(rows, 0)
-        self._heads: dict[tuple[object, ...], HeadStart] = {}
-        self._sightings: Counter[tuple[object, ...]] = Counter()
+        lines = [(place, t.bare(step)) for place, step in enumerate(action.steps)]
+        self.outputs = {line.name: place for place, line in lines if isinstance(line, t.Show)}
+        self.changes = {line.state: place for place, line in lines if isinstance(line, t.Next)}
 
-    def input(self, binding: Binding, values: Values) -> Value:
-        """What a request gives for an input, or else its default."""
-        return self.inputs[binding](self.cold.open(Source(self.limits), values))
+    def _compiled(self, lowering: Lowering, more: Callable[[], Sequence[Node]] = tuple, *slots: Node) -> Function:
+        graph = lowering.graph
+        refusals, steps = within_depth(self.limits, lowering.action, self.action)
+        root = graph.then([*refusals, *steps], graph.list([*steps, *within_depth(self.limits, more)]))
+        return compiled(graph, root, [*lowering.slots.values(), *slots])
 
-    def head_start(self, values: Values) -> HeadStart:
-        """For every request of this kind: with the same row chosen, and the same inputs left to their defaults."""
-        row = values.get(self._row_slot)
-        kind = (row, *values)
-        head = self._heads.get(kind)
-        if head:
-            return head
-        if len(self._sightings) > _MOST_KINDS:
-            self._sightings, self._heads = Counter(), {}
-        self._sightings[kind] += 1
-        if self._sightings[kind] < WORTH_WORKING_AHEAD:
-            return self.cold
-        unknown = sum(1 << slot for slot in values if slot != self._row_slot)
-        self._heads[kind] = head = self.work_ahead({self._row_slot: row} if row else {}, unknown)
-        return head
+    @cached_property
+    def roll(self) -> Function:
+        return self._compiled(Lowering(self.action.inputs(), self.limits))
 
-    def work_ahead(self, values: Values, unknown: int = 0) -> HeadStart:
-        """Work out all that depends on neither dice nor the inputs whose slots are the bits of `unknown`."""
-        frame = self.cold.open(Source(self.limits), values)
-        self.layout.work_ahead(frame, unknown)
-        left = [(step, term) for step, term in self._steps if frame[step[0]] is None]
-        return HeadStart(frame, [step for step, _ in left], [step for step, term in left if not term.random])
+    @cached_property
+    def roll_with_passes(self) -> Function:
+        """The result of a loop ends with a list that has the results of each pass's own steps."""
+        return self._compiled(Lowering(self.action.inputs(), self.limits, keeps_steps=True))
+
+    @cached_property
+    def record(self) -> Function:
+        """Its source must have a `Record`, which it fills."""
+        return self._compiled(Recorder(self.action.inputs(), self.limits))
+
+    @cached_property
+    def inputs(self) -> Function:
+        """Gives what the request or a default has for each input, or else a `Failed`."""
+        return formulas_function(self.action, [*map(_read, self.action.inputs())], self.limits)
+
+    def roll_and_ask(self, questions: Sequence[Term], means: Sequence[t.Mean]) -> Function:
+        """After the values it takes the number of a question and the `means`. Its last result is the answer."""
+        lowering = Lowering(self.action.inputs(), self.limits, questions)
+        graph = lowering.graph
+        number, *slots = (graph.slot() for _ in range(1 + len(means)))
+        lowering.known.update(zip(means, slots, strict=True))
+
+        def answer() -> list[Node]:
+            tests = [graph.apply(COMPARISONS["="], number, graph.constant(place)) for place in range(len(questions))]
+            return [graph.cases(tests, lowering.all(questions), graph.none)]
+
+        return self._compiled(lowering, answer, number, *slots)
+
+
+def _read(binding: Binding) -> Term:
+    return reference(binding, binding.span)

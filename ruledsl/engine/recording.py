@@ -1,49 +1,41 @@
 """A record of everything that one roll worked out, for explanations and for the coverage of examples.
 
-The recorder wraps the ordinary closures. Run on the same dice, they give the same result, and leave an entry for each
-term. So a roll that nobody asks about pays nothing for explanations, and explaining only ever reads the record.
+The recorder is the ordinary lowering, with each term between an `enter` and a `leave`. Run on the same dice, it gives
+the same result. So a roll that nobody asks about pays nothing for explanations, and explaining only reads the record.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ruledsl.checker.model import Binding, Scope, Term
-from ruledsl.engine.compiler import Compiler
-from ruledsl.engine.frames import PARENT, SOURCE, Closure, Frame, Layout, Value
-from ruledsl.engine.sources import Throw
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.nodes import Node
+from ruledsl.engine.sources import Source, Throw
+from ruledsl.terms import kinds as t
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.operations import Operation, always
+from ruledsl.terms.scopes import Binding, Scope
+from ruledsl.values.types import Value
 
 _LETTERS_IN_A_STEP = 32
 
 
 class Entry:
-    """`what` is a term that was run, a name that was being worked out, or the scope of a pass.
+    """`what` is a term that was run, a name that was being worked out, or the scope of a pass or of the action.
 
-    `value` stays None if it failed. An entry for a name links to its `definition`, wherever that was first needed.
+    `value` stays None if it failed. An entry that reads a name links to its `definition`, wherever that was first
+    needed. `inside` is the pass, or else the action, that the entry belongs to, and a pass has its `number` from 1.
     """
 
-    __slots__ = ("children", "definition", "frame", "thrown", "value", "what")
+    __slots__ = ("children", "definition", "inside", "number", "parent", "thrown", "value", "what")
 
-    def __init__(self, what: Term | Binding | Scope, frame: Frame) -> None:
+    def __init__(self, what: Term | Binding | Scope, parent: "Entry | None") -> None:
         self.what = what
-        self.frame = frame
+        self.parent = parent
+        self.inside: Entry = parent.inside if parent else self
         self.value: Value = None
         self.children: list[Entry] = []
         self.thrown: list[Throw] = []
         self.definition: Entry | None = None
-
-    @property
-    def op(self) -> str:
-        return self.what.op if isinstance(self.what, Term) else "define" if isinstance(self.what, Binding) else "pass"
-
-    @property
-    def term(self) -> Term:
-        assert isinstance(self.what, Term)
-        return self.what
-
-    @property
-    def binding(self) -> Binding:
-        binding = self.what.data if isinstance(self.what, Term) else self.what
-        assert isinstance(binding, Binding)
-        return binding
+        self.number = 0
 
     def walk(self) -> Iterator["Entry"]:
         """This entry and all below it, in the order in which they began."""
@@ -55,44 +47,73 @@ class Entry:
 
 
 class Record:
-    def __init__(self, action: Scope, frame: Frame) -> None:
-        self.root = self.current = Entry(action, frame)
-        self.definitions: dict[tuple[int, Binding], Entry] = {}
-        self.claimed = 0
+    def __init__(self, action: Scope, source: Source) -> None:
+        self.root = self._current = Entry(action, None)
+        self._source = source
+        self._thrown = source.thrown = []
+        self._claimed = 0
+        self._definitions: dict[Binding, Entry] = {}  # The latest of each, since passes come one after another.
+        self._passes: dict[Scope, Entry] = {}
+        source.record = self
+
+    def enter(self, what: Term | Binding | Scope) -> Entry:
+        parent = self._current
+        self._current = entry = Entry(what, parent)
+        if isinstance(what, Scope):
+            entry.number = 1 + (parent.children[-1].number if parent.children else 0)
+            self._passes[what] = entry.inside = entry
+        elif isinstance(what, Binding):
+            entry.inside = self._passes.get(what.scope, self.root)
+        parent.children.append(entry)
+        return entry
+
+    def leave(self, entry: Entry, value: Value) -> Value:
+        what, entry.value, self._current = entry.what, value, entry.parent or self.root
+        if isinstance(what, Binding):
+            self._definitions[what] = entry
+        elif isinstance(what, t.Read | t.Loop):
+            entry.definition = self._definitions.get(what.binding)
+        elif isinstance(what, t.Roll | t.Pool):
+            entry.thrown, self._claimed = self._thrown[self._claimed :], len(self._thrown)
+        if isinstance(what, t.Read | t.Cell | t.ChosenCell | t.Text):
+            # An explanation may repeat a name and its value for every pass, so long ones count as work.
+            text = what.type.show(value) if what.type.kind in ("text", "level", "row", "dice") else ""
+            self._source.spend((what.span.end - what.span.start + len(text)) // _LETTERS_IN_A_STEP)
+        return value
+
+    def recover(self, entry: Entry, value: Value) -> Value:
+        self._current = entry
+        return value
+
+    def current(self) -> Entry:
+        return self._current
 
 
-class Recorder(Compiler):
-    takes_shortcuts = False
+_RECORD = Operation("record", lambda source: source.record, is_safe=always)
+_ENTER, _CURRENT = (Operation(each.__name__, each, is_safe=always) for each in (Record.enter, Record.current))
+_LEAVE, _RECOVER = (
+    Operation(each.__name__, each, bounds=lambda *args: args[-1], is_safe=always)
+    for each in (Record.leave, Record.recover)
+)
 
-    def watch(self, what: Term | Binding | Scope, layout: Layout, closure: Closure) -> Closure:
-        op = what.op if isinstance(what, Term) else ""
-        # An explanation may repeat a name and its value for every pass, so long ones count as work.
-        name_cost = 0
-        show = None
-        if isinstance(what, Term) and op in ("name", "field", "column", "text"):
-            name_cost = (what.span.end - what.span.start) // _LETTERS_IN_A_STEP
-            show = what.type.show if what.type.kind in ("text", "level", "row", "dice") else None
 
-        def run(frame: Frame) -> Value:
-            source = frame[SOURCE]
-            record: Record = source.record
-            entry, outer = Entry(what, frame), record.current
-            outer.children.append(entry)
-            record.current = entry
-            try:
-                entry.value = closure(frame)
-            finally:
-                record.current = outer
-            if name_cost or show:
-                source.spend(name_cost + (len(show(entry.value)) // _LETTERS_IN_A_STEP if show else 0))
-            if isinstance(what, Binding):
-                record.definitions[id(frame), what] = entry
-            elif op in ("name", "loop"):
-                for _ in range(layout.level - entry.binding.scope.level):
-                    frame = frame[PARENT]
-                entry.definition = record.definitions.get((id(frame), entry.binding))
-            elif op in ("roll", "rolls"):
-                entry.thrown, record.claimed = source.thrown[record.claimed :], len(source.thrown)
-            return entry.value
+class Recorder(Lowering):
+    def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
+        graph = self.graph
+        record = graph.apply(_RECORD, graph.source)
+        return graph.apply(_LEAVE, record, graph.effect(_ENTER, [record, graph.constant(what)], self.loop), node)
 
-        return run
+    def caught(self, node: Node) -> Node:
+        """What follows a caught error stands beside the entry that failed, and not inside it."""
+        graph, held = self.graph, super().caught(node)
+        record = graph.apply(_RECORD, graph.source)
+        return (
+            held if held is node else graph.apply(_RECOVER, record, graph.effect(_CURRENT, [record], self.loop), held)
+        )
+
+    def words(self, term: Term) -> Node:
+        return self.lower(term)
+
+    def order_check(self, term: t.Ladder, limits: Sequence[Node]) -> list[Node]:
+        """The roll has passed it already, and the later limits are no part of an explanation."""
+        return []

@@ -1,21 +1,22 @@
-"""Reads a request's values into the first slots of a frame."""
+"""Reads a request into a list of values."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import Value, input_slots
 from ruledsl.limits import Limits
+from ruledsl.terms.kinds import Constant
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table, with_column
 from ruledsl.values.text import Names, listing, quoted, suggestion
-from ruledsl.values.types import Domain, ListType, Type
+from ruledsl.values.types import Domain, ListType, Type, Value
 
 Request = Mapping[str, object]
-# A request once it has been read: each value that it gives, by slot.
-Values = dict[int, Value]
+# A request once it has been read. For each input it has the value given, or a default that is written out, or None.
+Values = list[Value]
+_Readers = dict[type, Callable[[Value], Value]]
 
 
 class RequestReader:
@@ -24,10 +25,11 @@ class RequestReader:
     def __init__(self, action: Scope, chosen_row: Callable[[Binding, Values], Value], limits: Limits) -> None:
         self.action = action
         self.limits = limits
-        self.slots = slots = input_slots(action)
+        self.slots = {binding: slot for slot, binding in enumerate(action.inputs())}
         self.chosen_row = chosen_row
-        self.names = Names((binding.name, binding) for binding in slots)
-        self._exact: dict[str, tuple[int, Callable[[object], Value]]] = {}  # The inputs that have been given so far.
+        self.names = Names((binding.name, binding) for binding in self.slots)
+        self._blank = [each.term.value if isinstance(each.term, Constant) else None for each in self.slots]
+        self._exact: dict[str, tuple[int, _Readers]] = {}  # The inputs that have been given so far.
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
@@ -35,37 +37,36 @@ class RequestReader:
 
     def read(self, request: Request) -> Values:
         """A value of None is the same as leaving it out."""
-        exact = self._exact
-        values = {}
+        exact, values = self._exact, self._blank.copy()
         try:
             for key, given in request.items():
-                slot, read = exact[key]
-                if given is not None:
-                    values[slot] = read(given)
-        except (KeyError, TypeError, RuleError):
+                slot, readers = exact[key]
+                values[slot] = readers[type(given)](given)
+        except (KeyError, RuleError):
             pass
         else:
             return values
         return self._read_slowly(request)
 
     def _read_slowly(self, request: Request) -> Values:
-        """For new and loosely spelled keys, overridden cells, and mistakes."""
-        values: Values = {}
+        """For new and loosely spelled keys, unusual values, overridden cells, and mistakes."""
+        values, seen = self._blank.copy(), set()
         for key, given in sorted(request.items(), key=lambda item: str(item[0]).count(".")):
             name, *columns = str(key).split(".")
             binding = self.find(name)
             slot, domain = self.slots[binding], _domain(binding)
             if binding.name not in self._exact:
-                self._exact[binding.name] = slot, _remembering(domain, self.limits)
+                self._exact[binding.name] = slot, _readers(domain, self.limits)
             if given is None:
                 continue
             if columns:
-                row = (values.get(slot) or self.chosen_row(binding, values)) if domain.type.kind == "row" else None
+                row = (values[slot] or self.chosen_row(binding, values)) if domain.type.kind == "row" else None
                 values[slot] = self._overridden(row, domain.type, columns, key, given)
-            elif slot in values:
+            elif slot in seen:
                 raise repeated_input(binding.name)
             else:
                 values[slot] = self._read(domain, binding.name, given, binding.description)
+                seen.add(slot)
         return values
 
     def find(self, name: str) -> Binding:
@@ -109,22 +110,21 @@ class RequestReader:
         return row.changed(column.position, value)
 
 
-def _remembering(domain: Domain, limits: Limits) -> Callable[[object], Value]:
-    """`domain.read` for short values, which remembers the recent ones. For others it raises a `TypeError`."""
-    if isinstance(domain.type, ListType):
-        read_item = _remembering(domain._replace(type=domain.type.item), limits)
-        is_short = range(min(100, limits.passes)).__contains__
-        return lambda given: (
-            tuple(map(read_item, given)) if type(given) is list and is_short(len(given)) else domain.read(given, limits)
-        )
+def _readers(domain: Domain, limits: Limits) -> _Readers:
+    """`domain.read` for each usual type of value. Short ones are read only once, and by type since True == 1."""
 
-    @lru_cache(256, typed=True)
-    def read(given: object) -> Value:
-        if isinstance(given, str) and len(given) > 200:
-            raise TypeError
+    def read(given: Value) -> Value:
+        if type(given) is str and len(given) > 200:
+            raise KeyError
         return domain.read(given, limits)
 
-    return read
+    readers: _Readers = {kind: lru_cache(256)(read) for kind in (str, int, bool)}
+    if isinstance(domain.type, ListType):
+        items, most = _readers(domain._replace(type=domain.type.item), limits), min(100, limits.passes)
+        readers[list] = readers[tuple] = lambda given: (
+            tuple([items[type(item)](item) for item in given]) if len(given) < most else read(given)
+        )
+    return readers
 
 
 def _domain(binding: Binding) -> Domain:

@@ -1,22 +1,19 @@
-"""The sources of dice: seeded, thrown at the table, and exact odds. They also count the work of a run."""
+"""The sources of dice: seeded, and thrown at the table. They also count the work of a roll."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import product
 
-from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import Value
+from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
-from ruledsl.odds import dice as unknown_dice
-from ruledsl.odds.graph import Place, Work
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number
 from ruledsl.values.text import plain, quoted
+from ruledsl.values.types import Value
 
 Throw = tuple[Group, list[int]]
-CountTo = Callable[[Value, Dice], tuple[int, ...]]
 
 _SMALL = 1296  # A group with no more ways to fall than this is thrown with one draw.
 _RUNNING_LOW = 1 << 80
@@ -24,10 +21,9 @@ _FUDGE_FACES = {"+": 1, "+1": 1, "1": 1, "0": 0, "o": 0, "_": 0, "-": -1, "-1": 
 
 
 class Source:
-    """`thrown` collects the faces of every die, if it is a list. `work` is set only for exact odds."""
+    """What compiled functions call on. `thrown` collects the faces of every die, if it is a list."""
 
     __slots__ = ("limits", "passes", "record", "steps", "thrown")
-    work: Work | None = None
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -36,11 +32,22 @@ class Source:
         self.thrown: list[Throw] | None = None
         self.record: Value = None
 
-    def spend(self, steps: int, passes: int = 0) -> None:
+    def spend(self, steps: int) -> None:
         self.steps -= steps
-        self.passes -= passes
+        if self.steps < 0:
+            raise self.limits.exceeded("roll_steps")
+
+    def begin_pass(self, steps: int) -> None:
+        self.steps -= steps
+        self.passes -= 1
         if self.steps < 0 or self.passes < 0:
             raise self.limits.exceeded("passes" if self.passes < 0 else "roll_steps")
+
+    def charged(self, items: tuple[Value, ...]) -> tuple[Value, ...]:
+        """A list that is gone through. A long one costs a step for each item."""
+        if len(items) > 8:
+            self.spend(len(items))
+        return items
 
     def face(self, group: Group) -> int:
         raise NotImplementedError
@@ -54,22 +61,25 @@ class Source:
                 faces.append(self.face(group))
         return faces
 
-    def roll(self, dice: Value, place: Place) -> Value:
+    def roll(self, dice: Dice, span: Span | None) -> Number:
         total = dice.bonus
-        for group in dice.groups:
-            faces = self.faces(group)
-            self.spend(1 + len(faces))
-            total += group.sign * sum(faces)
-            if self.thrown is not None:
-                self.thrown.append((group, faces))
+        try:
+            for group in dice.groups:
+                faces = self.faces(group)
+                self.spend(1 + len(faces))
+                total += group.sign * sum(faces)
+                if self.thrown is not None:
+                    self.thrown.append((group, faces))
+        except RuleError as error:
+            raise error.at(span) from None
         return total
 
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
-        totals = [self.roll(dice, place) for _ in count_to(count, dice)]
-        return sum(totals) if summed else tuple(totals)
+    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
+        return tuple([self.roll(dice, span) for _ in range(count)])
 
-    def finish(self) -> None:
-        """Called when the action has run."""
+    def faces_thrown(self) -> list[str]:
+        """As they would be typed."""
+        return [group.show_face(face) for group, faces in self.thrown or () for face in faces]
 
 
 @lru_cache(256)
@@ -111,17 +121,16 @@ class Seeded(Source):
         ways = _ways_to_fall(group)
         return list(ways[self._draw(len(ways))]) if ways else super().faces(group)
 
-    def roll(self, dice: Value, place: Place) -> Value:
+    def roll(self, dice: Dice, span: Span | None) -> Number:
         totals = _totals(dice)
-        return totals[self._draw(len(totals))] if totals and self.thrown is None else super().roll(dice, place)
+        return totals[self._draw(len(totals))] if totals and self.thrown is None else super().roll(dice, span)
 
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
         totals = _totals(dice)
         if not totals or self.thrown is not None:
-            return super().rolls(count_to, count, dice, place, summed)
+            return super().pool(count, dice, span)
         draw, ways = self._draw, len(totals)
-        thrown = [totals[draw(ways)] for _ in count_to(count, dice)]
-        return sum(thrown) if summed else tuple(thrown)
+        return self.charged(tuple([totals[draw(ways)] for _ in range(count)]))
 
 
 def read_faces(dice: str | Iterable[object]) -> tuple[str, ...]:
@@ -145,6 +154,7 @@ class Given(Source):
 
     def __init__(self, limits: Limits, faces: tuple[str, ...]) -> None:
         super().__init__(limits)
+        self.thrown = []
         self._faces = faces
         self._used = 0
 
@@ -175,10 +185,10 @@ class Given(Source):
             raise
         return faces
 
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
+    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
         start = self._used
         try:
-            return super().rolls(count_to, count, dice, place, summed)
+            return super().pool(count, dice, span)
         except TooFewDice as error:
             group, *others = dice.groups
             if group.number == 1 and not (others or group.explodes):  # Such a pool can be thrown in one handful.
@@ -186,29 +196,8 @@ class Given(Source):
             raise
 
     def finish(self) -> None:
+        """To be called when the action has run."""
         if self._used < len(self._faces):
             rolled = ", ".join(str(group) for group, _ in (self.thrown or [])[:20]) or "nothing"
             message = f"{len(self._faces)} dice were given, but only {self._used} were needed: this rolled {rolled}"
             raise RuleError("too-many-dice", message, hint=f"leave out the last {len(self._faces) - self._used}")
-
-
-class Exact(Source):
-    __slots__ = ("work",)
-    work: Work
-
-    def __init__(self, work: Work) -> None:
-        super().__init__(work.limits)
-        self.work = work
-
-    def spend(self, steps: int, passes: int = 0) -> None:
-        self.steps -= steps  # Only counted, since the work has the budget.
-        self.passes -= passes
-        if self.passes < 0:
-            raise self.limits.exceeded("passes")
-        self.work.spend(steps)
-
-    def roll(self, dice: Value, place: Place) -> Value:
-        return unknown_dice.roll(self.work, dice, place)
-
-    def rolls(self, count_to: CountTo, count: Value, dice: Value, place: Place, summed: bool) -> Value:
-        return (unknown_dice.sum_of_rolls if summed else unknown_dice.rolls)(self.work, count_to, count, dice, place)

@@ -42,6 +42,25 @@ def whole(number: Number, what: str) -> int:
     return number.numerator
 
 
+def how_many(count: Number) -> int:
+    if count < 0:
+        raise RuleError("bad-value", f"a count cannot be {show_number(count)}", hint="use max(0, ...) to stop at none")
+    return count if type(count) is int else whole(count, "a count")
+
+
+def bounded(limits: Limits, number: Number) -> Number:
+    """A number that was worked out, in its simplest form, if it is within the limit on digits."""
+    if type(number) is int:
+        size = abs(number)
+    elif type(number) is Fraction:
+        size, number = max(abs(number.numerator), number.denominator), simplest(number)
+    else:
+        return number  # A stand-in from the search for breakpoints.
+    if size.bit_length() > 3 * limits.value_digits and size >= 10**limits.value_digits:
+        raise limits.exceeded("value_digits")
+    return number
+
+
 def read_number(text: str, limits: Limits) -> Number:
     """Read `3`, `+3`, `2.5`, `7/3`, `1 1/2` or `1½`, and a spreadsheet's `1 500` or `1.5E+03`."""
     if len(text) > limits.literal_digits:

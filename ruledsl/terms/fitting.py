@@ -1,50 +1,29 @@
-"""Makes terms, and fits them to the type that their place needs."""
+"""Fits terms to the type that their place needs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeGuard
 
-from ruledsl.checker.model import INPUT_KINDS, Binding, Term
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.terms.kinds import Apply, Constant, ListOf, Read, Term
+from ruledsl.terms.operations import Operation, always
+from ruledsl.terms.scopes import INPUT_KINDS, Binding
+from ruledsl.values.dice import Dice
 from ruledsl.values.text import quoted
-from ruledsl.values.types import ANYTHING, DICE, TEXT, ListType, NamedType, TextType, Type, Value, item_type
+from ruledsl.values.types import ANYTHING, DICE, TEXT, ListType, NamedType, TextType, Type, item_type
+
+ORDERED = ("number", "distance", "level", "anything")
+# A number where dice are needed is that bonus, with no dice.
+FLAT_DICE = Operation("flat dice", lambda bonus: Dice((), bonus), "{0}", bounds=lambda bonus: bonus, is_safe=always)
 
 
-def make(
-    op: str, kind: Type, span: Span, args: Sequence[Term] = (), data: Any = None, *, like: Term | None = None
-) -> Term:
-    """A term that is as random and as deep as its arguments, and as `like`."""
-    random, level, depth = (like.random, like.level, like.depth) if like else (False, 0, 0)
-    for arg in args:
-        random, level, depth = random or arg.random, max(level, arg.level), max(depth, arg.depth)
-    return Term(op, kind, span, tuple(args), data, random, level, depth + 1)
-
-
-def constant(value: Value, kind: Type, span: Span) -> Term:
-    return Term("const", kind, span, (), value)
-
-
-def apply(function: str, kind: Type, span: Span, *args: Term) -> Term:
-    return make("apply", kind, span, args, function)
-
-
-def reference(binding: Binding, span: Span) -> Term:
+def reference(binding: Binding, span: Span) -> Read:
     term = binding.term
-    kind = binding.domain.type if binding.domain else term.type if term else ANYTHING
-    return Term(
-        "name",
-        kind,
-        span,
-        (),
-        binding,
-        bool(term and term.random),
-        binding.scope.level,
-        1 + (term.depth if term else 0),
-    )
+    return Read(binding.domain.type if binding.domain else term.type if term else ANYTHING, span, binding)
 
 
-def is_quoted(term: Term) -> bool:
-    return term.op == "const" and term.type.kind == "text"
+def is_quoted(term: Term) -> TypeGuard[Constant]:
+    return isinstance(term, Constant) and term.type.kind == "text"
 
 
 def written(term: Term) -> str:
@@ -57,14 +36,15 @@ def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
     noun = wanted if isinstance(wanted, str) else wanted.noun
     message = f"{written(term)} is {term.type.noun}, but {why or 'this place needs'} {noun}"
     cure = _cure(term, wanted.kind if isinstance(wanted, Type) else "")
-    is_named = term.op == "name" and term.data.kind in ("value", *INPUT_KINDS) and term.data.name
-    notes = [f"{term.data.name} is defined at {term.data.span.place(term.span)}"] if is_named else []
+    notes = []
+    if isinstance(term, Read) and term.binding.kind in ("value", *INPUT_KINDS) and term.binding.name:
+        notes.append(f"{term.binding.name} is defined at {term.binding.span.place(term.span)}")
     return RuleError("wrong-type", message, term.span, cure, notes)
 
 
 def _cure(term: Term, wanted: str) -> str:
     have, text = term.type.kind, written(term).strip("`") if written(term) != "this" else "..."
-    if have == "dice" and term.op == "name" and term.data.kind == "value":
+    if have == "dice" and isinstance(term, Read) and term.binding.kind == "value":
         return f"define {text} = roll(...) for one roll that every use shares, or write roll({text}) for a new one"
     if have == "dice":
         return f"dice give a number only when they are rolled: roll({text})"
@@ -73,7 +53,7 @@ def _cure(term: Term, wanted: str) -> str:
     if have == "row":
         return f"pick one of its columns: {text}.column"
     return {
-        ("number", "distance"): f"give it a unit: {text} m" if term.op == "const" else f"write {text} * 1 m",
+        ("number", "distance"): f"give it a unit: {text} m" if isinstance(term, Constant) else f"write {text} * 1 m",
         ("distance", "number"): f"divide it by a unit to get a number: {text} / 1 m",
         ("yes/no", "number"): f"write (if {text} then 1 else 0)",
         ("number", "yes/no"): f"compare it with something: {text} > 0",
@@ -87,14 +67,14 @@ def fit(term: Term, wanted: Type, why: str = "") -> Term:
     """The term as a value of the wanted type. Quoted text can name a choice, a row or a level, and numbers are dice."""
     if is_quoted(term) and isinstance(wanted, NamedType):
         try:
-            return constant(wanted.read(term.data, DEFAULT_LIMITS), wanted, term.span)
+            return Constant(wanted, term.span, wanted.read(term.value, DEFAULT_LIMITS))
         except RuleError as error:
             error.notes = (f"this must be {wanted.describe()}",)
             raise error.at(term.span) from None
-    if isinstance(wanted, ListType) and term.op == "list":
-        return make("list", wanted, term.span, [fit(item, wanted.item, why) for item in term.args])
+    if isinstance(wanted, ListType) and isinstance(term, ListOf):
+        return ListOf(wanted, term.span, tuple(fit(item, wanted.item, why) for item in term.items))
     if wanted.kind == "dice" and term.type.kind == "number":
-        return apply("flat_dice", DICE, term.span, term)
+        return Apply(DICE, term.span, FLAT_DICE, (term,))
     if not term.type.matches(wanted):
         raise wrong_type(term, wanted, why)
     have, want = item_type(term.type), item_type(wanted)

@@ -1,0 +1,283 @@
+"""Writes a graph as one Python function.
+
+Nodes become nested expressions, so Python's own order of work is the language's. A node that is read more than once
+gets a variable. Where it is not certain that the variable has been filled, the read is `v if v is not None else ...`.
+What cannot stand in an expression, or is too big to write twice, goes in a helper: a function inside the function.
+"""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import assert_never
+
+from ruledsl.compiler import python as py
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import (
+    Apply,
+    Caught,
+    Column,
+    Constant,
+    Fold,
+    If,
+    Node,
+    Run,
+    Slot,
+    Sum,
+    Tally,
+    Then,
+    Throw,
+    below,
+)
+from ruledsl.compiler.operations import Operations
+from ruledsl.compiler.python import Block, Expression, Function
+from ruledsl.functions.operators import NOT
+from ruledsl.terms.bounds import NO_VALUE
+
+_CHEAP = 2  # So few nodes are as quick to work out again as to look for.
+_WORTH_A_HELPER = 40
+_DEEPEST = 50  # Python has its own limits on nesting: of expressions, and of blocks.
+_BLOCK_DEPTH = 4
+_UNKNOWN = -1
+# A node whose variable is sure to be filled, or a test with the way that it is sure to have come out.
+Fact = Node | tuple[Node, bool]
+
+
+def compiled(graph: Graph, root: Node, parameters: Sequence[Node]) -> Function:
+    """A function of a source and the `parameters`, which are slots."""
+    return _Emitter(graph, root, parameters).function
+
+
+class _Emitter:
+    def __init__(self, graph: Graph, root: Node, parameters: Sequence[Node]) -> None:
+        self.graph = graph
+        self.module = py.Module()
+        self.readers = Counter(arg for node in below([root]) for arg in node.args)
+        self.variables: dict[Node, str] = defaultdict(lambda: self.module.variable("v"))
+        self.source = py.load(self.variables[graph.source])
+        self.operations = Operations(graph, self.module, self.source)
+        self.facts: dict[Fact, None] = {}  # In the order in which they were learnt.
+        self.written: set[Node] = set()
+        self.home = self.open_loop = self.depth = 0  # The homes of the node and of the statement being written.
+        self.tested: dict[int, dict[str, None]] = defaultdict(dict)  # By home, the variables that start as None.
+        self.passes: list[tuple[int, Block]] = []
+        self.helpers: dict[Node, str] = {}
+        self.unwritten: list[Node] = []
+
+        body = self._returning(root)
+        helpers = {}
+        while self.unwritten:
+            node = self.unwritten.pop()
+            self.facts, self.home, self.open_loop = {}, node.home, _UNKNOWN
+            helpers[self.helpers[node]] = self._returning(node)
+        for home, block in self.passes:
+            block[:0] = _cleared([*self.tested[home]])
+        shared = {name: sorted(v for v in py.stored_in(block) if v[0] == "v") for name, block in helpers.items()}
+        start = _cleared(sorted({*self.tested[0], *(v for names in shared.values() for v in names)}))
+        start += [
+            py.define(name, [], [py.shares(shared[name])] * bool(shared[name]) + helpers[name]) for name in shared
+        ]
+        self.function = self.module.finish([self.variables[each] for each in (graph.source, *parameters)], start + body)
+
+    def _returning(self, node: Node) -> Block:
+        block: Block = []
+        block.append(py.give(self._work_out(node, block)))
+        return block
+
+    # ---- Reading a node ----
+
+    def _read(self, node: Node, block: Block | None = None) -> Expression:
+        """The value of a node. Statements that must come first may be added to `block`."""
+        if isinstance(node, Constant):
+            return self.module.constant(node.value)
+        if isinstance(node, Slot) or node in self.facts:
+            return py.load(self.variables[node])
+        is_shared = self.readers[node] > 1 or isinstance(node, Throw | Run)
+        if not is_shared and node.home == self.home:
+            return self._in_place(node, block)
+        name = self.variables[node]
+        may_be_filled = node in self.written or node.home != self.open_loop
+        size = self._size(node) if may_be_filled else 0
+        if not may_be_filled or (size <= _CHEAP and not node.dice):
+            value = py.keep(name, self._in_place(node, block))
+        else:
+            self.tested[node.home][name] = None
+            with self._branch():
+                fresh = self._helper(node) if size > _WORTH_A_HELPER and node in self.written else self._in_place(node)
+            value = py.choose(py.compare(py.load(name), ast.IsNot(), py.NONE), py.load(name), py.keep(name, fresh))
+        self.written.add(node)
+        self.facts[node] = None
+        return value
+
+    def _size(self, node: Node) -> int:
+        """About how many nodes it would take to write this one here."""
+        size, waiting = 0, [node]
+        while waiting and size <= _WORTH_A_HELPER:
+            each = waiting.pop()
+            if each.args and each not in self.facts:
+                size += _CHEAP + 1 if isinstance(each, Run | Caught) else 1
+                waiting += () if isinstance(each, Run | Caught) else each.args
+        return size
+
+    def _in_place(self, node: Node, block: Block | None = None) -> Expression:
+        if self.depth > _DEEPEST or (block is None and isinstance(node, Run | Caught)):
+            return self._helper(node)
+        outer, self.home = self.home, node.home
+        self.depth += 1
+        value = self._work_out(node, block)
+        self.depth -= 1
+        self.home = outer
+        return value
+
+    def _helper(self, node: Node) -> Expression:
+        if node not in self.helpers:
+            self.helpers[node] = self.module.variable("f")
+            self.unwritten.append(node)
+            self.written.update(below(node.args, self.helpers.__contains__))
+        return py.call(py.load(self.helpers[node]))
+
+    @contextmanager
+    def _branch(self, depth: int = 0) -> Iterator[list[Fact]]:
+        """For code that may not run. What is learnt in it is forgotten afterwards, and put in the list."""
+        known, learnt = len(self.facts), list[Fact]()
+        self.depth += depth
+        yield learnt
+        self.depth -= depth
+        learnt += [self.facts.popitem()[0] for _ in range(len(self.facts) - known)]
+
+    # ---- Each kind of node ----
+
+    def _work_out(self, node: Node, block: Block | None) -> Expression:
+        match node:
+            case Constant() | Slot():
+                return self._read(node)
+            case Apply():
+                return self.operations.apply(node, [self._read(arg) for arg in node.args])
+            case Sum():
+                return self.operations.sum(node, [self._read(arg) for arg in node.args])
+            case If():
+                return self._if(*node.args)
+            case Then():
+                return self._then(node, block)
+            case Throw():
+                throw = py.attribute(self.source, "pool" if node.args[1:] else "roll")
+                return py.call(throw, *map(self._read, node.args), self.module.constant(node.span))
+            case Column():
+                return py.index(self._read(node.args[0], block), self.module.constant(node.position))
+            case Caught() | Run() | Tally():
+                assert block is not None
+                if isinstance(node, Caught):
+                    return self._caught(node, block)
+                return self._run(node, block) if isinstance(node, Run) else self._tally(node, block)
+            case Fold():
+                raise AssertionError("only the planner of odds reads a fold")
+            case _:
+                assert_never(node)
+
+    def _if(self, test: Node, yes: Node, no: Node) -> Expression:
+        for outcome, result in ((True, yes), (False, no)):
+            if (test, outcome) in self.facts:
+                return self._read(result)
+        condition, values, ends = self._read(test), [], []
+        for outcome, result in ((True, yes), (False, no)):
+            with self._branch() as learnt:
+                self._assume(test, outcome)
+                values.append(self._read(result))
+            if not (isinstance(result, Apply) and result.bounds is NO_VALUE):  # One that always fails has no end.
+                ends.append(learnt)
+        self.facts |= dict.fromkeys(set(ends[0]).intersection(ends[-1]) if ends else ())
+        if no is self.graph.no:
+            return py.logic(ast.And(), condition, values[0])
+        return py.logic(ast.Or(), condition, values[1]) if yes is self.graph.yes else py.choose(condition, *values)
+
+    def _assume(self, test: Node, outcome: bool) -> None:
+        if (test, outcome) in self.facts:
+            return
+        self.facts[test, outcome] = None
+        if isinstance(test, Apply) and test.operation is NOT:
+            self._assume(test.args[0], not outcome)
+        elif isinstance(test, If) and test.args[1 + outcome] is (self.graph.no if outcome else self.graph.yes):
+            self._assume(test.args[0], outcome)
+            self._assume(test.args[2 - outcome], outcome)
+
+    def _then(self, node: Then, block: Block | None) -> Expression:
+        if block is None:
+            return py.index(py.together(*map(self._read, node.args)), self.module.constant(-1))
+        for effect in node.args[:-1]:
+            self._do(effect, block)
+        return self._read(node.args[-1], block)
+
+    def _do(self, node: Node, block: Block) -> None:
+        if not isinstance(value := self._read(node, block), ast.Name):
+            block.append(py.do(value))
+
+    def _caught(self, node: Caught, block: Block) -> Expression:
+        result, error, constant = self.module.variable("t"), self.module.variable("e"), self.module.constant
+        body: Block = []
+        with self._branch(_BLOCK_DEPTH):
+            body.append(py.assign([result], self._read(node.args[0], body)))
+        handler = [py.assign([result], py.call(constant(node.kind), py.load(error)))]
+        block.append(py.attempt(body, constant(node.kind.catches), error, handler))
+        return py.load(result)
+
+    @contextmanager
+    def _each_pass(self, loop: int) -> Iterator[Block]:
+        outer, body = (self.home, self.open_loop), Block()
+        self.home = self.open_loop = loop
+        with self._branch(_BLOCK_DEPTH):
+            yield body
+        self.passes.append((loop, body))
+        self.home, self.open_loop = outer
+
+    def _run(self, node: Run, block: Block) -> Expression:
+        constant, items = self.module.constant, self._read(node.items, block)
+        columns = [self.module.variable("t") for _ in node.columns]
+        carried = [self.variables[slot] for slot in node.carried]
+        block += [*(py.assign([name], py.empty_list()) for name in columns), *_cleared(carried)]
+        with self._each_pass(node.loop.bit) as body:
+            body.append(py.do(py.call(py.attribute(self.source, "begin_pass"), constant(node.size))))
+            self._do(node.body, body)
+            for name, column in zip(columns, node.columns, strict=True):
+                body.append(py.do(py.call(py.attribute(py.load(name), "append"), self._read(column, body))))
+            if node.stop is not self.graph.no:
+                body.append(py.when(self._read(node.stop, body), [py.BREAK]))
+            if carried:
+                body.append(py.unpack(carried, py.together(*map(self._read, node.next_values))))
+        block.append(py.for_each([self.variables[node.item]], items, body))
+        return py.together(*[py.call(constant(tuple), py.load(name)) for name in columns])
+
+    def _tally(self, node: Tally, block: Block) -> Expression:
+        value, *distributions = node.args
+        names = [self.module.variable("t") for _ in range(2 + 2 * len(distributions))]
+        tally, outcome, *parts = map(py.load, names)
+        parts, weights = parts[: len(distributions)], parts[len(distributions) :]
+        for name, distribution in zip(names[2:], distributions, strict=False):
+            block.append(py.assign([name], self._read(distribution, block)))
+        size = self.module.constant(sum(1 for each in below([value], lambda each: not each.loops) if each.args))
+        block += [
+            py.do(py.call(py.attribute(self.source, "visit"), size, *parts)),
+            py.assign(names[:1], py.empty_dict()),
+        ]
+        weight = py.binary(weights[0], ast.Mult(), weights[1]) if weights[1:] else weights[0]
+
+        def loop(level: int, outer: Block) -> None:
+            slot = node.slots[level]
+            with self._each_pass(slot.home) as body:
+                if level + 1 < len(node.slots):
+                    loop(level + 1, body)
+                    body.append(py.do(py.call(py.attribute(self.source, "hold"), tally)))
+                else:
+                    body.append(py.assign(names[1:2], self._read(value, body)))
+                    more = py.binary(py.index(tally, outcome), ast.Add(), weight)
+                    body.append(
+                        py.assign_item(tally, outcome, py.choose(py.compare(outcome, ast.In(), tally), more, weight))
+                    )
+            targets = [self.variables[slot], names[2 + len(distributions) + level]]
+            outer.append(py.for_each(targets, py.call(py.attribute(parts[level], "items")), body))
+
+        loop(0, block)
+        return tally
+
+
+def _cleared(names: Sequence[str]) -> Block:
+    return [py.assign(names, py.NONE)] if names else []

@@ -1,0 +1,56 @@
+"""Errors held as values, for as long as it is not known whether anything will need them."""
+
+from typing import NoReturn
+
+from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.terms.bounds import YES_OR_NO
+from ruledsl.terms.operations import MISTAKE, NOT_GIVEN, Operation, always
+from ruledsl.values.types import Value
+
+
+class Failed:
+    """Any error. Two are equal if they have one code and one place, so that their chances add up."""
+
+    __slots__ = ("error", "key")
+    catches: type[RuleError] = RuleError
+    fails = NOT_GIVEN | MISTAKE
+
+    def __init__(self, error: RuleError) -> None:
+        self.error = error.with_traceback(None)
+        self.key = error.code, error.span or error.message
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and isinstance(other, Failed) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def raise_again(self) -> NoReturn:
+        raise self.error.with_traceback(None)
+
+
+class Missing(Failed):
+    """Only what `given` and `otherwise` catch."""
+
+    __slots__ = ()
+    catches = NotGiven
+    fails = NOT_GIVEN
+
+
+def _raising(kind: type[Failed]) -> Operation:
+    def value(held: Value) -> Value:
+        return held.raise_again() if type(held) is kind else held
+
+    return Operation("raise", value, bounds=lambda held: held, fails=kind.fails)
+
+
+# Each gives a value back, or raises the error that was held in its place.
+RAISING = {kind: _raising(kind) for kind in (Failed, Missing)}
+IS_MISSING = Operation("is missing", lambda held: type(held) is Missing, bounds=lambda _: YES_OR_NO, is_safe=always)
+
+
+class Absent:
+    """What a line gives when its `if` does not hold."""
+
+
+ABSENT = Absent()

@@ -1,0 +1,126 @@
+"""The Python for one operation or sum, given that of its arguments. The commonest are written in line."""
+
+import ast
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import repeat
+
+from ruledsl.compiler import python as py
+from ruledsl.compiler.graph import Graph, is_none, make_list
+from ruledsl.compiler.nodes import Apply, Node, Sum
+from ruledsl.compiler.python import Expression, Function, Module
+from ruledsl.compiler.tables import cell_at
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions.lists import LARGER, SMALLER, same_length
+from ruledsl.functions.operators import AMONG, ROW_KEY, TO
+from ruledsl.terms.operations import OddsRule
+from ruledsl.values.numbers import bounded
+from ruledsl.values.types import Value
+
+
+def _comparison(kind: ast.cmpop) -> Callable[..., Expression]:
+    return lambda a, b: py.compare(a, kind, b)
+
+
+_IN_LINE: dict[Function, Callable[..., Expression]] = {
+    operator.eq: _comparison(ast.Eq()),
+    operator.ne: _comparison(ast.NotEq()),
+    operator.lt: _comparison(ast.Lt()),
+    operator.le: _comparison(ast.LtE()),
+    operator.gt: _comparison(ast.Gt()),
+    operator.ge: _comparison(ast.GtE()),
+    AMONG.value: _comparison(ast.In()),
+    operator.mul: lambda a, b: py.binary(a, ast.Mult(), b),
+    operator.not_: partial(py.unary, ast.Not()),
+    operator.getitem: py.index,
+    is_none: lambda value: py.compare(value, ast.Is(), py.NONE),
+    make_list: py.together,
+    cell_at: lambda row, position: py.index(py.attribute(row, "cells"), position),
+    ROW_KEY.value: lambda row: py.attribute(row, "key"),
+}
+_PICKS: dict[Function, ast.cmpop] = {LARGER.value: ast.GtE(), SMALLER.value: ast.LtE()}
+# The operations with any other rule go through the whole of a list, and pay for its length.
+_QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
+
+
+def _placed(function: Function, span: Span | None) -> Function:
+    def run(*args: Value) -> Value:
+        try:
+            return function(*args)
+        except RuleError as error:
+            raise error.at(span) from None
+
+    return run if span else function
+
+
+def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
+    def both(a: Value, b: Value) -> Value:
+        same_length(a, b)
+        return tuple(map(function, a, b))
+
+    by_shape: dict[tuple[bool, ...], Function] = {
+        (True,): lambda items: tuple(map(function, items)),
+        (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
+        (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
+        (True, True): both,
+    }
+    return by_shape[lists]
+
+
+class Operations:
+    def __init__(self, graph: Graph, module: Module, source: Expression) -> None:
+        self._graph = graph
+        self._module = module
+        self._charged = py.attribute(source, "charged")
+        self._too_big = 10**graph.limits.value_digits
+
+    def apply(self, node: Apply, args: Sequence[Expression]) -> Expression:
+        operation, function = node.operation, self._graph.function(node.operation)
+        if node.lists:
+            if operation.grows and not (node.bounds.whole and self._is_small(node)):
+                plain, limits = function, self._graph.limits
+                function = lambda *items: bounded(limits, plain(*items))  # noqa: E731
+            function = _placed(_on_each_item(function, node.lists), node.span)
+            return py.call(self._charged, py.call(self._module.constant(function), *args))
+        if function in _IN_LINE:
+            value = _IN_LINE[function](*args)
+        elif function in _PICKS:
+            (a, again), (b, or_else) = map(self.twice, args)
+            value = py.choose(py.compare(a, _PICKS[function], b), again, or_else)
+        else:
+            args = args if operation.odds in _QUICK else [py.call(self._charged, args[0]), *args[1:]]
+            function = _placed(function, node.span) if node.can_fail or operation.needs_limits else function
+            value = py.call(self._module.constant(function), *args)
+        if operation is TO:
+            return py.call(self._charged, value)
+        return self._held(node, value) if operation.grows else value
+
+    def sum(self, node: Sum, args: Sequence[Expression]) -> Expression:
+        total = args[0] if node.signs[0] > 0 else py.unary(ast.USub(), args[0])
+        for arg, sign in zip(args[1:], node.signs[1:], strict=True):
+            total = py.binary(total, ast.Add() if sign > 0 else ast.Sub(), arg)
+        return self._held(node, total)
+
+    def twice(self, value: Expression) -> tuple[Expression, Expression]:
+        """A value to work out, and a way to read it again."""
+        if isinstance(value, ast.Name):
+            return value, value
+        name = self._module.variable("t")
+        return py.keep(name, value), py.load(name)
+
+    def _is_small(self, node: Node) -> bool:
+        return bool(-self._too_big < node.bounds.least and node.bounds.most < self._too_big)
+
+    def _held(self, node: Node, value: Expression) -> Expression:
+        """A number held to the limit on digits, as far as its bounds do not show that it keeps to it."""
+        if self._is_small(node) and node.bounds.whole:
+            return value
+        constant = self._module.constant
+        check = constant(_placed(partial(bounded, self._graph.limits), node.span))
+        if not self._is_small(node):
+            return py.call(check, value)
+        value, again = self.twice(value)
+        return py.choose(
+            py.compare(py.call(constant(type), value), ast.Is(), constant(int)), again, py.call(check, again)
+        )

@@ -1,0 +1,102 @@
+"""The functions that make dice and throw them."""
+
+from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions.entries import BuiltIn
+from ruledsl.limits import Limits
+from ruledsl.terms.bounds import VAST, Bounds, product, total
+from ruledsl.terms.fitting import fit
+from ruledsl.terms.kinds import Apply, Constant, Pool, Roll, Term
+from ruledsl.terms.operations import Operation, always
+from ruledsl.values.dice import Dice, Group
+from ruledsl.values.numbers import Number, how_many, whole
+from ruledsl.values.types import DICE, NUMBER, ListType
+
+
+def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
+    size = how_many(count)
+    limits.require("dice", size * max(1, sum([group.number for group in dice.groups])))
+    return size
+
+
+POOL_SIZE = Operation(
+    "pool size",
+    _pool_size,
+    bounds=lambda count, _: Bounds(max(0, count.least), count.most, True),
+    is_safe=lambda count, _: count.is_count,
+    needs_limits=True,
+)
+DICE_SUMS = {
+    "+": Operation(
+        "dice +",
+        lambda limits, a, b: a.plus(b).checked(limits),
+        "{0} + {1}",
+        bounds=lambda *parts: total(parts, (1, 1)),
+        is_safe=always,
+        needs_limits=True,
+    ),
+    "-": Operation(
+        "dice -",
+        lambda limits, a, b: a.plus(b.negated()).checked(limits),
+        "{0} − {1}",
+        bounds=lambda *parts: total(parts, (1, -1)),
+        is_safe=always,
+        needs_limits=True,
+    ),
+}
+DIE = Operation(
+    "die",
+    lambda limits, sides: Dice((Group(1, whole(sides, "a die's sides")),)).checked(limits),
+    "a die of {0} sides",
+    bounds=lambda sides: Bounds(1, sides.most, True),
+    is_safe=lambda sides: sides.whole and sides.least >= 1,
+    needs_limits=True,
+)
+REPEATED = Operation(
+    "dice",
+    lambda limits, count, dice: dice.repeated(how_many(count)).checked(limits),
+    "{0} dice of {1}",
+    bounds=lambda count, dice: product(count, dice)._replace(whole=dice.whole),
+    is_safe=lambda count, _: count.is_count,
+    needs_limits=True,
+)
+EXPLODE = Operation(
+    "explode",
+    lambda limits, dice: dice.exploding().checked(limits),
+    "exploding {0}",
+    bounds=lambda dice: total([dice, Bounds(-VAST, VAST, True)], (1, 1)),
+    needs_limits=True,
+)
+LEAST_TOTAL = Operation("dice min", Dice.least, "the least of {0}", bounds=lambda dice: dice)
+GREATEST_TOTAL = Operation("dice max", Dice.most, "the most of {0}", bounds=lambda dice: dice)
+
+
+def _dice(term: Term) -> Term:
+    if term.type.kind == "number":
+        is_written = isinstance(term, Constant)
+        hint = f"for one die write d{term.span.text}" if is_written else "for dice of N sides write dice(1, N)"
+        raise RuleError("wrong-type", "this is a number, but this place needs dice", term.span, hint)
+    return fit(term, DICE)
+
+
+def _make_dice(args: list[Term], span: Span) -> Term:
+    count, sides = args
+    die = Apply(DICE, sides.span, DIE, (sides,)) if sides.type.kind == "number" else _dice(sides)
+    return Apply(DICE, span, REPEATED, (fit(count, NUMBER), die))
+
+
+ENTRIES = [
+    BuiltIn("roll(2d6)", "The total of one throw.", lambda args, span: Roll(NUMBER, span, _dice(args[0]))),
+    BuiltIn(
+        "rolls(5, d6)",
+        "A list of that many totals: a pool.",
+        lambda args, span: Pool(ListType(NUMBER), span, fit(args[0], NUMBER), _dice(args[1])),
+        2,
+        2,
+    ),
+    BuiltIn("dice(count, d6) or dice(count, sides)", "Dice whose count or sides are worked out.", _make_dice, 2, 2),
+    BuiltIn(
+        "explode(d6)",
+        "The same dice, whose highest face rolls again and adds.",
+        lambda args, span: Apply(DICE, span, EXPLODE, (_dice(args[0]),)),
+    ),
+]

@@ -1,0 +1,1 @@
+"""Formulas once their names and types are resolved. The checker makes them, and everything after it reads them."""

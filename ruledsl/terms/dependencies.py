@@ -1,0 +1,33 @@
+"""What a term depends on."""
+
+from collections.abc import Iterable, Iterator
+
+from ruledsl.terms.kinds import Call, Loop, Next, Passes, Previous, Read, Term
+from ruledsl.terms.scopes import INPUT_KINDS, Binding
+
+
+def binding_of(term: Term) -> Binding | None:
+    """The name that a term reads, calls, runs or sets."""
+    if isinstance(term, Read | Call | Loop | Passes | Previous):
+        return term.binding
+    return term.state if isinstance(term, Next) else None
+
+
+def reachable(terms: Iterable[Term], through_names: bool = True) -> Iterator[Term]:
+    """Every term that running these could run, each once. Without `through_names`, only those written there."""
+    seen: set[Term] = set()
+    waiting = list(terms)[::-1]
+    while waiting:
+        term = waiting.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            waiting += term.parts[::-1]
+            if through_names and (binding := binding_of(term)):
+                waiting += binding.own_terms[::-1]
+
+
+def inputs_read(terms: Iterable[Term]) -> list[Binding]:
+    """The inputs, options and states that running these could read."""
+    names = (term.binding for term in reachable(terms) if isinstance(term, Read))
+    return list(dict.fromkeys(binding for binding in names if binding.kind in INPUT_KINDS))
