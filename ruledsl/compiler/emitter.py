@@ -92,7 +92,7 @@ class _Emitter:
             return self.module.constant(node.value)
         if isinstance(node, Slot) or node in self.facts:
             return py.load(self.variables[node])
-        is_shared = self.readers[node] > 1 or isinstance(node, Throw | Run)
+        is_shared = self.readers[node] > 1 or isinstance(node, Throw | Run | Caught)
         if not is_shared and node.home == self.home:
             return self._in_place(node, block)
         name = self.variables[node]
