@@ -37,6 +37,20 @@ class Entry:
         self.definition: Entry | None = None
         self.number = 0
 
+    @property
+    def op(self) -> str:
+        """The kind of term in small letters, or else "define" or "pass"."""
+        return {"Binding": "define", "Scope": "pass"}.get(name := type(self.what).__name__, name.lower())
+
+    @property
+    def term(self) -> Value:
+        return self.what
+
+    @property
+    def binding(self) -> Binding:
+        binding: Binding = self.what if isinstance(self.what, Binding) else self.term.binding
+        return binding
+
     def walk(self) -> Iterator["Entry"]:
         """This entry and all below it, in the order in which they began."""
         waiting = [self]

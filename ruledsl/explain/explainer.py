@@ -4,13 +4,13 @@ Every die appears once. Modifiers appear in each working that they went into. A 
 if it brings in a figure that the reader has not seen, and a dice-free one only if it is shown or has modifiers.
 """
 
-from ruledsl.checker.model import Scope
-from ruledsl.engine.frames import ABSENT, PLACE
+from ruledsl.compiler.failures import ABSENT
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.formulas import figures, outcome, shown
+from ruledsl.explain.formulas import figures, operator, outcome, shown
 from ruledsl.explain.reasons import Reason, Reasons, detailed, has_dice, roll_reason
 from ruledsl.explain.sentences import sentence
 from ruledsl.explain.tree import Explanation, Line
+from ruledsl.terms.scopes import Scope
 from ruledsl.values.text import label
 
 
@@ -41,12 +41,12 @@ class _Explainer:
         self.assumed: dict[str, None] = {}
         self.told: set[Entry] = set()
         self.ruled: set[Entry | None] = set()
-        self.lines: dict[int, list[Line]] = {}
+        self.lines: dict[Entry, list[Line]] = {}
         self.current: list[Line] = []
 
     def scope(self, entry: Entry) -> list[Line]:
         outer = self.current
-        self.current = self.lines[id(entry.frame)] = lines = []
+        self.current = self.lines[entry.inside] = lines = []
         for step in entry.children:
             if step.op == "when" and step.value is not ABSENT:
                 self._loose_dice(step.children[0])
@@ -70,7 +70,7 @@ class _Explainer:
 
     def _show(self, entry: Entry, is_output: bool) -> None:
         value, *wording = entry.children
-        name, has_wording = entry.term.data.replace("_", " "), len(entry.term.args) > 1
+        name, has_wording = entry.term.name.replace("_", " "), len(entry.term.parts) > 1
         if has_wording:
             words = wording[-1].value if wording and wording[-1].value is not ABSENT else ""
         else:
@@ -113,25 +113,25 @@ class _Explainer:
         result, is_shown = outcome(definition), definition in self.reasons.is_shown
         parts = list(figures(result))
         is_one_figure = len(reasons) == 1 and not reasons[0].is_formula
-        if definition in self.ruled or is_one_figure or any(part.op in ("passes", "rolls") for part in parts):
+        if definition in self.ruled or is_one_figure or any(part.op in ("passes", "pool") for part in parts):
             return False
         if not result.term.random:
             return is_shown and result.op == "sum" and len(reasons) > 1
         if result.term.type.kind != "number":
-            is_exception = is_shown and result.value is False and definition.children[-1].op == "and"
+            is_exception = is_shown and result.value is False and operator(definition.children[-1]) == "and"
             return (is_said or is_exception or result.value is True) and any(
                 self._is_news(part, is_exception) for part in parts
             )
-        if result.value == 0 and not is_shown and result.frame is not self.root.frame:
+        if result.value == 0 and not is_shown and result.inside is not self.root:
             return False  # A pass that came to nothing.
         return not (is_shown or definition in self.in_words) or any(self._is_news(part, True) for part in parts)
 
     def _is_news(self, figure: Entry, numbers_count: bool) -> bool:
-        if figure.op == "const":
+        if figure.op == "constant":
             return numbers_count and figure.value not in (0, 1)
         if figure.term.type.kind not in ("number", "level", "distance"):
             return False
-        return figure.op != "name" or not (
+        return figure.op != "read" or not (
             figure.term.random or figure.definition in self.ruled or figure.definition in self.reasons.is_shown
         )
 
@@ -159,10 +159,10 @@ class _Explainer:
         if entry in self.told or not binding.name or binding.kind == "loop":
             return self._visit(entry.children, entry)
         outer = self.current
-        self.current = self.lines.get(id(entry.frame), outer)
+        self.current = self.lines.get(entry.inside, outer)
         if reasons := self._working(entry, False):
             result = _result(entry.children[-1], reasons)
-            if self.current is self.lines[id(self.root.frame)]:
+            if self.current is self.lines[self.root]:
                 self.current.append(Line("working", result, label(binding.name), reasons))
             else:  # A name that the pass shows will add its own words.
                 words = "" if entry in self.reasons.is_shown else f"{binding.name.replace('_', ' ')} {result}".strip()
@@ -173,16 +173,16 @@ class _Explainer:
     def _pass(self, entry: Entry) -> None:
         assert isinstance(entry.what, Scope)
         if lines := self.scope(entry):
-            name = f"{label(entry.what.name)} {entry.frame[PLACE][-1] + 1}"
+            name = f"{label(entry.what.name)} {entry.number}"
             self.current.append(Line("pass", "", name, (), tuple(lines)))
 
     def _rule(self, entry: Entry, owner: Entry) -> None:
         if entry.op == "assume":
-            self.assumed[entry.term.data] = None
+            self.assumed[entry.term.reason] = None
         elif text := sentence(entry, owner.binding):
             self.ruled.add(owner)
-            lines = self.lines.get(id(entry.frame), self.current)
-            is_setting = lines is self.lines[id(self.root.frame)] and not entry.term.random
+            lines = self.lines.get(entry.inside, self.current)
+            is_setting = lines is self.lines[self.root] and not entry.term.random
             (self.setting if is_setting else lines).append(Line("rule", text))
 
 

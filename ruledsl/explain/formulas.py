@@ -5,13 +5,23 @@ from collections.abc import Iterator
 from ruledsl.engine.recording import Entry
 from ruledsl.values.text import label
 
-_FIGURES = ("name", "field", "column", "previous", "roll", "rolls", "passes", "const")
+_FIGURES = ("read", "cell", "chosencell", "previous", "roll", "pool", "passes", "constant")
 _OPPOSITE = {"=": "is not", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PASSED_ON = ("arm", "assume", "cases", "define", "next", "otherwise", "within")
 
 
 def shown(entry: Entry) -> str:
-    return entry.term.type.show(entry.value)
+    text: str = entry.term.type.show(entry.value)
+    return text
+
+
+def operator(entry: Entry) -> str:
+    name: str = entry.term.operation.name if entry.op == "apply" else entry.term.word if entry.op == "logic" else ""
+    return name
+
+
+def is_comparison(entry: Entry) -> bool:
+    return operator(entry) in _OPPOSITE and not entry.term.each_item
 
 
 def written(entry: Entry) -> str:
@@ -20,7 +30,7 @@ def written(entry: Entry) -> str:
 
 
 def _own_name(entry: Entry) -> str:
-    name: str = entry.term.data.name if entry.op in ("name", "field") else ""
+    name: str = entry.binding.name if entry.op == "read" else entry.term.column.name if entry.op == "cell" else ""
     return name
 
 
@@ -32,7 +42,7 @@ def throw(entry: Entry) -> str:
 
 def outcome(entry: Entry) -> Entry:
     """The part that gave a term its value: the branch that was taken, or the test that settled an `and` or an `or`."""
-    while entry.op in _PASSED_ON or (entry.op in ("and", "or") and entry.value is (entry.op == "or")):
+    while entry.op in _PASSED_ON or (entry.op == "logic" and entry.value is (entry.term.word == "or")):
         entry = entry.children[-1]
     return entry
 
@@ -43,14 +53,13 @@ def figures(entry: Entry) -> Iterator[Entry]:
     if entry.op in _FIGURES or entry.op in ("modifiers", "ladder"):
         yield entry
     elif entry.op != "given":
-        for child in entry.children[: len(entry.term.args)]:
+        for child in entry.children[: len(entry.term.parts)]:
             if child.value is not None:
                 yield from figures(child)
 
 
 def is_negation(entry: Entry) -> bool:
-    """The checker writes `not x` as `x = no`."""
-    return entry.op == "compare" and entry.term.args[1].span == entry.term.span
+    return operator(entry) == "not" and not entry.term.each_item
 
 
 def with_values(entry: Entry) -> tuple[str, list[Entry]]:
@@ -62,31 +71,31 @@ def with_values(entry: Entry) -> tuple[str, list[Entry]]:
 def _filled(entry: Entry, rolls: list[Entry]) -> str:
     entry = outcome(entry)
     span = entry.term.span
-    if entry.op in ("roll", "rolls"):
+    if entry.op in ("roll", "pool"):
         rolls.append(entry)
         return throw(entry)
     if entry.op in ("modifiers", "ladder"):
         return shown(entry)
-    if entry.op == "apply" and entry.term.data == "key":
+    if operator(entry) == "key":
         return _filled(entry.children[0], rolls)
-    if entry.op in ("name", "field", "column", "previous"):
+    if entry.op in ("read", "cell", "chosencell", "previous"):
         name = _own_name(entry).replace("_", " ") or written(entry)
         if entry.term.type.kind == "yes/no":
             return name if entry.value else f"not {name}"
         if entry.term.type.kind == "list":
             return f"{name} [{shown(entry)}]" if len(entry.value) <= 6 else name
         return f"{name} {shown(entry)}"
-    if entry.op in ("and", "or"):  # No one part settled it, so those that the dice had a say in tell the most.
+    if entry.op == "logic":  # No one part settled it, so those that the dice had a say in tell the most.
         tests = [child for child in entry.children if child.term.random] or entry.children
-        return f" {entry.op} ".join(_filled(test, rolls) for test in tests)
+        return f" {entry.term.word} ".join(_filled(test, rolls) for test in tests)
     if is_negation(entry):
-        (negated, _) = entry.children
-        is_plain = outcome(negated).op in ("name", "field", "compare")  # These already read as what is so.
+        (negated,) = entry.children
+        is_plain = outcome(negated).op in ("read", "cell") or is_comparison(outcome(negated))
         return _filled(negated, rolls) if is_plain else f"{_filled(negated, rolls)}: {shown(negated)}"
-    if entry.op == "compare" and not entry.value:  # Say what is so, and not the test that failed.
-        return f" {_OPPOSITE[entry.term.data]} ".join(_filled(side, rolls) for side in entry.children)
+    if is_comparison(entry) and not entry.value:  # Say what is so, and not the test that failed.
+        return f" {_OPPOSITE[operator(entry)]} ".join(_filled(side, rolls) for side in entry.children)
     parts, position = [], span.start
-    inside = entry.children[: len(entry.term.args)] if entry.op not in ("given", "passes") else []
+    inside = entry.children[: len(entry.term.parts)] if entry.op not in ("given", "passes") else []
     for child in sorted(inside, key=lambda child: child.term.span.start):
         own = child.term.span
         if child.value is not None and own.source is span.source and position <= own.start and own.end <= span.end:

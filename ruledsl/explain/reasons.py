@@ -4,11 +4,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.formulas import is_negation, outcome, shown, throw, with_values, written
+from ruledsl.explain.formulas import is_comparison, operator, outcome, shown, throw, with_values, written
 from ruledsl.values.numbers import show_signed
 from ruledsl.values.text import label
 
-_PLAIN = ("name", "field", "const", "sum", "modifiers", "ladder", "call")
+_PLAIN = ("read", "cell", "constant", "sum", "modifiers", "ladder", "call")
 
 
 class Reason(NamedTuple):
@@ -51,7 +51,7 @@ class Reasons:
         self._known: dict[tuple[Entry, int], list[Reason]] = {}
         entries = list(root.walk())
         self.is_shown = {entry.children[0].definition for entry in entries if entry.op == "show"}
-        reads = Counter(entry.definition for entry in entries if entry.op == "name" and entry.term.random)
+        reads = Counter(entry.definition for entry in entries if entry.op == "read" and entry.term.random)
         self.stands_alone = self.is_shown | {definition for definition, count in reads.items() if count > 1}
         # What a pass works out for others to read has a line in that pass, too.
         passes = (entry for entry in entries if entry.op == "pass")
@@ -65,33 +65,33 @@ class Reasons:
 
     def _of(self, entry: Entry, sign: int) -> list[Reason]:
         op, children = entry.op, entry.children
-        if op in ("roll", "rolls"):
+        if op in ("roll", "pool"):
             return [roll_reason(entry, sign)] if has_dice(entry) else _named("", entry, sign)
         if op == "sum":
-            signs = [(sign or 1) * own for own in entry.term.data]
+            signs = [(sign or 1) * own for own in entry.term.signs]
             signs[0] = signs[0] if sign or signs[0] < 0 else 0
             terms = [reason for child, own in zip(children, signs, strict=True) for reason in self.of(child, own)]
             if detailed(terms) or all(outcome(child).op in _PLAIN for child in children):
                 return terms
         if op == "modifiers":
-            lines = [line for line in children if line.op == "line" and line.value]
+            lines = [line for line in children if line.op == "modifier" and line.value]
             return [
                 Reason(f"{line.children[-1].value} {show_signed((sign or 1) * line.value)}", True) for line in lines
             ]
         if op == "call" and detailed(inner := self.of(children[-1], sign)):
             return inner
-        if op == "apply" and entry.term.data in ("min", "max") and (bounded := self._bounded(entry, sign)):
+        if operator(entry) in ("smaller", "larger") and (bounded := self._bounded(entry, sign)):
             return bounded
-        if op == "compare" and not is_negation(entry) and detailed(sides := self._against(*children)):
+        if is_comparison(entry) and detailed(sides := self._against(*children)):
             return sides
         if op == "lookup" and detailed(keys := [reason for key in children for reason in self.of(key)]):
             return keys
-        if op == "name":
+        if op == "read":
             return self._name(entry, sign)
-        if op == "field" and entry.term.type.kind == "number" and children[0].term.type.kind == "row":
-            return _named(f"{shown(children[0])} {entry.term.data.name.replace('_', ' ')}", entry, sign or 1)
-        if op in ("const", "ladder", "field"):
-            return _named(written(entry) if op == "field" else "", entry, sign)
+        if op == "cell" and entry.term.type.kind == "number" and children[0].term.type.kind == "row":
+            return _named(f"{shown(children[0])} {entry.term.column.name.replace('_', ' ')}", entry, sign or 1)
+        if op in ("constant", "ladder", "cell"):
+            return _named(written(entry) if op == "cell" else "", entry, sign)
         if op == "call" and sign:
             return _named(label(entry.binding.name), entry, sign)
         formula = formula_reason(entry)
@@ -117,13 +117,13 @@ class Reasons:
         sides = [(child, self.of(child, sign)) for child in entry.children]
         if all(detailed(reasons) for _, reasons in sides):
             return []
-        sides.sort(key=lambda side: (not detailed(side[1]), not side[0].term.random, side[0].op == "const"))
+        sides.sort(key=lambda side: (not detailed(side[1]), not side[0].term.random, side[0].op == "constant"))
         (main, reasons), (bound, _) = sides
-        if outcome(bound).op not in _PLAIN or (bound.op != "const" and any(reason.is_formula for reason in reasons)):
+        if outcome(bound).op not in _PLAIN or (bound.op != "constant" and any(reason.is_formula for reason in reasons)):
             return []
         if main.value == entry.value:
             return reasons
-        words = f"{'at most' if entry.term.data == 'min' else 'at least'} {shown(bound)}"
+        words = f"{'at most' if operator(entry) == 'smaller' else 'at least'} {shown(bound)}"
         if sign:  # Among the terms of a sum, its parts would add up to something else than it counts for.
             inside = ", ".join([*(reason.text for reason in self.of(main)), words])
             amount = show_signed(sign * entry.value) if entry.term.type.kind == "number" else shown(entry)

@@ -1,9 +1,10 @@
 """The sentences that say which step of a ladder, or which case, was used."""
 
-from ruledsl.checker.model import Binding, ladder_limits
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.formulas import outcome, shown, with_values, written
+from ruledsl.explain.formulas import is_comparison, outcome, shown, with_values, written
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.kinds import Arm
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import Number
 
 
@@ -24,7 +25,7 @@ def _because(cases: Entry) -> str:
     """The test that held or, for `otherwise`, the last comparison that did not. One that rolls has a line already."""
     for test in cases.children[-2:-1]:
         text, rolls = with_values(test)
-        if not rolls and (test.value or outcome(test).op == "compare"):
+        if not rolls and (test.value or is_comparison(outcome(test))):
             return f", because {text}"
     return ""
 
@@ -32,14 +33,15 @@ def _because(cases: Entry) -> str:
 def _limit(ladder: Entry) -> Number:
     """The limit of the step that was used. Past the written steps, that is one of them, grown by the ending."""
     subject, *parts = ladder.children
-    kind, args = ladder.term.data, ladder.term.args
-    limit_terms = set(ladder_limits(ladder.term))
+    ending = ladder.term.ending
+    kind = "otherwise" if isinstance(ending, Arm) else ending.growth.words
+    limit_terms = set(ladder.term.limits)
     limits: list[Number] = [part.value for part in parts if part.term in limit_terms]
     value: Number = subject.value
     last = max(limits)
     if value <= last or kind == "otherwise":
         return last
-    stride: Number = next(part.value for part in parts if part.term is args[-2])
+    stride: Number = next(part.value for part in parts if part.term is ending.stride)
     if kind == "each further":
         return last - (last - value) // stride * stride
     growth = stride

@@ -1,18 +1,18 @@
 """A ladder as a chart for players. One that reads a table gets a line of figures for each row of it."""
 
 import re
-from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from ruledsl.api.action import Action
-from ruledsl.checker.model import INPUT_KINDS, Binding, Term, reachable
+from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.frames import Closure, Frame
-from ruledsl.engine.program import Program
+from ruledsl.engine.program import formulas_function
 from ruledsl.engine.sources import Source
 from ruledsl.publish.wording import Wording, capital, joined, spaced
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.dependencies import inputs_read, reachable
+from ruledsl.terms.kinds import Cell, Term
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import Number
 from ruledsl.values.tables import Table
 from ruledsl.values.types import Value
@@ -29,25 +29,7 @@ class LadderChart(NamedTuple):
     notes: list[str]
 
 
-class Worker:
-    """Works out the parts of one action's ladders. They share a program, which is costly to compile."""
-
-    def __init__(self, action: Action) -> None:
-        self.check = action.check
-        self._action = action
-
-    @cached_property
-    def _program(self) -> Program:
-        return Program(self._action.scope, self._action.limits)
-
-    def compiled(self, term: Term) -> Closure:
-        return self._program.compiler.closure(term, self._program.layout)
-
-    def frame(self, request: dict[str, str]) -> Frame:
-        return self._program.cold.open(Source(self._action.limits), self._action.reader.read(request))
-
-
-def ladder_chart(ladder: n.Block, action: Worker | None, hidden: set[str], words: Wording) -> LadderChart:
+def ladder_chart(ladder: n.Block, action: Action | None, hidden: set[str], words: Wording) -> LadderChart:
     """`hidden` names are the ladder's parameters and those of a pass, which mean nothing outside it."""
     assert ladder.subject
     subject = words.say(ladder.subject)
@@ -73,7 +55,7 @@ def _ending(line: n.Node, words: Wording) -> str:
 
 
 class _Figures:
-    def __init__(self, steps: list[n.Arm], ending: n.Node, action: Worker, hidden: set[str], words: Wording) -> None:
+    def __init__(self, steps: list[n.Arm], ending: n.Node, action: Action, hidden: set[str], words: Wording) -> None:
         self.steps = steps
         self.ending = ending
         self.action = action
@@ -82,9 +64,8 @@ class _Figures:
         nodes += [ending.stride, ending.value] if isinstance(ending, n.Repeating) else []
         self.terms = {node: term for node in nodes if node and (term := self._term(node, hidden))}
         read = list(reachable(self.terms.values()))
-        self.inputs = list(dict.fromkeys(t.data for t in read if t.op == "name" and t.data.kind in INPUT_KINDS))
-        self.links = [t.data for t in read if t.op == "field" and t.type.kind == "row"]
-        self.readers: dict[n.Node, Closure] = {}
+        self.inputs = inputs_read(self.terms.values())
+        self.links = [t.column for t in read if isinstance(t, Cell) and t.type.kind == "row"]
 
     def _term(self, node: n.Node, hidden: set[str]) -> Term | None:
         if isinstance(node, n.Refusal) or hidden & {*re.findall(r"\w+", node.span.text)}:
@@ -99,7 +80,7 @@ class _Figures:
         chosen = [each for each in self.inputs if each.domain and isinstance(each.domain.type, Table)]
         if not chosen:
             return None
-        self.readers = {node: self.action.compiled(term) for node, term in self.terms.items()}
+        self.work_out = formulas_function(self.action.scope, [*self.terms.values()], self.action.limits)
         picked = max(chosen, key=lambda binding: binding.term is None)
         assert picked.domain and isinstance(picked.domain.type, Table)
         lines = {row: line for row in picked.domain.type.rows if (line := self._line(picked, row.name))}
@@ -158,9 +139,5 @@ class _Figures:
         return line
 
     def _values(self, request: dict[str, str]) -> dict[n.Node | None, Value]:
-        values: dict[n.Node | None, Value] = {}
-        frame = self.action.frame(request)
-        for node, read in self.readers.items():
-            with suppress(RuleError):
-                values[node] = read(frame)
-        return values
+        values = self.work_out(Source(self.action.limits), *self.action.reader.read(request))
+        return {node: value for node, value in zip(self.terms, values, strict=True) if not isinstance(value, Failed)}

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ruledsl.api.info import input_info, table_info
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.checker.model import INPUT_KINDS, Binding
-from ruledsl.publish.ladders import Rows, Worker, ladder_chart
+from ruledsl.publish.ladders import Rows, ladder_chart
 from ruledsl.publish.wording import Wording, capital, is_figure, joined, lines_of, spaced
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.scopes import INPUT_KINDS, Binding
 from ruledsl.values.tables import Table
 
 CHAPTERS = ("Tables", "Charts", "Modifiers", "Options", "Actions", "Special cases", "Terms", "Assumptions")
@@ -66,7 +66,7 @@ def _headings(table: Table) -> dict[int, str]:
 
 class _Writer:
     def __init__(self, rules: Ruleset) -> None:
-        self.workers = {name: Worker(rules.find_action(name)) for name in rules.model.actions}
+        self.workers = {name: rules.find_action(name) for name in rules.model.actions}
         self.model = rules.model
         self.words = Wording(rules.model.merged.body)
         self.block_names = Counter(b.name.name for b in lines_of(rules.model.merged.body) if isinstance(b, n.Block))
