@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from ruledsl.checker.model import INPUT_KINDS, Binding, Scope, reachable
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import binding_of, inputs_read, reachable
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
 from ruledsl.values.types import DistanceType
 
@@ -49,12 +51,6 @@ class TableInfo(NamedTuple):
     rows: tuple[tuple[str, ...], ...]
 
 
-def inputs_read(binding: Binding) -> tuple[str, ...]:
-    """The inputs that a definition or a default is worked out from, however indirectly."""
-    reads = (each.data for each in reachable([binding.term] if binding.term else []) if each.op == "name")
-    return tuple(dict.fromkeys(read.name for read in reads if read.kind in INPUT_KINDS))
-
-
 def input_info(binding: Binding) -> InputInfo:
     assert binding.domain
     kind, least, most = binding.domain
@@ -71,14 +67,14 @@ def input_info(binding: Binding) -> InputInfo:
         units=tuple(kind.units) if isinstance(kind, DistanceType) else (),
         least=None if least is None else item.show(least),
         most=None if most is None else item.show(most),
-        default=kind.show(term.data) if term and term.op == "const" else None,
-        default_formula=" ".join(written.span.text.split()) if written and term and term.op != "const" else None,
-        default_reads=inputs_read(binding),
+        default=kind.show(term.value) if isinstance(term, t.Constant) else None,
+        default_formula=" ".join(written.span.text.split()) if written and not isinstance(term, t.Constant) else None,
+        default_reads=tuple(each.name for each in inputs_read(binding.own_terms)),
     )
 
 
 def action_info(action: Scope) -> ActionInfo:
-    used = {term.data for term in reachable([*action.refusals, *action.steps]) if term.op in ("name", "next")}
+    used = set(map(binding_of, reachable([*action.refusals, *action.steps])))
     inputs = tuple(input_info(binding) for binding in action.inputs() if binding in used)
     return ActionInfo(
         action.name, action.description, inputs, {k: term.type.kind for k, term in action.outputs.items()}

@@ -6,10 +6,12 @@ from fractions import Fraction
 from math import ceil, floor, inf
 from typing import NamedTuple
 
-from ruledsl.checker.model import Term
-from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
+from ruledsl.functions.operators import BETWEEN, NOT
 from ruledsl.lint.bounds import Range, Ranges
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import written
+from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Value
 
 _SAMPLED = ("number", "distance", "level", "text", "yes/no")
@@ -27,20 +29,21 @@ class _Test(NamedTuple):
     @property
     def key(self) -> object:
         """Two tests with one key are about one value. The same words can roll new dice, unless they are a name."""
-        if self.subject.op == "name":
-            return self.subject.data
+        if isinstance(self.subject, t.Read):
+            return self.subject.binding
         return self.subject if self.subject.random else (self.subject.type.kind, self.subject.span.text)
 
 
 def never_applying(terms: list[Term]) -> Iterator[Diagnostic]:
     ranges = Ranges()
     for term in terms:
-        if term.op == "ladder":
-            yield from _steps(term, ranges)
-        elif term.op == "cases" and term.args[-1].op == "arm":
-            yield from _lines("case", term.args[:-1:2], term.args[1::2], ranges)
-        elif term.op == "line":
-            yield from _lines("modifier", term.args[:1], [term], ranges)
+        match term:
+            case t.Ladder():
+                yield from _steps(term, ranges)
+            case t.Cases(default=t.Arm()):
+                yield from _lines("case", term.tests, term.results, ranges)
+            case t.Modifier():
+                yield from _lines("modifier", [term.test], [term], ranges)
 
 
 def _described(subject: Term, known: Range) -> str:
@@ -50,16 +53,15 @@ def _described(subject: Term, known: Range) -> str:
     return f"{written(subject)} is always {' and '.join(shown)}" if shown else "`to` goes from low to high"
 
 
-def _steps(ladder: Term, ranges: Ranges) -> Iterator[Diagnostic]:
-    subject, *rest = ladder.args
-    known = ranges.of(subject)
-    steps = rest[: -1 if ladder.data == "otherwise" else -2]
+def _steps(ladder: t.Ladder, ranges: Ranges) -> Iterator[Diagnostic]:
+    subject, known = ladder.subject, ranges.of(ladder.subject)
+    restarts = isinstance(ladder.ending, t.Repeating) and ladder.ending.growth.restarts
     passed: Value = -inf
     seen: set[str] = set()
-    for limit, arm in zip(steps[::2], steps[1::2], strict=True):
+    for limit, arm in zip(ladder.limits, ladder.results, strict=True):
         if limit.span.text in seen and not limit.random:
             yield warning("never-applies", "this step can never apply", arm.span, "a step above has the same limit")
-        elif ladder.data != "repeat times" and (ranges.of(limit).most < known.least or passed >= known.most):
+        elif not restarts and (ranges.of(limit).most < known.least or passed >= known.most):
             hint = "change the limits, or remove the step"
             yield warning("never-applies", "this step can never apply", arm.span, hint, _described(subject, known))
         seen.add(limit.span.text)
@@ -67,12 +69,16 @@ def _steps(ladder: Term, ranges: Ranges) -> Iterator[Diagnostic]:
 
 
 def _simple(test: Term) -> _Test:
-    if test.op == "compare" and test.args[0].type.kind in _SAMPLED:
-        a, b = test.args
-        if (a.op == "const") != (b.op == "const"):
-            return _Test(a, test.data, (b.data,)) if b.op == "const" else _Test(b, _MIRRORED[test.data], (a.data,))
-    if test.op == "apply" and test.data == "between" and all(end.op == "const" for end in test.args[1:]):
-        return _Test(test.args[0], "between", tuple(end.data for end in test.args[1:]))
+    match test:
+        case t.Apply(args=(subject,)) if test.operation is NOT:
+            return _Test(subject, "=", (False,))
+        case t.Apply(args=(subject, t.Constant(value=low), t.Constant(value=high))) if test.operation is BETWEEN:
+            return _Test(subject, "between", (low, high))
+        case t.Apply(args=(a, b)) if test.operation.name in _MIRRORED and a.type.kind in _SAMPLED:
+            if isinstance(b, t.Constant) and not isinstance(a, t.Constant):
+                return _Test(a, test.operation.name, (b.value,))
+            if isinstance(a, t.Constant) and not isinstance(b, t.Constant):
+                return _Test(b, _MIRRORED[test.operation.name], (a.value,))
     return _Test(test, "=", (True,))
 
 
@@ -106,7 +112,7 @@ def _matching(samples: list[Value], test: _Test) -> list[slice]:
 
 def _lines(noun: str, conditions: Sequence[Term], lines: Sequence[Term], ranges: Ranges) -> Iterator[Diagnostic]:
     """Each line takes the values that pass its test away from the lines below it."""
-    parts = [[*map(_simple, test.args if test.op in ("and", "or") else [test])] for test in conditions]
+    parts = [[*map(_simple, test.tests if isinstance(test, t.Logic) else [test])] for test in conditions]
     by_subject: dict[object, list[_Test]] = {}
     for tests in parts:
         for test in tests:
@@ -114,8 +120,9 @@ def _lines(noun: str, conditions: Sequence[Term], lines: Sequence[Term], ranges:
     possible = {key: _samples(tests, ranges) for key, tests in by_subject.items()}
     left = {key: [*samples] for key, samples in possible.items()}
     for condition, tests, line in zip(conditions, parts, lines, strict=True):
+        needs_all = isinstance(condition, t.Logic) and condition.word == "and"
         dead = [test for test in tests if not _matching(left[test.key], test)]
-        if dead and (condition.op == "and" or len(dead) == len(tests)):
+        if dead and (needs_all or len(dead) == len(tests)):
             message, subject = f"this {noun} can never apply", dead[0].subject
             if _matching(possible[dead[0].key], dead[0]):
                 hint = "the lines above already take every value that fits it: move it above them, or remove it"
@@ -123,6 +130,6 @@ def _lines(noun: str, conditions: Sequence[Term], lines: Sequence[Term], ranges:
             else:
                 note = _described(subject, ranges.of(subject))
                 yield warning("never-applies", message, line.span, "change its test, or remove it", note)
-        for test in tests if condition.op != "and" else ():
+        for test in () if needs_all else tests:
             for taken in _matching(left[test.key], test):
                 del left[test.key][taken]

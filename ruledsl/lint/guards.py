@@ -5,17 +5,20 @@ are then tried on likely values, in search of one request that gets past every t
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
-from ruledsl.checker.model import Binding, Scope, Term, ladder_limits, own_terms, reachable
 from ruledsl.diagnostics import NotGiven, Refused, RuleError
-from ruledsl.lint.row_values import Trial, Varied, starts
+from ruledsl.functions.operators import COMPARISONS, NOT
+from ruledsl.lint.trials import Trial, Varied, starts
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import binding_of, inputs_read, reachable
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
 from ruledsl.values.types import WHOLE, Value
 
 _MOST_REQUESTS = 200
 _MEASURED = ("number", "distance")
-_NEEDING_EVERY_PART = ("apply", "arm", "column", "compare", "field", "lookup", "roll", "rolls", "sum")
 
 
 def can_happen(trial: Trial, varied: Varied, catchable: bool = False) -> bool:
@@ -25,21 +28,17 @@ def can_happen(trial: Trial, varied: Varied, catchable: bool = False) -> bool:
     """
     return any(
         any(islice(_requests(_Walk(trial, varied, catchable), action, set(varied)), _MOST_REQUESTS))
-        for action in trial.model.actions.values()
+        for action in trial.survey.model.actions.values()
     )
 
 
-def _inputs(term: Term) -> list[Binding]:
-    return [part.data for part in reachable([term]) if part.op == "name" and part.data.domain]
-
-
-def _requests(walk: "_Walk", action: Scope, subjects: set[Binding]) -> Iterator[bool]:
+def _requests(walk: "_Walk", action: Scope, subjects: set[Binding | Term]) -> Iterator[bool]:
     """For each request tried, whether it comes to the site. Only a test that reads one of `subjects` is looked into."""
     if not walk.arrives(action):
         yield False
         return
     for test in walk.undecided:
-        inputs = _inputs(test)
+        inputs = inputs_read([test])
         walk.trial.budget.spend(len(inputs))
         for binding in inputs if subjects.intersection(inputs) else ():
             values = [] if binding in walk.varied else _likely_values(binding, walk)
@@ -64,7 +63,7 @@ def _likely_values(binding: Binding, walk: "_Walk") -> list[Value]:
     elif kind.kind == "text":
         values = [*kind.choices()]
     elif kind.kind in (*_MEASURED, "level"):
-        tests = [test for test in walk.undecided if binding in _inputs(test)]
+        tests = [test for test in walk.undecided if binding in inputs_read([test])]
         marks = [walk.trial.value(part, walk.varied) for part in reachable(tests) if part.type.kind == kind.kind]
         near = [mark + step for mark in [0, least, most, *marks] if mark is not None for step in (1, 0, -1)]
         values = [
@@ -95,7 +94,7 @@ class _Walk:
         trial.budget.spend(1 + len(action.steps))
         if not trial.ways.intersection(starts(action)):
             return False
-        if any(line.op == "refuse" or self._holds(line.args[0]) for line in action.refusals):
+        if any(not isinstance(line, t.When) or self._holds(line.test) for line in action.refusals):
             return False
         for start in starts(action):
             waiting = [start]
@@ -113,6 +112,8 @@ class _Walk:
 
     def _failure(self, term: Term) -> RuleError | None:
         """The error that a term is sure to end in, even if some of its parts are unknown."""
+        if not self.trial.node(term).fails:
+            return None
         if term not in self._failures:
             outcome = self.trial.outcome(term, self.varied)
             if outcome is None:
@@ -121,19 +122,20 @@ class _Walk:
         return self._failures[term]
 
     def _parts_needed(self, term: Term) -> Iterator[Term]:
-        if term.op == "name" and term.data.kind == "value":
-            yield term.data.term
-        elif term.op in _NEEDING_EVERY_PART:
-            yield from term.args
-        elif term.op in ("show", "ladder"):
-            yield term.args[0]
-        elif term.op in ("cases", "when"):
-            for start in range(0, len(term.args), 2):
-                test, *results = term.args[start : start + 2]
-                yield test
-                if not results or (holds := self._holds(test)) is not False:
-                    yield from results if results and holds else ()
-                    return
+        match term:
+            case t.Read(binding=Binding(kind="value")):
+                yield from term.binding.own_terms
+            case t.Apply() | t.Arm() | t.Cell() | t.ChosenCell() | t.Lookup() | t.Roll() | t.Pool() | t.Sum():
+                yield from term.parts
+            case t.Show(value=first) | t.Ladder(subject=first):
+                yield first
+            case t.Cases() | t.When():
+                for test, results in _branches(term):
+                    holds = self._holds(test) if test else True
+                    yield from [test] if test else ()
+                    if holds is not False:
+                        yield from results if holds else ()
+                        return
 
     def _holds(self, test: Term) -> bool | None:
         """Yes, no, or None for unknown."""
@@ -149,53 +151,61 @@ class _Walk:
 
     def _work_out(self, test: Term) -> bool | None:
         """One known part can settle an `and`, an `or` or a `given`."""
-        if test.op == "name" and test.data.kind == "value":
-            return self._holds(test.data.term)
-        if test.op == "compare" and test.data == "=" and test.args[1].data is False:
-            inner = self._holds(test.args[0])
-            return None if inner is None else not inner
-        if test.op == "given" and isinstance(self._failure(test.args[0]), NotGiven):
-            return False
-        if test.op not in ("and", "or"):
-            holds: bool | None = self.trial.value(test, self.varied)
-            return holds
-        parts = [self._holds(part) for part in test.args]
-        decisive = test.op == "or"
-        return decisive if decisive in parts else None if None in parts else not decisive
+        match test:
+            case t.Read(binding=Binding(kind="value", term=inner)) if inner:
+                return self._holds(inner)
+            case t.Apply(args=(inner,) | (inner, t.Constant(value=False))) if test.operation in (NOT, COMPARISONS["="]):
+                opposite = self._holds(inner)
+                return None if opposite is None else not opposite
+            case t.Given() if isinstance(self._failure(test.value), NotGiven):
+                return False
+            case t.Logic():
+                parts = [self._holds(part) for part in test.tests]
+                decisive = test.word == "or"
+                return decisive if decisive in parts else None if None in parts else not decisive
+        holds: bool | None = self.trial.value(test, self.varied)
+        return holds
 
     def _parts_run(self, term: Term) -> Iterator[Term]:
-        args, call = term.args, self.trial.site.call
-        if term.op in ("cases", "when", "line"):
-            width = 3 if term.op == "line" else 2
-            for start in range(0, len(args), width):
-                test, *results = args[start : start + width]
-                holds = bool(results) and self._holds(test)
-                yield from (test,) if holds is False else (test, *results)
-                if holds:
-                    return
-        elif term.op in ("and", "or"):
-            for test in args:
-                yield test
-                if self._holds(test) is (term.op == "or"):
-                    return
-        elif term.op in ("given", "otherwise"):
-            for option in args:
-                if not self.catchable or (term.op == "otherwise" and option is args[-1]):
-                    yield option
-                if self.trial.value(option, self.varied) is not None:
-                    return
-        elif term.op == "ladder" and term.data == "otherwise":
-            yield from self._steps_run(term)
-        else:
-            yield from args
-            if isinstance(term.data, Binding) and not (call and term.data is call.data and term is not call):
-                yield from own_terms(term.data)
+        match term:
+            case t.Cases() | t.When() | t.Modifier():
+                for test, results in _branches(term):
+                    holds = self._holds(test) if test else True
+                    yield from [test] if test else ()
+                    yield from () if holds is False else results
+                    if holds:
+                        return
+            case t.Logic():
+                for test in term.tests:
+                    yield test
+                    if self._holds(test) is (term.word == "or"):
+                        return
+            case t.Given() | t.Otherwise():
+                for option in term.parts:
+                    if not self.catchable or (isinstance(term, t.Otherwise) and option is term.options[-1]):
+                        yield option
+                    if self.trial.value(option, self.varied) is not None:
+                        return
+            case t.Ladder(ending=t.Arm()):
+                yield from self._steps_run(term)
+            case _:
+                yield from term.parts
+                binding, call = binding_of(term), self.trial.site.call
+                if binding and not (call and binding is call.binding and term is not call):
+                    yield from binding.own_terms
 
-    def _steps_run(self, ladder: Term) -> Iterator[Term]:
-        subject, limits, results = ladder.args[0], ladder_limits(ladder), (*ladder.args[2:-1:2], ladder.args[-1])
-        yield from (subject, *limits)
-        value, *ends = (self.trial.value(part, self.varied) for part in (subject, *limits))
+    def _steps_run(self, ladder: t.Ladder) -> Iterator[Term]:
+        measures, results = (ladder.subject, *ladder.limits), (*ladder.results, ladder.ending)
+        yield from measures
+        value, *ends = (self.trial.value(part, self.varied) for part in measures)
         if value is None or None in ends:
             yield from results
         else:
             yield results[next((place for place, end in enumerate(ends) if value <= end), -1)]
+
+
+def _branches(term: t.Cases | t.When | t.Modifier) -> list[tuple[Term | None, tuple[Term, ...]]]:
+    """Each test in turn, with what is run if it holds. A default has no test."""
+    if isinstance(term, t.Cases):
+        return [(test, (result,)) for test, result in zip_longest(term.tests, (*term.results, term.default))]
+    return [(term.test, term.parts[1:])]

@@ -4,10 +4,14 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from ruledsl.checker.model import Binding, Model, Scope, Term, own_terms
+from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, Span, warning
-from ruledsl.lint.row_values import starts, within
+from ruledsl.lint.trials import starts
 from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import binding_of, reachable
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
 
 _CURES = {
     "modifiers": "add it to the roll or the damage that it is for, or remove it",
@@ -34,7 +38,7 @@ def unused_names(model: Model, terms: list[Term]) -> Iterator[Diagnostic]:
     if not model.actions:
         return
     # By place, since an action that is `like` another has bindings of its own for the same lines.
-    read: set[Span] = {term.data.span for term in terms if isinstance(term.data, Binding)}
+    read: set[Span] = {binding.span for binding in map(binding_of, terms) if binding}
     unread = [each for each in bindings(model) if each.span not in read and each.kind not in ("loop", "item")]
     # Examples and formulas that nothing calls have no terms.
     expected = _words([line for block in model.merged.examples for line in block.body if isinstance(line, n.Expect)])
@@ -58,24 +62,23 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
         if term in seen or not term.random:
             continue
         seen.add(term)
-        waiting.extendleft((part, reader) for part in term.args)
-        binding = term.data
-        if not isinstance(binding, Binding):
+        waiting.extendleft((part, reader) for part in term.parts)
+        if not (binding := binding_of(term)):
             continue
-        if term.op == "passes":
-            waiting.append((Term("name", term.type, term.span, (), binding, True), binding.scope))
-        elif term.op == "loop" and binding.term and binding.inner:
+        if isinstance(term, t.Passes):
+            waiting.append((t.Read(term.type, term.span, binding), binding.scope))
+        elif isinstance(term, t.Loop) and binding.term and binding.inner:
             waiting.appendleft((binding.term, reader))
-            waiting.extend((part, binding.inner) for part in own_terms(binding)[1:])
+            waiting.extend((part, binding.inner) for part in binding.own_terms[1:])
         else:
-            waiting.extendleft((part, reader) for part in own_terms(binding))
-            if term.op == "name" and binding.kind == "value":
+            waiting.extendleft((part, reader) for part in binding.own_terms)
+            if isinstance(term, t.Read) and binding.kind == "value":
                 met.setdefault(binding.span, (binding, reader))
     for binding, reader in met.values():
         # A pool is left alone: going through one in each pass is the usual way to read it.
         if reader.level <= binding.scope.level or binding.term is None or binding.term.type.kind == "list":
             continue
-        if any(map(_rolls, within(binding.term))):
+        if any(map(_rolls, reachable([binding.term], through_names=False))):
             message = f"{binding.name} is rolled once, and every pass of `each {reader.name}` gets the same result"
             hint = "to roll it in each pass, move it inside the `each`"
             note = f'if one roll for all is what you mean, say so outside the `each`: `show {binding.name} as ""`'
@@ -83,4 +86,6 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
 
 
 def _rolls(term: Term) -> bool:
-    return term.op in ("roll", "rolls") or (term.op == "call" and term.random and not any(a.random for a in term.args))
+    if isinstance(term, t.Call):
+        return term.random and not any(arg.random for arg in term.args)
+    return isinstance(term, t.Roll | t.Pool)

@@ -3,31 +3,32 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from ruledsl.checker.model import Model, own_terms, reachable
+from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, LimitError, warning
 from ruledsl.limits import Limits
 from ruledsl.lint.branches import never_applying
 from ruledsl.lint.cells import odd_cells
 from ruledsl.lint.names import bindings, shared_rolls, unused_names
-from ruledsl.lint.row_values import Trials
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
 from ruledsl.lint.spans import uncovered_numbers
+from ruledsl.lint.trials import Survey
+from ruledsl.terms.dependencies import reachable
 
 
 def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:
     """An error counts wherever it is. A warning about an inherited line is left for the check of its own file."""
-    trials = Trials(model, limits)
-    run = set(trials.terms)
-    idle = reachable(term for binding in bindings(model) for term in own_terms(binding) if term not in run)
-    terms = [*trials.terms, *(term for term in idle if term not in run)]
+    survey = Survey(model, limits)
+    run = set(survey.terms)
+    idle = reachable(term for binding in bindings(model) for term in binding.own_terms if term not in run)
+    terms = [*survey.terms, *(term for term in idle if term not in run)]
     found = chain(
         unused_names(model, terms),
         odd_cells(model),
         shared_rolls(model),
         never_applying(terms),
-        endless_ladders(trials),
-        missing_rows(trials),
-        uncovered_numbers(trials, terms),
+        endless_ladders(survey),
+        missing_rows(survey),
+        uncovered_numbers(survey, terms),
     )
     inherited = {layer.source for layer in model.merged.layers[:-1]}
     own = (each for each in found if each.severity == "error" or not (each.span and each.span.source in inherited))

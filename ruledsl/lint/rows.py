@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, pairwise
 
-from ruledsl.checker.model import Model, Term, ladder_limits, reachable
-from ruledsl.checker.terms import written
+from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, LimitError, Span
 from ruledsl.limits import Limits
 from ruledsl.lint.guards import can_happen
-from ruledsl.lint.row_values import Trial, Trials, Varied
+from ruledsl.lint.trials import Survey, Trial, Varied
+from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import written
+from ruledsl.terms.kinds import Term
 from ruledsl.values.tables import Table, UnknownRow
 from ruledsl.values.text import quoted
 
@@ -20,7 +22,7 @@ def ladder_mistakes(model: Model, limits: Limits) -> list[Diagnostic]:
     """The ladders that some row puts out of order. They would give a wrong result, so they stop a ruleset loading."""
     found: list[Diagnostic] = []
     with suppress(LimitError):  # The engine still refuses such a ladder when a request comes to it.
-        found.extend(one_for_each_place(_out_of_order(Trials(model, limits)), limits))
+        found.extend(one_for_each_place(_out_of_order(Survey(model, limits)), limits))
     return found
 
 
@@ -45,21 +47,21 @@ def _each_value(trial: Trial) -> Iterator[tuple[Varied, str]]:
 
 def _cell(trial: Trial, terms: Iterable[Term], varied: Varied) -> Span | None:
     """The first cell that these terms read. A link to another table counts only if it is all that they read."""
-    fields = [term for term in reachable(terms) if term.op == "field" and term.type.kind != "list"]
+    fields = [term for term in trial.reached(terms) if isinstance(term, t.Cell) and term.type.kind != "list"]
     for field in sorted(islice(fields, 20), key=lambda field: field.type.kind == "row"):
-        if (row := trial.value(field.args[0], varied)) is not None:
-            span: Span = row.cell_span(field.data.position)
+        if (row := trial.value(field.row, varied)) is not None:
+            span: Span = row.cell_span(field.column.position)
             return span
     return None
 
 
-def _out_of_order(trials: Trials) -> Iterator[Diagnostic]:
+def _out_of_order(survey: Survey) -> Iterator[Diagnostic]:
     """Equal limits are fine here: that is how a row does without one of the steps."""
-    for site in trials.sites("ladder"):
-        limits, show = ladder_limits(site.term), site.term.args[0].type.show
-        if all(limit.op == "const" for limit in limits):
+    for ladder, site in survey.sites(t.Ladder):
+        limits, show = ladder.limits, ladder.subject.type.show
+        if all(isinstance(limit, t.Constant) for limit in limits):
             continue
-        trial = Trial(trials, site, limits)
+        trial = Trial(survey, site, limits)
         for varied, request in _each_value(trial):
             known = [pair for pair in zip(trial.terms, trial.values(varied), strict=True) if pair[1] is not None]
             falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
@@ -71,42 +73,42 @@ def _out_of_order(trials: Trials) -> Iterator[Diagnostic]:
                 yield Diagnostic("ladder-order", message, span, "correct this, or the limit beside it", (note,))
 
 
-def endless_ladders(trials: Trials) -> Iterator[Diagnostic]:
-    for site in trials.sites("ladder"):
-        ladder = site.term
-        if ladder.data == "otherwise":
+def endless_ladders(survey: Survey) -> Iterator[Diagnostic]:
+    for ladder, site in survey.sites(t.Ladder):
+        if not isinstance(ladder.ending, t.Repeating):
             continue
-        last, stride = ladder_limits(ladder)[-1], ladder.args[-2]
-        for term, least in [(stride, 0)] if ladder.data == "each further" else [(last, 0), (stride, 1)]:
-            trial = Trial(trials, site, [term])
+        growth = ladder.ending.growth
+        starts = [] if growth.adds else [(ladder.limits[-1], 0)]
+        for term, least in [*starts, (ladder.ending.stride, growth.standstill)]:
+            trial = Trial(survey, site, [term])
             for varied, request in _each_value(trial):
                 (value,) = trial.values(varied)
                 if value is not None and value <= least and can_happen(trial, varied):
                     span = _cell(trial, trial.terms, varied) or term.span
-                    message = f"`{ladder.data}` never gets any further when {request}"
+                    message = f"`{growth.words}` never gets any further when {request}"
                     note = f"{written(term)} is then {term.type.show(value)} ({term.span.place(span)})"
                     hint = f"make it more than {least}, or keep this row away from the ladder with `if` or `refuse`"
                     yield Diagnostic("endless-ladder", message, span, hint, (note,))
 
 
-def missing_row(trial: Trial, varied: Varied) -> UnknownRow | None:
+def missing_row(table: Table, trial: Trial, varied: Varied) -> UnknownRow | None:
     """What goes wrong, if anything does, at a lookup whose keys are the trial's terms."""
     keys = trial.values(varied)
     try:
         if None not in keys:
-            trial.site.term.data.find(*keys)
+            table.find(*keys)
     except UnknownRow as error:
         return error if can_happen(trial, varied, catchable=True) else None
     return None
 
 
-def missing_rows(trials: Trials) -> Iterator[Diagnostic]:
+def missing_rows(survey: Survey) -> Iterator[Diagnostic]:
     """A lookup that two inputs feed is left alone, since a table need not allow every pair of them."""
-    for site in trials.sites("lookup"):
-        trial = Trial(trials, site, site.term.args)
-        fixed = {binding for binding in trial.inputs if binding.term and binding.term.op == "const"}
+    for lookup, site in survey.sites(t.Lookup):
+        trial = Trial(survey, site, lookup.keys)
+        fixed = {binding for binding in trial.inputs if isinstance(binding.term, t.Constant)}
         for varied, request in _each_value(trial):
-            if fixed <= varied.keys() and (error := missing_row(trial, varied)):
+            if fixed <= varied.keys() and (error := missing_row(lookup.table, trial, varied)):
                 span = _cell(trial, trial.terms[::-1], varied) or site.term.span
                 note = f"{written(site.term)} needs it when {request} ({site.term.span.place(span)})"
                 yield Diagnostic("unknown-row", error.message, span, error.hint or ADD_THE_ROW, (note,))

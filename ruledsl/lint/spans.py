@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from math import floor, prod
 
-from ruledsl.checker.model import Term, reachable
-from ruledsl.checker.terms import written
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.lint.bounds import fixed_dice
-from ruledsl.lint.row_values import Trial, Trials
 from ruledsl.lint.rows import ADD_THE_ROW, missing_row
+from ruledsl.lint.trials import Survey, Trial
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.fitting import written
+from ruledsl.terms.kinds import Term
 from ruledsl.values.numbers import Number
 from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import Index, Row, Table
@@ -17,26 +19,19 @@ from ruledsl.values.tables import Index, Row, Table
 _MOST_TOTALS = 1_000
 
 
-def uncovered_numbers(trials: Trials, terms: list[Term]) -> Iterator[Diagnostic]:
-    with_fallback = {
-        part
-        for part in reachable(
-            option
-            for term in terms
-            if term.op in ("given", "otherwise")
-            for option in term.args[: -1 if term.op == "otherwise" else 1]
-        )
-        if part.op == "lookup"
-    }
-    needed = {term.data for term in terms if term.op == "lookup" and term not in with_fallback}
-    optional = {term.data for term in with_fallback} - needed
+def uncovered_numbers(survey: Survey, terms: list[Term]) -> Iterator[Diagnostic]:
+    tried = [term.value for term in terms if isinstance(term, t.Given)]
+    tried += [option for term in terms if isinstance(term, t.Otherwise) for option in term.options[:-1]]
+    with_fallback = {part for part in reachable(tried) if isinstance(part, t.Lookup)}
+    needed = {term.table for term in terms if isinstance(term, t.Lookup) and term not in with_fallback}
+    optional = {term.table for term in with_fallback} - needed
     gaps = {
-        table: list(_gaps(table, table.index, 0)) for table in trials.model.tables.values() if table not in optional
+        table: list(_gaps(table, table.index, 0)) for table in survey.model.tables.values() if table not in optional
     }
     yield from (gap for found in gaps.values() for gap in found)
-    for site in trials.sites("lookup"):
-        if (site.call or site.term).random and SPAN in site.term.data.keys and not gaps.get(site.term.data):
-            yield from _roll_outside(Trial(trials, site, site.term.args))
+    for lookup, site in survey.sites(t.Lookup):
+        if (site.call or site.term).random and SPAN in lookup.table.keys and not gaps.get(lookup.table):
+            yield from _roll_outside(lookup.table, Trial(survey, site, lookup.keys))
 
 
 def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
@@ -60,9 +55,9 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
         yield warning("gap", message, row.cell_span(position), hint, note)
 
 
-def _totals(roll: Term) -> Sequence[Number]:
+def _totals(roll: t.Roll) -> Sequence[Number]:
     """Totals that a roll can give. For exploding dice that is the lowest, and one that is very high."""
-    dice = fixed_dice(roll.args[0])
+    dice = fixed_dice(roll.dice)
     if dice is None or any(group.explodes and (group.sign < 0 or group.is_fudge) for group in dice.groups):
         return ()
     least = dice.least()
@@ -72,12 +67,12 @@ def _totals(roll: Term) -> Sequence[Number]:
     return [least + more for more in range(min(int(dice.most() - least), _MOST_TOTALS) + 1)]
 
 
-def _roll_outside(trial: Trial) -> Iterator[Diagnostic]:
+def _roll_outside(table: Table, trial: Trial) -> Iterator[Diagnostic]:
     totals = [_totals(roll) for roll in trial.rolls]
     if not (trial.terms and totals) or prod(map(len, totals)) > _MOST_TOTALS:
         return
     for combination in product(*totals):
-        if error := missing_row(trial, dict(zip(trial.rolls.values(), combination, strict=True))):
+        if error := missing_row(table, trial, dict(zip(trial.rolls, combination, strict=True))):
             rolled = zip(trial.rolls, combination, strict=True)
             note = "that happens when " + " and ".join(f"{written(roll)} gives {total}" for roll, total in rolled)
             span = (trial.site.call or trial.site.term).span

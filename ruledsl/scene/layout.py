@@ -10,11 +10,12 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ruledsl.api.info import InputInfo, input_info, inputs_read
+from ruledsl.api.info import InputInfo, input_info
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.checker.model import Scope
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.dependencies import inputs_read
+from ruledsl.terms.scopes import Scope
 from ruledsl.values.tables import Table
 from ruledsl.values.text import Names
 from ruledsl.values.types import DistanceType, Domain
@@ -181,7 +182,7 @@ def _overrides(action: Scope) -> Iterator[tuple[str, set[str]]]:
             match binding.node:
                 case n.Definition(value=n.Chain(operands=[n.Name(name=name), *_], operators=["otherwise", *_])):
                     if name in scope.names:
-                        yield name, set(inputs_read(binding)) - {name}
+                        yield name, {each.name for each in inputs_read(binding.own_terms)} - {name}
 
 
 def _free_rows(infos: list[InputInfo]) -> list[str]:

@@ -1,0 +1,191 @@
+"""Tries parts of a ruleset on values that they could meet: each row of a table, each choice, each total of a roll.
+
+Site    a ladder or a lookup, with the call that gives its parameters their values if it is in a formula
+varied  the input or the rolls that take each of their values in turn. Any other input that the site reads has its
+        default, and the rest of the request is unknown
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from ruledsl.checker.model import Model
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.nodes import Node, below
+from ruledsl.compiler.python import Function
+from ruledsl.diagnostics import RuleError
+from ruledsl.engine.sources import Source
+from ruledsl.limits import Limits
+from ruledsl.terms import kinds as t
+from ruledsl.terms.bounds import ANY
+from ruledsl.terms.dependencies import binding_of, reachable
+from ruledsl.terms.fitting import reference
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
+from ruledsl.values.types import Value
+
+Varied = dict[Binding | Term, Value]
+Kind = TypeVar("Kind", t.Ladder, t.Lookup)
+
+
+class Site(NamedTuple):
+    term: Term
+    call: t.Call | None = None
+
+    @property
+    def arguments(self) -> dict[Binding, Term]:
+        """What the call gives for each parameter."""
+        return dict(zip(_parameters(self.call), self.call.args, strict=True)) if self.call else {}
+
+
+def _parameters(call: t.Call) -> Iterable[Binding]:
+    assert call.binding.inner
+    return call.binding.inner.names.values()
+
+
+def starts(action: Scope) -> list[Term]:
+    return [*action.refusals, *action.steps]
+
+
+class Survey:
+    """What the trials of one ruleset share. Their work is charged to `budget`, which raises a `LimitError`."""
+
+    def __init__(self, model: Model, limits: Limits) -> None:
+        self.model = model
+        self.budget = Source(limits)
+        self.terms = list(reachable(term for action in model.actions.values() for term in starts(action)))
+
+    def sites(self, kind: type[Kind]) -> Iterator[tuple[Kind, Site]]:
+        """Each term of one kind that an action can run, and again for each call of the formula that holds it."""
+        held: dict[Binding, list[Kind]] = {}
+        for term in self.terms:
+            if isinstance(term, kind):
+                yield term, Site(term)
+            elif isinstance(term, t.Call):
+                if term.binding not in held:
+                    parts = reachable(term.binding.own_terms, through_names=False)
+                    held[term.binding] = [part for part in parts if isinstance(part, kind)]
+                yield from ((part, Site(part, term)) for part in held[term.binding])
+
+    @cached_property
+    def _users(self) -> dict[Term, list[Term]]:
+        users = defaultdict(list)
+        for term in self.terms:
+            binding = binding_of(term)
+            for part in (*term.parts, *(binding.own_terms if binding else ())):
+                users[part].append(term)
+        return users
+
+    def leading_to(self, term: Term) -> set[Term]:
+        """A term, and all those that could run it."""
+        found, waiting = {term}, [term]
+        while waiting:
+            users = self._users[waiting.pop()]
+            self.budget.spend(len(users))
+            waiting += set(users) - found
+            found.update(users)
+        return found
+
+
+class Trial(Lowering):
+    """Works out `terms`, which are parts of a site. If that cannot be done before a run, `terms` is left empty.
+
+    The `inputs` and `rolls` that they read can be varied. Anything else that only a run could tell is lowered as a
+    throw of dice, so a node can be worked out just when it is a figure.
+    """
+
+    def __init__(self, survey: Survey, site: Site, terms: Sequence[Term]) -> None:
+        super().__init__((), survey.budget.limits)
+        self.survey = survey
+        self.site = site
+        self.budget = survey.budget
+        self.inputs: list[Binding] = []
+        self.rolls: list[t.Roll] = []
+        self._arguments = site.arguments
+        self._unknown = self.graph.throw([], ANY, None, None)
+        self._nodes: dict[Term, Node] = {}
+        self._functions: dict[Node, tuple[Function, int]] = {}
+        self._wider: dict[Binding, Trial] = {}
+        self._is_open = True
+        self._wanted = terms
+        self._all = self.graph.list(self.graph.caught(node) for node in self.all(terms))
+        self._is_open = False
+        self.terms = terms if self._all.is_figure else ()
+
+    def lower(self, term: Term) -> Node:
+        self.budget.spend(1)
+        match term:
+            case t.Roll() if self._is_open and term not in self.known:
+                self.rolls.append(term)
+                self.known[term] = self.graph.slot()
+            case t.Roll() | t.Pool() | t.Loop() | t.Passes() | t.Previous() | t.StandIn() | t.Call(random=True):
+                return self.known.get(term, self._unknown)
+            case t.Call():
+                node = super().lower(term)
+                for parameter in _parameters(term):
+                    del self.known[parameter]
+                return node
+        return super().lower(term)
+
+    def _define(self, binding: Binding) -> Node:
+        if binding.kind in ("parameter", "item"):
+            return self.lower(self._arguments[binding]) if binding in self._arguments else self._unknown
+        if not binding.domain:
+            return super()._define(binding)
+        if not self._is_open:
+            return self._unknown
+        self.slots[binding] = self.graph.slot()
+        node = super()._define(binding)
+        self.inputs.append(binding)
+        return node
+
+    def _run(self, node: Node, varied: Varied) -> Value:
+        if node not in self._functions:
+            slots = [*(self.slots[each] for each in self.inputs), *(self.known[roll] for roll in self.rolls)]
+            self._functions[node] = compiled(self.graph, node, slots), sum(1 for _ in below([node]))
+        function, size = self._functions[node]
+        self.budget.spend(size)
+        defaults = (each.term.value if isinstance(each.term, t.Constant) else None for each in self.inputs)
+        return function(self.budget, *map(varied.get, self.inputs, defaults), *map(varied.get, self.rolls))
+
+    def node(self, term: Term) -> Node:
+        if term not in self._nodes:
+            self._nodes[term] = self.lower(term)
+        return self._nodes[term]
+
+    def values(self, varied: Varied) -> list[Value]:
+        """The value of each of `terms`, or None for one that is not given or that fails."""
+        return [None if isinstance(value, Failed) else value for value in self._run(self._all, varied)]
+
+    def outcome(self, term: Term, varied: Varied) -> Value | RuleError:
+        """The value of any other term, or the error that it ends in, or None if that cannot be known."""
+        if isinstance(term, t.Constant):
+            return term.value
+        node = self.node(term)
+        outcome = self._run(self.graph.caught(node), varied) if node.is_figure else None
+        return outcome.error if isinstance(outcome, Failed) else outcome
+
+    def value(self, term: Term, varied: Varied) -> Value:
+        """The value of any other term, or None if it fails or cannot be known."""
+        outcome = self.outcome(term, varied)
+        return None if isinstance(outcome, RuleError) else outcome
+
+    def reached(self, terms: Iterable[Term]) -> Iterator[Term]:
+        """Every term that these could run, with the site's arguments in place of its parameters."""
+        for term in reachable(terms):
+            argument = self._arguments.get(term.binding) if isinstance(term, t.Read) else None
+            yield from reachable([argument]) if argument else [term]
+
+    def with_input(self, binding: Binding) -> "Trial":
+        """The same trial, able to vary one more input."""
+        if binding not in self._wider:
+            self._wider[binding] = Trial(self.survey, self.site, [*self._wanted, reference(binding, binding.span)])
+        return self._wider[binding]
+
+    @cached_property
+    def ways(self) -> set[Term]:
+        """The site, and all the terms that could run it."""
+        return self.survey.leading_to(self.site.term)
