@@ -225,6 +225,8 @@ class _Merger:
             hint = f'write `replace {name}["row"].column = ...` or `replace {target.kind} {name}` and a new block'
             message = f"{name} is another kind of thing, so this cannot replace it"
             raise _bad_change(change, message, hint if target.kind else "start the line as the inherited one starts")
+        if change.sentence and not isinstance(old, n.Definition | n.Block):
+            raise _bad_change(change, "only a definition takes a sentence here", "leave out `as` and its words")
         if isinstance(value, n.Named):
             new: n.Node = value
         elif isinstance(old, n.Input | n.Show | n.Modifier) and not change.parameters:
@@ -232,7 +234,8 @@ class _Merger:
         elif isinstance(old, n.Definition | n.Block):
             # A figure that a house rule sets is no longer an assumption, and the reason for it no longer holds.
             about = change.description or ("" if isinstance(old, n.Definition) and old.assumed else old.description)
-            new = n.Definition(change.span, change.path[-1], change.parameters or old.parameters, value, about)
+            parameters = change.parameters or old.parameters
+            new = n.Definition(change.span, change.path[-1], parameters, value, about, sentence=change.sentence)
         else:
             raise _bad_change(change, f"{_name(old)} takes no parameters", "leave out the brackets")
         if isinstance(old, n.Show) and old.value and isinstance(new, n.Definition | n.Block):

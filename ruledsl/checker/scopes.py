@@ -7,6 +7,7 @@ from ruledsl.checker.formulas import Formulas
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported, duplicate
 from ruledsl.checker.rules import check_rule, require_no_dice
+from ruledsl.checker.sentences import check_sentence
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
@@ -147,9 +148,12 @@ class Scopes:
                 raise Reported
             return self._default(node, binding.domain, scope)
         if isinstance(node, n.Block):
-            return check_rule(self.formulas, node, binding.inner or scope)
-        assert isinstance(node, n.Definition | n.Show) and node.value
-        term = self.formulas.term(node.value, binding.inner or scope)
+            term = check_rule(self.formulas, node, binding.inner or scope)
+        else:
+            assert isinstance(node, n.Definition | n.Show) and node.value
+            term = self.formulas.term(node.value, binding.inner or scope)
+        if not isinstance(node, n.Show) and node.sentence:
+            binding.sentence = check_sentence(self.formulas, node.sentence, binding, term)
         if isinstance(node, n.Definition) and node.assumed:
             return t.Assume(term.type, node.span, term, node.description)
         return term

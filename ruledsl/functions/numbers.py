@@ -36,11 +36,11 @@ def _remainder(top: Number, bottom: Number) -> Number:
     return simplest(top % bottom) if bottom else divide(top, bottom)
 
 
-ROUND = Operation("round", _round, "{0} rounded", bounds=rounded_bounds, is_safe=always)
-ROUND_UP = Operation("round_up", ceil, "{0} rounded up", bounds=rounded_bounds, is_safe=always)
-ROUND_DOWN = Operation("round_down", floor, "{0} rounded down", bounds=rounded_bounds, is_safe=always)
+ROUND = Operation("round", _round, "{0}, rounded", bounds=rounded_bounds, is_safe=always)
+ROUND_UP = Operation("round_up", ceil, "{0}, rounded up", bounds=rounded_bounds, is_safe=always)
+ROUND_DOWN = Operation("round_down", floor, "{0}, rounded down", bounds=rounded_bounds, is_safe=always)
 ABS = Operation(
-    "abs", abs, "{0} without its sign", bounds=lambda x: Bounds(0, max(-x.least, x.most), x.whole), is_safe=always
+    "abs", abs, "{0}, without its sign", bounds=lambda x: Bounds(0, max(-x.least, x.most), x.whole), is_safe=always
 )
 REMAINDER = Operation(
     "remainder",

@@ -144,6 +144,8 @@ class Builder:
     def condition(self, _: Token, condition: n.Node) -> n.Node:
         return condition
 
+    sentence = text
+
     def wording(self, words: Token, if_no: Token | None, condition: n.Node | None) -> _Wording:
         return tuple(self.text(token) for token in (words, if_no) if token), condition
 
@@ -164,8 +166,10 @@ class Builder:
 
     # ---- Lines ----
 
-    def definition(self, name: Token, parameters: _Names | None, value: n.Node, about: Token | None) -> n.Definition:
-        return n.Definition(self.line, self.name(name), parameters or (), value, _unquoted(about))
+    def definition(
+        self, name: Token, parameters: _Names | None, value: n.Node, about: Token | None, sentence: n.Text | None
+    ) -> n.Definition:
+        return n.Definition(self.line, self.name(name), parameters or (), value, _unquoted(about), sentence=sentence)
 
     def assume(self, *parts: Any) -> n.Definition:
         return evolve(self.definition(*parts), assumed=True)
@@ -185,14 +189,28 @@ class Builder:
     def table(self, name: Token, about: Token | None) -> n.Block:
         return n.Block(self.line, self.name(name), "table", _unquoted(about))
 
-    def ladder(self, name: Token, parameters: _Names | None, subject: n.Node, about: Token | None) -> n.Block:
-        return n.Block(self.line, self.name(name), "ladder", _unquoted(about), parameters or (), subject)
+    def ladder(
+        self, name: Token, parameters: _Names | None, subject: n.Node, about: Token | None, sentence: n.Text | None
+    ) -> n.Block:
+        return n.Block(
+            self.line, self.name(name), "ladder", _unquoted(about), parameters or (), subject, sentence=sentence
+        )
 
-    def modifiers(self, name: Token, parameters: _Names | None, bounds: n.Bounds, about: Token | None) -> n.Block:
-        return n.Block(self.line, self.name(name), "modifiers", _unquoted(about), parameters or (), bounds=bounds)
+    def modifiers(
+        self, name: Token, parameters: _Names | None, bounds: n.Bounds, about: Token | None, sentence: n.Text | None
+    ) -> n.Block:
+        return n.Block(
+            self.line,
+            self.name(name),
+            "modifiers",
+            _unquoted(about),
+            parameters or (),
+            bounds=bounds,
+            sentence=sentence,
+        )
 
-    def cases(self, name: Token, parameters: _Names | None, about: Token | None) -> n.Block:
-        return n.Block(self.line, self.name(name), "cases", _unquoted(about), parameters or ())
+    def cases(self, name: Token, parameters: _Names | None, about: Token | None, sentence: n.Text | None) -> n.Block:
+        return n.Block(self.line, self.name(name), "cases", _unquoted(about), parameters or (), sentence=sentence)
 
     def action(self, name: Token, like: Token | None, about: Token | None) -> n.Block:
         return n.Block(
@@ -255,8 +273,10 @@ class Builder:
     def replace_whole(self, declaration: n.Named) -> n.Change:
         return n.Change(self.line, "replace", (declaration.name,), value=declaration)
 
-    def replace_value(self, path: _Names, parameters: _Names | None, value: n.Node, about: Token | None) -> n.Change:
-        return n.Change(self.line, "replace", path, (), None, parameters or (), value, _unquoted(about))
+    def replace_value(
+        self, path: _Names, parameters: _Names | None, value: n.Node, about: Token | None, sentence: n.Text | None
+    ) -> n.Change:
+        return n.Change(self.line, "replace", path, (), None, parameters or (), value, _unquoted(about), (), sentence)
 
     def replace_line(self, path: _Names, keys: tuple[n.Text, ...], column: Token | None, value: n.Node) -> n.Change:
         return n.Change(self.line, "replace", path, keys, self.name(column) if column else None, value=value)

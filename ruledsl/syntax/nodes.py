@@ -159,6 +159,7 @@ class Definition(Named):
     value: Node
     description: str
     assumed: bool = False
+    sentence: Text | None = None
 
 
 @frozen(eq=False)
@@ -188,6 +189,7 @@ class Block(Named):
     subject: Node | None = None
     bounds: Bounds = Bounds()
     body: tuple[Node, ...] = ()
+    sentence: Text | None = None
 
 
 # ---- Other lines ----
@@ -303,3 +305,4 @@ class Change(Node):
     value: Node | None = None
     description: str = ""
     body: tuple[Node, ...] = ()
+    sentence: Text | None = None

@@ -25,6 +25,7 @@ class Binding:
 
     `term` is the value, an input's default, or the list that a loop goes through. A loop's passes, and the body of a
     formula once it is called, have `inner` as their scope. A binding with no name is a part that the checker set aside.
+    `sentence` is the author's own wording of a definition, in which its name is a binding of the kind "result".
     """
 
     name: str
@@ -35,6 +36,7 @@ class Binding:
     term: "Term | None" = None
     domain: Domain | None = None
     inner: "Scope | None" = None
+    sentence: "Term | None" = None
 
     @property
     def span(self) -> Span:
