@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -136,7 +137,13 @@ def _excerpt(span: Span) -> tuple[str, str]:
 
 
 class RuleError(Exception):
-    """Something is wrong with a ruleset or a request. `str()` gives the message as the command line prints it."""
+    """Something is wrong with a ruleset or a request. `str()` gives the message as the command line prints it.
+
+    An error from exact odds has the `chance` that a roll ends in it, and `dice` for one such roll, where those are known.
+    """
+
+    chance: Fraction | None = None
+    dice: tuple[str, ...] | None = None
 
     def __init__(
         self, code: str, message: str, span: Span | None = None, hint: str = "", notes: Iterable[str] = ()
@@ -157,7 +164,8 @@ class RuleError(Exception):
         return Diagnostic(self.code, self.message, self.span, self.hint, self.notes)
 
     def to_json(self) -> dict[str, Any]:
-        return self.diagnostic.to_json()
+        odds = {"chance": str(self.chance), "dice": self.dice and [*self.dice]} if self.chance else {}
+        return self.diagnostic.to_json() | odds
 
     def __str__(self) -> str:
         return str(self.diagnostic)
@@ -167,7 +175,7 @@ class Refused(RuleError):
     """The rules themselves forbid what was asked, through a `refuse`."""
 
     def __str__(self) -> str:
-        return printable(f"refused: {self.message}")
+        return "\n".join(map(printable, [f"refused: {self.message}", *(f" = {note}" for note in self.notes)]))
 
 
 class NotGiven(RuleError):

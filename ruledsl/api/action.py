@@ -12,6 +12,7 @@ from ruledsl.engine.program import Program
 from ruledsl.engine.requests import RequestReader, Values
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
+from ruledsl.odds.memory import Memory
 from ruledsl.syntax import nodes as n
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding, Scope
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 
 class Action:
-    def __init__(self, model: Model, scope: Scope, limits: Limits) -> None:
+    def __init__(self, model: Model, scope: Scope, limits: Limits, memory: Memory) -> None:
+        self.memory = memory
         self.model = model
         self.scope = scope
         self.limits = limits
@@ -60,6 +62,6 @@ class Action:
 
     def _questions(self, formulas: tuple[str, ...], over_rounds: bool) -> "Questions":
         """What gives the odds of these formulas or, with none, of the outputs."""
-        from ruledsl.api.odds import questions  # A roll does not pay for this import.
+        from ruledsl.api.questions import questions  # A roll does not pay for this import.
 
         return questions(self, formulas, over_rounds)

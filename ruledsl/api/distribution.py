@@ -7,10 +7,10 @@ from operator import mul
 from typing import Any
 
 from ruledsl.diagnostics import printable
-from ruledsl.engine.frames import ABSENT
+from ruledsl.compiler.failures import ABSENT
 from ruledsl.limits import DEFAULT_LIMITS
-from ruledsl.odds.graph import Weights
-from ruledsl.values.numbers import show_fraction
+from ruledsl.odds.work import Weights
+from ruledsl.values.numbers import Number, divide, show_fraction
 from ruledsl.values.types import DistanceType, Type, Value, item_type, to_json
 
 _BAR = 30
@@ -57,7 +57,7 @@ class Distribution(Mapping[Value, Fraction]):
     def is_ever_shown(self) -> bool:
         return len(self._weights) > 1 or ABSENT not in self._weights
 
-    @property
+    @cached_property
     def mean(self) -> Fraction | None:
         """For yes/no, the chance of yes; for a distance, in its `unit`. None if the values are not amounts."""
         if self.kind not in ("number", "yes/no", "distance"):
@@ -65,6 +65,11 @@ class Distribution(Mapping[Value, Fraction]):
         weights = self._weights if ABSENT not in self._weights else self._present()
         scale = self._type.units[self._type.unit] if isinstance(self._type, DistanceType) else 1
         return Fraction(sum(map(mul, weights, weights.values())), self._total * scale)
+
+    @property
+    def bare_mean(self) -> Number:
+        """The mean as a formula has it."""
+        return divide(sum(map(mul, self._weights, self._weights.values())), self._total)
 
     def _present(self) -> Weights:
         return {value: weight for value, weight in self._weights.items() if value is not ABSENT}

@@ -1,179 +1,123 @@
 """The exact odds of one request."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import partial
-from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
-from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
-from ruledsl.checker.model import Binding, Term, reachable
-from ruledsl.diagnostics import Refused, RuleError, printable
-from ruledsl.engine.frames import Closure, Frame, run_all
-from ruledsl.engine.program import Program
+from ruledsl.diagnostics import LimitError, RuleError, printable
 from ruledsl.engine.requests import Values
-from ruledsl.engine.rounds import or_none, totals
-from ruledsl.engine.sources import Exact
-from ruledsl.odds.dice import CUT_OFF
-from ruledsl.odds.graph import Failed, Work, whole
-from ruledsl.odds.solve import distribution
-from ruledsl.values.types import Type, Value
-
-# What the dice decide for the points of a sweep so far, by their likeness.
-Alike = dict[Hashable, dict[str, Distribution]]
+from ruledsl.limits import Limits
+from ruledsl.odds.work import Budget
+from ruledsl.values.types import Value
 
 
-def solved(name: str, kind: Type, value: Value, work: Work) -> Distribution:
-    value = whole(value)
-    weights = distribution(value)
-    if work.has_failures:
-        for outcome in weights:
-            if type(outcome) is Failed:
-                raise outcome.error
-    exploding = work.exploding_in(value) if work.exploding else 0
-    work.limits.require("dice", exploding)
-    work.spend(len(weights))
-    return Distribution(name, kind, weights, exploding and exploding * CUT_OFF)
+if TYPE_CHECKING:
+    from ruledsl.api.action import Action
 
 
-def traced(program: Program, values: Values, work: Work) -> Frame:
-    """A frame whose rolls give unknowns. It raises what any roll of the request would raise before its dice."""
-    frame = program.cold.open(Exact(work), values)
-    run_all(program.steady_steps, frame)
-    return frame
+class Questions(Protocol):
+    """Some outputs or formulas of one action, ready to be asked of any request. `numbers` has their names."""
+
+    action: "Action"
+    numbers: dict[str, int]
+
+    def ask(self, values: Values, repeat: int, budget: Budget | None = None) -> "Odds": ...
+
+    def answer(self, start: Value, number: int, budget: Budget | None) -> Distribution: ...
 
 
 class Odds(Mapping[str, Distribution]):
     """Maps each output, or each formula that was asked for, to its `Distribution`.
 
     Each is worked out when it is first read, so reading one can raise a `RuleError`: for the limit on work, or for a
-    mistake that only some rolls would meet. Over several rounds, `refusal` says why not even the first round happens.
+    mistake in a formula that was asked for. Over several rounds, `refusal` says why not even the first round happens.
     """
 
+    __slots__ = ("_budget", "_numbers", "_questions", "_solved", "_start", "_values", "refusal", "repeat")
+
     def __init__(
-        self,
-        action: Action,
-        values: Values,
-        formulas: tuple[str, ...],
-        repeat: int,
-        work: Work,
-        alike: Alike | None = None,
+        self, questions: Questions, numbers: dict[str, int], values: Values, start: Value, budget: Budget | None
     ) -> None:
-        if repeat != 1:
-            if type(repeat) is not int or repeat < 1:
-                raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
-            action.limits.require("passes", repeat)
-        self.action = action.scope.name
-        self.repeat = repeat
+        self.repeat = 1
         self.refusal: str | None = None
-        self._action = action
+        self._questions = questions
+        self._numbers = numbers
         self._values = values
-        self._work = work
-        self._lock = Lock()
+        self._start = start
+        self._budget = budget
         self._solved: dict[str, Distribution] = {}
-        self._solved_by_dice = self._solved
-        self._asked = self._one_round(formulas, alike) if repeat == 1 else self._rounds(formulas)
 
-    def _one_round(self, formulas: tuple[str, ...], alike: Alike | None) -> dict[str, tuple[Term, Closure]]:
-        action = self._action
-        swept = None if alike is None else action.swept(formulas)
-        program = swept or (action.queried(formulas) if formulas else action.program)
-        head = program.head_start(self._values)
-        self._frame = frame = head.open(Exact(self._work), self._values)
-        run_all(head.steady_steps, frame)
-        if swept and alike is not None:
-            self._solved_by_dice = alike.setdefault(swept.likeness(frame), {})
-        if not self._solved_by_dice:
-            # Followed now, though solved later, so that a refusal or a missing input is raised at once.
-            for _, read in program.asked.values():
-                read(frame)
-        return program.asked
-
-    def _rounds(self, formulas: tuple[str, ...]) -> dict[str, tuple[Term, Closure]]:
-        scope = self._action.scope
-        # Adding up a figure that never changes, such as a difficulty, means nothing unless a state is charged with it.
-        charged = {name for term in scope.after.values() for name in _names_in(term)}
-        outputs = [(name, term) for name, term in scope.outputs.items() if term.random or name in charged]
-        summed = [name for name, term in outputs if term.type.kind in ("number", "yes/no")]
-        program, checked = self._action.totalled(formulas or (*summed, *(state.name for state in scope.after)))
-        start = program.cold.open(None, self._values)
-        self._frame = frame = program.cold.open(Exact(self._work), self._values)
-        try:
-            run_all(program.steady_steps, frame)
-            for read in program.outputs.values():
-                read(frame)
-        except Refused as refusal:
-            self.refusal = refusal.message
-
-        def unknown(text: str, formula: Binding, frame: Frame) -> Value:
-            assert formula.term and formula.inner
-            read = {term.data for term in reachable([formula.term]) if term.op == "name"}
-            names = [name for name, parameter in formula.inner.names.items() if parameter in read]
-            values = dict(zip(names, totals(program, start, self._work, self.repeat, names), strict=True))
-            return program.formulas[text](frame, frame, [values.get(name) for name in formula.inner.names])
-
-        untracked = {state.name for state, read in program.before.items() if or_none(read, frame) is None}
-        return {
-            text: (formula.term, partial(unknown, text, formula))
-            for text, formula in checked.items()
-            if formula.term and (formulas or text not in untracked)
-        }
+    @property
+    def action(self) -> str:
+        return self._questions.action.scope.name
 
     def __getitem__(self, name: str) -> Distribution:
-        if name not in self._asked:
-            raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
-        term, unknown = self._asked[name]
-        known = self._solved_by_dice if term.random else self._solved
-        with self._lock:
-            if name not in known:
-                known[name] = solved(name, term.type, unknown(self._frame), self._work)
-            return known[name]
+        if name not in self._solved:
+            if name not in self._numbers:
+                raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
+            self._solved[name] = self._questions.answer(self._start, self._numbers[name], self._budget)
+        return self._solved[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._asked)
+        return iter(self._numbers)
 
     def __len__(self) -> int:
-        return len(self._asked)
+        return len(self._numbers)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._asked
+        return name in self._numbers
 
     def of(self, formula: str) -> Distribution:
         """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
-        return Odds(self._action, self._values, (formula,), self.repeat, Work(self._action.limits))[formula]
+        return self._questions.action.questions((formula,), self.repeat > 1).ask(self._values, self.repeat)[formula]
+
+    def within_limits(self) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
+        """All that can be worked out from one budget, and the error of each that cannot. Raises if none can."""
+        budget = self._budget or Budget(self._questions.action.limits)
+        solved, too_hard = {}, {}
+        for name, number in self._numbers.items():
+            try:
+                solved[name] = self._questions.answer(self._start, number, budget)
+            except LimitError as error:
+                too_hard[name] = error.with_traceback(None)
+        if too_hard and not solved:
+            raise next(iter(too_hard.values()))
+        return solved, too_hard
 
     @property
     def cut_off(self) -> Fraction | int:
-        return max((each.cut_off for each in self.values()), default=0)
+        return _cut_off(self.within_limits()[0])
 
     def to_json(self) -> dict[str, Any]:
-        outputs = {name: each.to_json() for name, each in self.items()}
-        extra = {"repeat": self.repeat, "refusal": self.refusal} if self.repeat > 1 else {}
-        return {"action": self.action, "outputs": outputs, "cut_off": float(self.cut_off), **extra}
+        solved, too_hard = self.within_limits()
+        outputs = {name: each.to_json() for name, each in solved.items()}
+        extra: dict[str, Any] = {"repeat": self.repeat, "refusal": self.refusal} if self.repeat > 1 else {}
+        extra |= {"too_hard": {name: error.to_json() for name, error in too_hard.items()}} if too_hard else {}
+        return {"action": self.action, "outputs": outputs, "cut_off": float(_cut_off(solved)), **extra}
 
     def __str__(self) -> str:
-        """The one-line results first, then the histograms."""
-        drawn = [str(each) for each in self.values() if each.is_ever_shown]
+        """The one-line results first, then the histograms, and last those that are too much work."""
+        solved, too_hard = self.within_limits()
+        drawn = [str(each) for each in solved.values() if each.is_ever_shown]
         parts = ["\n".join(text for text in drawn if "\n" not in text), *(text for text in drawn if "\n" in text)]
         if self.repeat > 1:
             refused = f" Every round is refused: {printable(self.refusal)}" if self.refusal else ""
-            can_be = " A round that the rules refuse adds nothing." if self._action.scope.after else ""
+            can_be = " A round that the rules refuse adds nothing." if self._questions.action.scope.after else ""
             parts.insert(0, f"Totals over {self.repeat} rounds.{refused or can_be}")
-        if self.cut_off:
-            parts.append(f"Exploding dice are cut off with a chance of at most {float(self.cut_off):.0e}.")
+        if cut_off := _cut_off(solved):
+            parts.append(f"Exploding dice are cut off with a chance of at most {float(cut_off):.0e}.")
+        parts += [f"{printable(name)} is left out:\n{error}" for name, error in too_hard.items()]
         return "\n\n".join(filter(None, parts)) or f"{self.action} shows no results."
 
     def __repr__(self) -> str:
         try:
-            return "\n".join(f"{printable(name)}: {printable(each.summary())}" for name, each in self.items())
+            solved, _ = self.within_limits()
         except RuleError as error:
             return f"<Odds of {self.action}: {error.message}>"
+        return "\n".join(f"{printable(name)}: {printable(each.summary())}" for name, each in solved.items())
 
 
-def _names_in(term: Term) -> Iterator[str]:
-    """The names that are written in a formula."""
-    if term.op == "name":
-        yield from [term.data.name] if term.data.name else _names_in(term.data.term)
-    for arg in term.args:
-        yield from _names_in(arg)
+def _cut_off(solved: dict[str, Distribution]) -> Fraction | int:
+    return max((each.cut_off for each in solved.values()), default=0)

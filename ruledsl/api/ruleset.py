@@ -19,6 +19,7 @@ from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
 from ruledsl.lint.rows import ladder_mistakes
+from ruledsl.odds.memory import Memory
 from ruledsl.syntax import nodes as n
 from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
@@ -36,11 +37,13 @@ class Ruleset:
     name: str
     model: Model
     limits: Limits
+    _memory: Memory = field(init=False, factory=Memory)
     _actions: Names[Action] = field(init=False)
 
     @_actions.default
     def _make_actions(self) -> Names[Action]:
-        return Names((name, Action(self.model, scope, self.limits)) for name, scope in self.model.actions.items())
+        scopes = self.model.actions.items()
+        return Names((name, Action(self.model, scope, self.limits, self._memory)) for name, scope in scopes)
 
     @property
     def title(self) -> str:

@@ -72,8 +72,9 @@ class _Emitter:
             helpers[self.helpers[node]] = self._returning(node)
         for home, block in self.passes:
             block[:0] = _cleared([*self.tested[home]])
+        outside = [names for home, names in self.tested.items() if home not in dict(self.passes)]
         shared = {name: sorted(v for v in py.stored_in(block) if v[0] == "v") for name, block in helpers.items()}
-        start = _cleared(sorted({*self.tested[0], *(v for names in shared.values() for v in names)}))
+        start = _cleared(sorted({v for names in (*outside, *shared.values()) for v in names}))
         start += [
             py.define(name, [], [py.shares(shared[name])] * bool(shared[name]) + helpers[name]) for name in shared
         ]

@@ -174,13 +174,17 @@ class Lowering:
         if isinstance(binding.term, t.Constant):
             return slot
         if binding.term is None:
-            return graph.if_(graph.is_none(slot), graph.apply(MISSING_INPUT, graph.constant(binding)), slot)
+            return self.required(binding, slot)
         default = self.watch(binding, self.lower(binding.term))
         if default.fails & EMPTY_CELL:
             plain, default = default, graph.apply(DEFAULT, graph.constant(binding), self.caught(default))
             if default.is_figure:
                 self.optional.missing_together(default, plain)
         return graph.if_(graph.is_none(slot), default, slot)
+
+    def required(self, binding: Binding, slot: Node) -> Node:
+        graph = self.graph
+        return graph.if_(graph.is_none(slot), graph.apply(MISSING_INPUT, graph.constant(binding)), slot)
 
     def _call(self, term: t.Call) -> Node:
         formula, args = term.binding, self.all(term.args)

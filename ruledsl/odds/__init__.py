@@ -1,10 +1,9 @@
-"""Exact odds: values that dice have not settled yet, and their distributions. It knows nothing of the language.
+"""Exact odds, worked out from the same graph of nodes that a roll runs. It knows nothing of terms.
 
-unknown   a value that depends on dice. Running the engine's closures on unknowns builds a graph of them
-die       one independent source of chance, with a whole-number weight for each outcome
-column    an unknown that depends on one die alone, held as its value for each outcome of that die
-node      an unknown that is a function of other unknowns
-mask      a bit for each die that an unknown depends on. Unknowns whose masks do not meet are independent
-place     the passes that a die was rolled in. It gives the order in which a sweep takes the dice
-weights   a distribution: a dict from each possible value to a whole number
+weights   a distribution: a dict from each possible value to a whole number. It is never changed once it is made
+figure    a value that the request alone decides, and that dice then meet. Stage one works the figures out
+risk      a node that fails just when another does, and does as little else as it can
+fold      one thing that is gathered over the passes of a loop or the dice of a pool, such as a sum
+cut       some nodes whose values are tried in turn, because the rest falls into independent parts once they are known
+part      a compiled function from known values to weights. Stage two is made of parts
 """

@@ -1,23 +1,23 @@
-"""The source of dice for exact odds: a roll gives an unknown."""
+"""The distributions of dice: of one roll, of the best few of a pool, and of how many of a pool show a face."""
 
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
+from math import comb
 
 from ruledsl.limits import DEFAULT_LIMITS
-from ruledsl.odds.graph import Column, Die, Draw, Place, Unknown, UnknownList, Value, Weights, Work, apply
-from ruledsl.odds.lists import counting, raised
-from ruledsl.odds.pools import Pool, PoolList
-from ruledsl.odds.solve import distribution
-from ruledsl.odds.weights import add_copies, add_independent, as_part, reduced, tally
+from ruledsl.odds.packing import packable, unpack, width_for
+from ruledsl.odds.weights import add_all, add_copies, reduced, tally
+from ruledsl.odds.work import Weights, Work
 from ruledsl.values.dice import Dice, Group
+from ruledsl.values.types import Value
 
 # An exploding die is followed until the chance of going on is below this. With at most 1,000 of them in a result,
 # less than 1e-12 is cut off in all. That remainder is counted as the lowest total that it could still reach.
 CUT_OFF = Fraction(1, 10**15 + 1)
 
 
-def die_weights(group: Group) -> Weights:
+def _die_weights(group: Group) -> Weights:
     faces = range(group.lowest, group.highest + 1)
     if not group.explodes:
         return {face * group.sign: 1 for face in faces}
@@ -27,76 +27,114 @@ def die_weights(group: Group) -> Weights:
     return tally([total * group.sign for total in (*totals, depth * group.highest + group.lowest)], [*shares, 1])
 
 
-def _dice_weights(dice: Dice, work: Work) -> Weights:
+def _totals(work: Work, dice: Dice) -> tuple[Weights, int]:
+    """The weights, and how many of the dice explode."""
     work.spend(sum(group.sides * (20 if group.explodes else 1) for group in dice.groups))
-    parts = [add_copies(die_weights(group), group.number, work) for group in dice.groups]
-    weights = add_independent([*map(as_part, parts)], work) if len(parts) > 1 else parts[0] if parts else {0: 1}
-    return {value + dice.bonus: weight for value, weight in weights.items()} if dice.bonus else weights
+    parts = [add_copies(work, _die_weights(group), group.number) for group in dice.groups]
+    return add_all(work, [*parts, {dice.bonus: 1}]), sum(group.number for group in dice.groups if group.explodes)
 
 
 @lru_cache(256)
-def _everyday_weights(dice: Dice) -> Weights | None:
+def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
+    """Small dice are a fixed table, which costs no steps."""
     if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 200:
         return None
-    return _dice_weights(dice, Work(DEFAULT_LIMITS))
+    return _totals(Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps), dice)
 
 
-def roll(work: Work, dice: Value, place: Place) -> Value:
-    if isinstance(dice, Unknown):
-        return draw(work, lambda known: outcomes_of(work, roll(work, known, place)), dice, place)
-    value = work.column(_everyday_weights(dice) or _dice_weights(dice, work), place)
-    _note_exploding(work, value, dice, 1)
-    return value
+def roll_weights(work: Work, throw: tuple[int, int], dice: Dice) -> Weights:
+    """`throw` is the bit and the loops of the roll."""
+    known = _everyday_totals(dice) or work.solved.get(dice) or work.solved.setdefault(dice, _totals(work, dice))
+    weights, exploding = known
+    if exploding:
+        work.exploding[throw] = max(exploding, work.exploding.get(throw, 0))
+    return weights
 
 
-def _note_exploding(work: Work, rolled: Unknown | Pool, dice: Dice, times: int) -> None:
-    for group in dice.groups:
-        if group.explodes and group.number:
-            work.exploding[rolled.mask] = work.exploding.get(rolled.mask, 0) + group.number * times
+# ---- The best few of some dice that are all alike ----
 
 
-def rolls(work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place) -> Value:
-    """`count_to(count, dice)` checks the count, and gives that many numbers."""
-    if isinstance(count, Unknown) or isinstance(dice, Unknown):
-        count = apply(lambda *known: len(count_to(*known)), count, dice)
-        numbers = counting(lambda first, last: tuple(range(first, last + 1)), 1, count, work)
-        return UnknownList(
-            work, [roll(work, dice, (*place, number)) for number in numbers.items], numbers.guards, False
-        )
-    count = len(count_to(count, dice))
-    weights = _everyday_weights(dice) or _dice_weights(dice, work)
-    if not count or len(weights) == 1:
-        return tuple(weights) * count
-    pool = Pool(work, [*weights.values()], count, place)
-    _note_exploding(work, pool, dice, count)
-    return PoolList(pool, [*weights])
+def _placings(die: Weights, count: int, keep: int, highest: bool) -> Iterator[tuple[Value, int, int, int]]:
+    """From the best face down: a face, how many better dice are kept, how many more show it, and in how many ways."""
+    worse = sum(die.values())
+    for face in sorted(die, reverse=highest):
+        weight = die[face]
+        worse -= weight
+        for placed in reversed(range(keep)):
+            left, wanted = count - placed, keep - placed
+            enough = (weight + worse) ** left - worse**left
+            for showing in range(1, wanted):
+                ways = comb(left, showing) * weight**showing
+                enough -= ways * worse ** (left - showing)
+                yield face, placed, showing, ways
+            yield face, placed, wanted, enough
 
 
-def sum_of_rolls(
-    work: Work, count_to: Callable[..., tuple[int, ...]], count: Value, dice: Value, place: Place
-) -> Value:
-    """`sum(rolls(count, dice))`. Since nothing else can read those rolls, they need not be told apart."""
-    return roll(work, apply(cache(lambda count, dice: dice.repeated(len(count_to(count, dice)))), count, dice), place)
+def best_of_alike(work: Work, die: Weights, count: int, keep: int, highest: bool, summed: bool) -> Weights:
+    """The `keep` best of `count` dice, as lists or as their sums. It goes face by face, and not through every order."""
+    keep, bits = min(keep, count), sum(die.values()).bit_length() * count
+    work.spend(len(die) * keep**2 * (2 + (bits >> 8)))
+    if summed and keep and packable(die):
+        low, width = min(die), width_for(1 << bits)
+        work.spend(len(die) * keep**3 * (max(die) - low) * width // 20_000)
+        sums = [1] + [0] * keep
+        for face, placed, showing, ways in _placings(die, count, keep, highest):
+            sums[placed + showing] += sums[placed] * ways << (face - low) * width * showing
+        return unpack(sums[keep], low * keep, width)
+    size = comb(len(die) + keep, keep)
+    work.make_room(size)
+    work.spend(size * (1 + (keep >> 3)))
+    lists: list[Weights] = [{(): 1}, *({} for _ in range(keep))]
+    for face, placed, showing, ways in _placings(die, count, keep, highest):
+        more = (face,) * showing
+        lists[placed + showing] |= {kept + more: weight * ways for kept, weight in lists[placed].items()}
+    return tally(map(sum, lists[keep]), lists[keep].values()) if summed else lists[keep]
 
 
-def draw(work: Work, outcomes: Callable[[Value], tuple[Weights, int]], cause: Value, place: Place) -> Value:
-    """A die whose weights depend on another value. `outcomes` gives them, and how many exploding dice they hold."""
-    bit = work.new_bit(place)
-
-    @cache
-    def weights_for(known: Value) -> Weights:
-        weights, exploding = outcomes(known)
-        if exploding:
-            work.exploding[bit] = max(work.exploding.get(bit, 0), exploding)
-        return reduced(weights)
-
-    if isinstance(cause, Unknown):
-        return Draw(weights_for, cause, bit)
-    weights = weights_for(cause)
-    if len(weights) == 1 and bit not in work.exploding:
-        return raised(next(iter(weights)))
-    return Column(Die(work, bit, [*weights.values()]), [*weights])
+def coarsened(value: Value, *marks: Value) -> Value:
+    """A stand-in that compares with each of the marks as the value does. Stand-ins keep the order of their values."""
+    if value in marks:
+        return value
+    below = [mark for mark in marks if mark < value]
+    return min(value, max(below) + 1) if below else max(value, min(marks) - 1)
 
 
-def outcomes_of(work: Work, value: Value) -> tuple[Weights, int]:
-    return distribution(value), work.exploding_in(value)
+# ---- Counting a pool face by face ----
+
+# The dice that have not shown any face counted so far: each kind, as its other faces' weights, with how many there are.
+Undealt = frozenset[tuple[frozenset[tuple[Value, int]], int]]
+
+
+def undealt(work: Work, throw: tuple[int, int], counts: Sequence[int], dice: Sequence[Dice]) -> Undealt:
+    kinds = [frozenset(roll_weights(work, throw, each).items()) for each in dice]
+    if throw in work.exploding:
+        work.exploding[throw] *= sum(counts)
+    return frozenset(tally(kinds, counts).items())
+
+
+def deal(work: Work, left: Undealt, face: Value) -> Weights:
+    """How many of the dice show a face, together with those that are then left."""
+    key = deal, left, face
+    if key not in work.solved:
+        hands: Weights = {(0, ()): 1}
+        for kind, count in left:
+            others = dict(kind)
+            yes, no = others.pop(face, 0), sum(others.values())
+            rest = frozenset(reduced(others).items())
+            work.spend(len(kind) + len(hands) * (count + 1) * (2 + (count >> 6)))
+            odds = [(some, comb(count, some) * yes**some * no ** (count - some)) for some in range(count + 1)]
+            hands = {
+                (showing + some, (*kept, (rest, count - some))): weight * ways
+                for (showing, kept), weight in hands.items()
+                for some, ways in odds
+                if ways
+            }
+        work.solved[key] = tally([(showing, _gathered(kept)) for showing, kept in hands], hands.values())
+    weights: Weights = work.solved[key]
+    return weights
+
+
+def _gathered(kinds: Sequence[tuple[Value, int]]) -> Undealt:
+    """Dice whose remaining faces are the same are of one kind, as a d8 and a d6 are once 8 and 7 are counted."""
+    counts = tally([kind for kind, _ in kinds], [count for _, count in kinds])
+    return frozenset((kind, count) for kind, count in counts.items() if count)

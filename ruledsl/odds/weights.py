@@ -1,31 +1,22 @@
-"""Arithmetic on distributions: tallies, mixtures and sums.
+"""Arithmetic on distributions: mixtures, sums and extremes."""
 
-A distribution over whole numbers is a polynomial, and adding independent values multiplies their polynomials. Packed
-into one big `int`, with `width` bits for each weight, that product is a single multiplication that runs in C.
-"""
-
-import operator
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, starmap
 from math import gcd, lcm, prod
-from sys import byteorder
 
-from ruledsl.odds.graph import Value, Weights, Work
+from ruledsl.compiler.failures import Failed
+from ruledsl.odds.packing import factors, pack, packable, product_steps, unpack, width_for
+from ruledsl.odds.work import Weights, Work
+from ruledsl.values.types import Value
 
-# Values and their weights, side by side. A value may be there more than once.
-Part = tuple[Sequence[Value], Sequence[int]]
-# A sum of more terms than this is searched for terms with the same distribution.
-_MANY = 8
+ZERO: Weights = {0: 1}
+_FEW_PAIRS = 120  # So few are quicker to add one by one than to pack.
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
     merged: Weights = {}
     for value, weight in zip(values, weights, strict=False):
-        if value in merged:
-            merged[value] += weight
-        else:
-            merged[value] = weight
+        merged[value] = merged[value] + weight if value in merged else weight
     return merged
 
 
@@ -34,24 +25,28 @@ def reduced(weights: Weights) -> Weights:
     return weights if common == 1 else {value: weight // common for value, weight in weights.items()}
 
 
-def to_common_total(parts: Sequence[Weights]) -> tuple[list[Weights], int]:
+def mix(work: Work, parts: Sequence[Weights], shares: Iterable[int]) -> Weights:
+    """One of the parts, each as likely as its share."""
+    if len(parts) == 1:
+        return parts[0]
+    by_identity = dict(zip(map(id, parts), parts, strict=True))
+    if len(by_identity) < len(parts):
+        shares, parts = tally(map(id, parts), shares).values(), [*by_identity.values()]
     totals = [sum(part.values()) for part in parts]
     common = lcm(*totals)
-    scaled = [
-        part if total == common else {value: weight * (common // total) for value, weight in part.items()}
-        for part, total in zip(parts, totals, strict=True)
-    ]
-    return scaled, common
+    work.spend(2 + (sum(map(len, parts)) * (1000 + common.bit_length()) >> 12))
+    merged: Weights = {}
+    for part, total, share in zip(parts, totals, shares, strict=True):
+        share *= common // total
+        for value, weight in part.items():
+            merged[value] = merged[value] + weight * share if value in merged else weight * share
+    work.hold(merged)
+    return merged
 
 
-def mixture(parts: Sequence[Weights], shares: Sequence[int]) -> Weights:
-    scaled, _ = to_common_total(parts)
-    weights = [weight * share for part, share in zip(scaled, shares, strict=True) for weight in part.values()]
-    return tally(chain.from_iterable(scaled), weights)
-
-
-def extreme(a: Weights, b: Weights, highest: bool) -> Weights:
-    """The distribution of the greater, or the lesser, of two independent values."""
+def extreme(work: Work, highest: bool, a: Weights, b: Weights) -> Weights:
+    """The greater, or the lesser, of two independent values."""
+    work.spend(len(a) + len(b) >> 1)
     weights: Weights = {}
     a_so_far = b_so_far = before = 0
     for value in sorted({*a, *b}, reverse=not highest):
@@ -62,97 +57,76 @@ def extreme(a: Weights, b: Weights, highest: bool) -> Weights:
     return weights
 
 
-def packable(values: Iterable[Value]) -> bool:
-    """Whether these are whole numbers that lie close enough together to be worth packing."""
-    distinct = set(values)
-    return set(map(type, distinct)) <= {int, bool} and max(distinct) - min(distinct) <= _widest(len(distinct))
+# ---- Sums of independent values ----
 
 
-def _widest(count: int) -> int:
-    return 64 + 16 * count
+def add_all(work: Work, parts: Sequence[Weights]) -> Weights:
+    if len(parts) > 4:
+        counts, by_identity = Counter(map(id, parts)), dict(zip(map(id, parts), parts, strict=True))
+        parts = [add_copies(work, by_identity[identity], count) for identity, count in counts.items()]
+    while len(parts) > 4:  # Neighbours first, so that the big multiplications are between equals.
+        parts = [add_all(work, parts[start : start + 2]) for start in range(0, len(parts), 2)]
+    total = ZERO
+    for part in parts:
+        total = part if total is ZERO else _add(work, total, part)
+    return total
 
 
-def width_for(total: int) -> int:
-    return max(64, -(-total.bit_length() // 8) * 8)
+def _add(work: Work, a: Weights, b: Weights) -> Weights:
+    if len(b) == 1 and 0 in b:
+        return a
+    if len(a) * len(b) <= _FEW_PAIRS or min(len(a), len(b)) < 3:
+        return _add_pairs(work, a, b)
+    key = id(a), id(b)
+    if key not in work.solved:  # It holds on to both, so that their identities stay theirs.
+        work.solved[key] = (_add_packed if packable(a) and packable(b) else _add_pairs)(work, a, b), a, b
+    total: Weights = work.solved[key][0]
+    return total
 
 
-def pack(part: Part, low: int, width: int) -> int:
-    values, weights = part
-    if len(values) < 32:
-        return sum([weight << (value - low) * width for value, weight in zip(values, weights, strict=False)])
-    merged, size = tally(values, weights), width // 8
-    return int.from_bytes(
-        b"".join([merged.get(v, 0).to_bytes(size, "little") for v in range(low, max(merged) + 1)]), "little"
-    )
+def _add_pairs(work: Work, a: Weights, b: Weights) -> Weights:
+    work.visit(0 if type(next(iter(b))) is int else 30, a, b)
+    sums: Weights = {}
+    pairs, most = b.items(), work.limits.states
+    for x, p in a.items():
+        for y, q in pairs:
+            total = x + y
+            sums[total] = sums[total] + p * q if total in sums else p * q
+        if len(sums) > most:
+            work.hold(sums)
+    return sums
 
 
-def unpack(packed: int, low: int, width: int) -> Weights:
-    size = width // 8
-    data = packed.to_bytes(-(-packed.bit_length() // width) * size, "little")
-    if size == 8 and byteorder == "little":
-        weights: Iterable[int] = memoryview(data).cast("Q")
-    else:
-        weights = [int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)]
-    return {value: weight for value, weight in enumerate(weights, low) if weight}
+def _add_packed(work: Work, a: Weights, b: Weights) -> Weights:
+    a_low, b_low, width = min(a), min(b), width_for(sum(a.values()) * sum(b.values()))
+    sizes = max(a) - a_low + 1, max(b) - b_low + 1
+    _pay_for_packing(work, sum(sizes), width, product_steps(max(sizes) * width, min(sizes) * width))
+    return unpack(pack(a, a_low, width) * pack(b, b_low, width), a_low + b_low, width)
 
 
-def product_steps(larger_bits: int, smaller_bits: int) -> int:
-    """About how many microseconds Python takes to multiply two big ints."""
-    return int((larger_bits // 30) * (smaller_bits // 30 + 1) ** 0.585) // 120
+def _pay_for_packing(work: Work, size: int, width: int, steps: int) -> None:
+    work.make_room(size * (1 + (width >> 12)))
+    work.spend(4 + (size >> 1) + steps)
 
 
-def as_part(weights: Weights) -> Part:
-    return [*weights], [*weights.values()]
-
-
-def add_independent(parts: Sequence[Part], work: Work) -> Weights:
-    """The distribution of the sum of independent values."""
-    if not {*map(type, chain.from_iterable([values for values, _ in parts]))} <= {int, bool}:
-        return _add_sparse(parts, work)
-    if len(parts) > _MANY:
-        parts = _with_repeats_added(parts, work)
-    low = size = 0
-    ways = 1
-    lows = []
-    for values, weights in parts:
-        least = min(values)
-        lows.append(least)
-        span = max(values) - least
-        if span > _widest(len(values)):
-            return _add_sparse(parts, work)
-        low, size, ways = low + least, size + span, ways * sum(weights)
-    if len(parts) == 1:
-        return tally(map(int, parts[0][0]), parts[0][1])
-    width = width_for(ways)
-    work.limits.require("states", size)
-    work.spend(size + product_steps(size * width, size * width // 2))
-    packed = [pack(part, least, width) for part, least in zip(parts, lows, strict=True)]
-    while len(packed) > 8:  # Neighbours first, so that the big multiplications are between equals.
-        packed = [prod(packed[start : start + 2]) for start in range(0, len(packed), 2)]
-    return unpack(prod(packed), low, width)
-
-
-def _with_repeats_added(parts: Sequence[Part], work: Work) -> list[Part]:
-    counts = Counter((tuple(values), tuple(weights)) for values, weights in parts)
-    return [as_part(add_copies(tally(*part), count, work)) if count > 1 else part for part, count in counts.items()]
-
-
-def add_copies(part: Weights, times: int, work: Work) -> Weights:
-    """The distribution of the sum of some independent values that all have the same one."""
-    if times == 1 and type(next(iter(part))) is int:
-        return part
+def add_copies(work: Work, part: Weights, times: int) -> Weights:
+    """The sum of some values that all have the same distribution."""
+    if times < 2 or len(part) == 1:
+        return part if times == 1 else {next(iter(part)) * times: 1}
     if not packable(part):
-        return _add_sparse([as_part(part)] * times, work)
+        half = add_copies(work, part, times // 2)
+        return add_all(work, [half, half, *[part] * (times % 2)])
     part = reduced(part)
-    low, width = min(part), width_for(sum(part.values()) ** times)
+    low, total = min(part), sum(part.values())
     size = (max(part) - low) * times
-    work.limits.require("states", size)
-    by_squaring = size + product_steps(size * width, size * width // 2)
+    work.make_room(size * (1 + (total.bit_length() * times >> 12)))
+    width = width_for(total**times)
+    by_squaring = product_steps(size * width, size * width // 2)
     by_recurrence = size * (len(part) + 2) * (1000 + width) // 5000
-    work.spend(min(by_squaring, by_recurrence))
-    if by_recurrence < by_squaring and size > 100:
+    _pay_for_packing(work, size, width, min(by_squaring, by_recurrence))
+    if by_recurrence < by_squaring:
         return _power(part, times)
-    return unpack(pack(as_part(part), low, width) ** times, low * times, width)
+    return unpack(pack(part, low, width) ** times, low * times, width)
 
 
 def _power(part: Weights, times: int) -> Weights:
@@ -168,13 +142,45 @@ def _power(part: Weights, times: int) -> Weights:
     return {value: weight for value, weight in enumerate(powers, low * times) if weight}
 
 
-def _add_sparse(parts: Sequence[Part], work: Work) -> Weights:
-    total: Weights = {0: 1}
-    for part in starmap(tally, parts):
-        work.spend(len(total) * len(part) * (4 + next(iter(total.values())).bit_length() // 2000))
-        values = work.over(
-            operator.add, [[a for a in total for _ in part], [*part] * len(total)], len(total) * len(part)
-        )
-        total = tally(values, (a * b for a in total.values() for b in part.values()))
-        work.limits.require("states", len(total))
-    return total
+def compound(work: Work, counts: Weights, part: Weights) -> Weights:
+    """The sum of values that all have the same distribution, where their number is a matter of chance too."""
+    most = max(counts)
+    if len(counts) * 4 <= most or len(counts) == 1 or most == 1 or not packable([0, *part]):
+        return mix(work, [add_copies(work, part, count) for count in counts], counts.values())
+    part = reduced(part)
+    low, total = min(0, *part), sum(part.values())
+    size = (max(0, *part) - low) * most
+    work.make_room(size * (1 + (total.bit_length() * most >> 12)))
+    width = width_for(total**most * sum(counts.values()))
+    terms = [((offset - low) * width, factor) for offset, factor in factors(part, width)]
+    each = sum(product_steps(size * width // 2, factor.bit_length()) + (size * width >> 14) for _, factor in terms)
+    _pay_for_packing(work, size, width, most * (1 + each))
+    packed, scale = counts[most], 1
+    for count in reversed(range(most)):  # Horner's rule.
+        scale *= total
+        packed = sum([packed * factor << shift for shift, factor in terms])
+        packed += counts.get(count, 0) * scale << -low * width * (most - count)
+    return unpack(packed, low * most, width)
+
+
+def can_fail(weights: Weights) -> bool:
+    return Failed in map(type, weights)
+
+
+def add_in_order(work: Work, parts: Sequence[Weights]) -> Weights:
+    """`add_all` for parts that may fail. The first that does is the one that counts."""
+    if not any(map(can_fail, parts)):
+        return add_all(work, parts)
+    failures: Weights = {}
+    working, ways, rest = [], 1, prod([sum(part.values()) for part in parts])
+    work.spend(sum(map(len, parts)) * (1 + (rest.bit_length() >> 9)))
+    for part in parts:
+        rest //= sum(part.values())
+        for value, weight in part.items():
+            if type(value) is Failed:
+                failures[value] = failures.get(value, 0) + ways * weight * rest
+        working.append({value: weight for value, weight in part.items() if type(value) is not Failed})
+        ways *= sum(working[-1].values())
+        if not ways:
+            return failures
+    return mix(work, [failures, add_all(work, working)], [sum(failures.values()), ways])

@@ -1,0 +1,90 @@
+"""Chooses what to take as known, so that the rest of a node falls into parts that share no dice."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Fold, Node, Run, Sum, Throw, below
+
+
+def hidden_loops(node: Node) -> int:
+    """The loops that run inside a node. What depends on one of them has no value outside it."""
+    hidden = 0
+    for each in below([node]):
+        hidden |= each.own_loops if isinstance(each, Fold) else each.loop.bit if isinstance(each, Run) else 0
+    return hidden
+
+
+def random_inputs(args: Sequence[Node], hidden: int) -> list[Node]:
+    """The outermost nodes among and under `args` that depend on dice, and on no hidden loop."""
+    found = below(args, lambda each: not each.dice or not each.loops & hidden)
+    return [each for each in found if each.dice and not each.loops & hidden]
+
+
+def throws_in(node: Node, hidden: int) -> list[Node]:
+    """The sources of chance under a node, each after those that it depends on."""
+    found = below([node], lambda each: not each.dice)
+    return [each for each in found if isinstance(each, Throw | Fold) and not each.loops & hidden]
+
+
+def shared_dice(masks: Sequence[int]) -> int:
+    seen = shared = 0
+    for mask in masks:
+        shared |= seen & mask
+        seen |= mask
+    return shared
+
+
+def independent_groups(nodes: Sequence[Node]) -> list[list[Node]]:
+    groups: dict[int, list[Node]] = {}  # By the dice in each.
+    for node in nodes:
+        dice, group = node.dice, []
+        for other in [other for other in groups if other & node.dice]:
+            dice |= other
+            group += groups.pop(other)
+        groups[dice] = [*group, node]
+    return [*groups.values()]
+
+
+def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden: int) -> tuple[Node, list[Node]]:
+    """For a node whose `sides` share dice: the same node, perhaps with its sums regrouped, and a cut for it."""
+    masks = [0] * len(sides)
+    for place, side in enumerate(sides):
+        for each in side:
+            masks[place] |= each.dice
+    dice = shared_dice(masks)
+    if dice == node.dice:
+        readers = Counter(each for side in sides for each in below(side, lambda each: not each.dice))
+        found = below([node], lambda each: not each.dice or (readers[each] > 1 and not each.loops & hidden))
+        shared = [each for each in found if each.dice and readers[each] > 1 and not each.loops & hidden]
+        if len(shared) <= 2 or not shared_dice([each.dice for each in shared]):
+            return node, shared
+        # A long chain of names. Take all but its last die as known, and so go through it from the start.
+        last = throws_in(node, hidden)[-1]
+        assert isinstance(last, Throw | Fold)
+        dice &= ~last.bit
+
+    def is_inside(each: Node) -> bool:
+        return not each.dice & ~dice and not each.loops & hidden
+
+    regrouped: dict[Node, Node] = {}
+    for each in below([node], is_inside):
+        args = each.args if is_inside(each) else [regrouped[arg] for arg in each.args]
+        new = graph.rebuilt(each, args)
+        regrouped[each] = _gathered(graph, new, dice, hidden) if isinstance(new, Sum) and not is_inside(new) else new
+    return regrouped[node], [each for each in below([regrouped[node]], is_inside) if each.dice and is_inside(each)]
+
+
+def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:
+    """A sum with all its parts that depend only on some dice added first."""
+    inside: list[tuple[Node, int]] = []
+    outside: list[tuple[Node, int]] = []
+    for arg, sign in zip(node.args, node.signs, strict=True):
+        is_mixed = isinstance(arg, Sum) and arg.dice & dice and arg.dice & ~dice
+        for part, own in zip(arg.args, arg.signs, strict=True) if isinstance(arg, Sum) and is_mixed else [(arg, 1)]:
+            is_inside = part.dice and not part.dice & ~dice and not part.loops & hidden
+            (inside if is_inside else outside).append((part, sign * own))
+    if len(inside) < 2:
+        return node
+    halves = [graph.sum([part for part, _ in half], [sign for _, sign in half], node.span) for half in (inside, outside)]
+    return graph.sum(halves, [1, 1], node.span)

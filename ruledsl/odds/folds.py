@@ -1,0 +1,130 @@
+"""What a fold gathers, and the distribution of that, given those of its passes."""
+
+import operator
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
+from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, follow
+from ruledsl.odds.dice import best_of_alike
+from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, tally
+from ruledsl.odds.work import Weights, Work
+from ruledsl.values.types import Value
+
+
+class Gather(Enum):
+    """For all but the first two, each pass gives a list of one item, or of none."""
+
+    SUM = auto()
+    ANY = auto()
+    LIST = auto()
+    HIGHEST = auto()
+    LOWEST = auto()
+
+
+class Gathered(NamedTuple):
+    """The best few can be `summed`."""
+
+    kind: Gather
+    summed: bool = False
+
+    def gathering(self, keep: Value) -> Gathering:
+        if self.kind is Gather.SUM or self.kind is Gather.ANY:
+            return ADDING if self.kind is Gather.SUM else ANY_YES
+        if self.kind is Gather.LIST:
+            return Gathering((), operator.add)
+        highest, count = self.kind is Gather.HIGHEST, _count(keep)
+        return Gathering((), lambda kept, more: tuple(sorted(kept + more, reverse=highest)[:count]))
+
+
+def _count(keep: Value) -> int:
+    """One that cannot be a count is an error wherever the list is read."""
+    return 0 if type(keep) is Failed else max(0, int(keep))
+
+
+class Passes(NamedTuple):
+    """The `details` of a fold. Its passes can be taken in `any_order` if that makes no difference to it."""
+
+    loop: Loop
+    item: Slot
+    carried: tuple[Slot, ...]
+    gathered: tuple[Gathered, ...]
+    any_order: bool
+
+
+class FoldParts(NamedTuple):
+    """The arguments of a fold by name. Each pass gives one of the `values` to each thing that is gathered."""
+
+    items: Node
+    stop: Node
+    starts: Sequence[Node]
+    next_values: Sequence[Node]
+    values: Sequence[Node]
+    keeps: Sequence[Node]
+
+    @property
+    def args(self) -> list[Node]:
+        return [self.items, self.stop, *self.starts, *self.next_values, *self.values, *self.keeps]
+
+
+def opened(fold: Fold) -> tuple[Passes, FoldParts]:
+    passes: Passes = fold.details
+    carried, gathered = len(passes.carried), len(passes.gathered)
+    items, stop, *rest = fold.args
+    values = rest[2 * carried :]
+    return passes, FoldParts(items, stop, rest[:carried], rest[carried : 2 * carried], values[:gathered], values[gathered:])
+
+
+# ---- What the compiled parts call ----
+
+
+def sum_of_each(work: Work, loop: int, may_fail: bool, parts: Sequence[Weights]) -> Weights:
+    if work.exploding:
+        work.note_passes(loop, len(parts))
+    return add_in_order(work, parts) if may_fail else add_all(work, parts)
+
+
+def sum_of_alike(work: Work, loop: int, may_fail: bool, counts: Weights, part: Weights) -> Weights:
+    if may_fail and (can_fail(counts) or can_fail(part)):
+        each = [{n: 1} if type(n) is Failed else sum_of_each(work, loop, True, [part] * n) for n in counts]
+        return mix(work, each, counts.values())
+    if work.exploding:
+        work.note_passes(loop, max(counts))
+    return compound(work, counts, part)
+
+
+def gather(
+    work: Work,
+    passes: Passes,
+    one_pass: Callable[..., Weights],
+    known: Sequence[Value],
+    items: Sequence[Value],
+    starts: tuple[Value, ...],
+    keeps: Sequence[Value],
+) -> Weights:
+    """Any fold. `one_pass` takes the work, the `known` values, an item and what is carried, and gives its outcomes."""
+    first, *others = passes.gathered
+    weights = None
+    if items and first.kind in (Gather.HIGHEST, Gather.LOWEST) and not (others or starts or items.count(None) < len(items)):
+        die = one_pass(work, *known, None)
+        if all(after == () and type(value) is tuple and value for after, value in die):
+            faces = {value[0]: weight for (_, value), weight in die.items()}
+            weights = best_of_alike(work, faces, len(items), _count(keeps[0]), first.kind is Gather.HIGHEST, first.summed)
+    if weights is None:
+        gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
+        # From the highest face down, dice of different sizes become alike, and there are fewer states.
+        items = items[::-1] if passes.any_order and starts else items
+        ends = follow(work, items, lambda item, carried: one_pass(work, *known, item, *carried), starts, gatherings)
+        weights = tally([_finished(passes, end) for end in ends], ends.values())
+    work.note_passes(passes.loop.bit, len(items))
+    return weights
+
+
+def _finished(passes: Passes, end: tuple[Value, ...]) -> Value:
+    if len(end) == 2 and not passes.gathered[0].summed:
+        return end[1]
+    pairs = zip(passes.gathered, end[1:], strict=True)
+    results = [sum(value) if each.summed and type(value) is tuple else value for each, value in pairs]
+    return tuple(results) if results[1:] else results[0]

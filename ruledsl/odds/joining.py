@@ -1,0 +1,65 @@
+"""Makes one fold of all those that go through the same passes, since they share those passes' dice."""
+
+from collections import defaultdict
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Fold, Loop, Node, below
+from ruledsl.odds.folds import FoldParts, opened
+from ruledsl.terms.bounds import ANY
+
+
+class Entangled(Exception):
+    """The passes of a loop cannot be taken one at a time: a pass needs something from them all."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop = loop
+
+
+def joined(graph: Graph, root: Node) -> Node:
+    groups: dict[Loop, list[Fold]] = defaultdict(list)
+    for node in below([root]):
+        if isinstance(node, Fold):
+            groups[node.details.loop].append(node)
+    new: dict[Node, Node] = {}
+    begun: set[Loop] = set()
+
+    def is_shared(node: Node) -> bool:
+        return isinstance(node, Fold) and len(groups[node.details.loop]) > 1
+
+    def rebuilt(top: Node) -> Node:
+        for node in below([top], lambda node: node in new or is_shared(node)):
+            if node not in new and is_shared(node):
+                assert isinstance(node, Fold)
+                join(node.details.loop)
+            elif node not in new:
+                new[node] = graph.rebuilt(node, [new[arg] for arg in node.args])
+        return new[top]
+
+    def join(loop: Loop) -> None:
+        if loop in begun:
+            raise Entangled(loop)
+        begun.add(loop)
+        members = groups[loop]
+        passes, parts = zip(*map(opened, members), strict=True)
+        carried = {
+            slot: ends
+            for each, part in zip(passes, parts, strict=True)
+            for slot, ends in zip(each.carried, zip(part.starts, part.next_values, strict=True), strict=True)
+        }
+        starts, next_values = ([ends[place] for ends in carried.values()] for place in (0, 1))
+        values, keeps = [part.values[0] for part in parts], [part.keeps[0] for part in parts]
+        args = FoldParts(parts[0].items, parts[0].stop, starts, next_values, values, keeps).args
+        details = passes[0]._replace(
+            carried=tuple(carried),
+            gathered=tuple(each.gathered[0] for each in passes),
+            any_order=all(each.any_order for each in passes),
+        )
+        own_loops = 0
+        for member in members:
+            own_loops |= member.own_loops
+        joint = graph.fold([*map(rebuilt, args)], ANY, members[0].span, own_loops, details)
+        for place, member in enumerate(members):
+            result = graph.part(joint, place, member.bounds)
+            new[member] = graph.raised(result) if member.fails else result
+
+    return rebuilt(root) if any(members[1:] for members in groups.values()) else root

@@ -1,0 +1,36 @@
+"""When each node of a graph is needed, as far as that can be told before any die is thrown."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, If, Node, below
+from ruledsl.functions.operators import NOT
+
+
+def needs(graph: Graph, roots: Sequence[Node], is_known: Callable[[Node], bool], stops: bool = True) -> dict[Node, Node]:
+    """For each node, in the order of `below`, a test that holds if the roots could come to it.
+
+    It goes by the tests that are known. If it `stops`, it does not look inside known nodes.
+    """
+
+    def implied(test: Node, outcome: bool) -> Iterator[Node]:
+        if is_known(test):
+            yield test if outcome else graph.apply(NOT, test)
+        elif isinstance(test, Apply) and test.operation is NOT:
+            yield from implied(test.args[0], not outcome)
+        elif isinstance(test, If) and test.args[1 + outcome] is (graph.no if outcome else graph.yes):
+            yield from implied(test.args[0], outcome)
+            yield from implied(test.args[2 - outcome], outcome)
+
+    order = [*below(roots, lambda node: stops and is_known(node))]
+    reasons: dict[Node, dict[Node, None]] = defaultdict(dict, {root: {graph.yes: None} for root in roots})
+    found = {}
+    for node in reversed(order):
+        found[node] = need = graph.yes if graph.yes in reasons[node] else graph.any([*reasons[node]])
+        if stops and is_known(node):
+            continue
+        for place, arg in enumerate(node.args):
+            tests = [*implied(node.args[0], place == 1)] if place and isinstance(node, If) else []
+            reasons[arg][graph.all([need, *tests]) if tests else need] = None
+    return {node: found[node] for node in order}

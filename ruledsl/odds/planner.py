@@ -1,0 +1,236 @@
+"""Stage two: turns a node into the nodes that work out its weights, and compiles those.
+
+All that hangs on one die is one loop over its faces. Independent parts are solved apart and combined. Parts that share
+dice are cut: the shared values are tried in turn, and the rest is solved for each. Every part is solved only once for
+the same known values, which is what merges the possibilities that have come to agree.
+"""
+
+from collections.abc import Callable, Sequence
+from threading import RLock
+
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
+from ruledsl.diagnostics import Span
+from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
+from ruledsl.odds import cuts
+from ruledsl.odds.dice import roll_weights
+from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
+from ruledsl.odds.needs import needs
+from ruledsl.odds.weights import add_all, add_in_order, extreme, mix
+from ruledsl.odds.work import OutOfWork, Weights, Work
+from ruledsl.terms.bounds import ANY
+from ruledsl.terms.operations import Operation, always
+from ruledsl.values.types import Value
+
+Part = Callable[..., Weights]  # It takes the work, and then its known values.
+_PASS_SIZE = 16
+
+
+def _operation(function: Callable[..., Value]) -> Operation:
+    return Operation(function.__name__, function, is_safe=always)
+
+
+_CERTAIN = _operation(lambda value: {value: 1})
+_OR_FAILED = _operation(lambda weights: {weights: 1} if type(weights) is Failed else weights)
+_BLANKED = _operation(lambda items: (None,) * len(items))
+_SHARES = _operation(dict.values)
+
+
+class Planner:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.lock = RLock()  # Parts are planned when they are first called, which any thread may do.
+        self._plans: dict[Node, Node] = {}
+        self._span: Span | None = None  # Of the part that is being planned.
+
+    def part(self, node: Node, known: Sequence[Node], span: Span | None = None) -> Part:
+        """The weights of a node, as a function of some known nodes under it."""
+        function: Part | None = None
+        span = node.span or span or self._span
+
+        def solve(work: Work, *values: Value) -> Weights:
+            nonlocal function
+            key = solve, values
+            weights: Weights | None = work.solved.get(key)
+            if weights is None:
+                function = function or self._compiled(node, known, span)
+                try:
+                    weights = work.solved[key] = function(work, *values)
+                except OutOfWork as error:
+                    error.span = error.span or span
+                    raise
+            return weights
+
+        return solve
+
+    def _compiled(self, node: Node, known: Sequence[Node], span: Span | None) -> Part:
+        graph = self.graph
+        with self.lock:
+            self._span = span
+            slots = [graph.slot(each.bounds) for each in known]
+            (node,) = graph.replaced([node], dict(zip(known, slots, strict=True)))
+            return compiled(graph, self._in_line(node) or self._in_a_part(node), slots)
+
+    def _call(self, function: Callable[..., Value], *args: Node) -> Node:
+        return self.graph.apply(_operation(function), self.graph.source, *args)
+
+    def _plan(self, node: Node) -> Node:
+        if node not in self._plans:
+            plan = self._in_line(node)
+            if plan is None:
+                known = self._known_in(node, cuts.hidden_loops(node))
+                plan = self._call(self.part(node, known), *known)
+            self._plans[node] = plan
+        return self._plans[node]
+
+    def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
+        return needs(self.graph, [node], lambda each: not (each.dice or each.fails or each.loops & hidden), stops)
+
+    def _known_in(self, node: Node, hidden: int) -> list[Node]:
+        """The largest known nodes under a node that are safe to work out beforehand."""
+        graph, need = self.graph, self._needs(node, hidden, stops=False)
+
+        def is_known(each: Node) -> bool:
+            if each.dice or each.loops & hidden or isinstance(each, Constant) or each is graph.source:
+                return False
+            return isinstance(each, Slot) or (not each.fails and need[each] is graph.yes)
+
+        return [*filter(is_known, below([node], is_known))]
+
+    # ---- Plans that are a few nodes, and need no part of their own ----
+
+    def _in_line(self, node: Node) -> Node | None:
+        graph = self.graph
+        if not node.dice:
+            return graph.apply(_CERTAIN, graph.caught(node))
+        if isinstance(node, Caught) and node.kind is Failed:
+            return self._plan(node.args[0])
+        if isinstance(node, If) and not node.args[0].dice:
+            return self._or_failed(graph.if_(node.args[0], *map(self._plan, node.args[1:])))
+        if isinstance(node, Throw) and node.dice == node.bit:
+            throw = [] if node.weights else [graph.constant((node.bit, node.loops))]
+            return self._or_failed(self._call(node.weights or roll_weights, *throw, *node.args))
+        return None
+
+    def _or_failed(self, plan: Node) -> Node:
+        """If a known value that a plan needs fails, that failure is certain."""
+        return self.graph.apply(_OR_FAILED, self.graph.caught(plan)) if plan.fails else plan
+
+    # ---- The others ----
+
+    def _in_a_part(self, node: Node) -> Node:
+        graph, hidden = self.graph, cuts.hidden_loops(node)
+        if isinstance(node, Fold):
+            return self._fold(node, hidden)
+        if not node.dice & node.dice - 1:
+            return self._given(node, hidden, cuts.throws_in(node, hidden))
+        inputs = cuts.random_inputs(node.args, hidden)
+        if len(inputs) == 1 or isinstance(node, Throw):
+            while not isinstance(inner := inputs[0], Throw | Fold | If) and len(inputs) == 1:
+                if len(deeper := cuts.random_inputs(inner.args, hidden)) > 1:
+                    break
+                inputs = deeper
+            return self._given(node, hidden, inputs)
+        if isinstance(node, Sum):
+            return self._sum(node, hidden)
+        if isinstance(node, If):
+            test, yes, no = node.args
+            if not test.dice & (yes.dice | no.dice):
+                return self._given(node, hidden, [test])
+            return self._cut(node, hidden, [[test], [yes, no]])
+        groups = cuts.independent_groups(inputs)
+        if len(groups) == 1:
+            return self._cut(node, hidden, [[each] for each in inputs])
+        if isinstance(node, Apply) and (node.operation is LARGER or node.operation is SMALLER) and not node.fails:
+            return self._call(extreme, graph.constant(node.operation is LARGER), *map(self._plan, node.args))
+        half = len(groups) // 2
+        return self._given(node, hidden, *([each for group in side for each in group] for side in (groups[:half], groups[half:])))
+
+    def _sum(self, node: Sum, hidden: int) -> Node:
+        graph = self.graph
+        pairs = [*zip(node.args, node.signs, strict=True)]
+
+        def sum_of(wanted: Sequence[Node]) -> Node:
+            parts = [pair for pair in pairs if pair[0] in wanted]
+            return graph.sum([arg for arg, _ in parts], [sign for _, sign in parts], node.span)
+
+        random = [*dict.fromkeys(arg for arg in node.args if arg.dice)]
+        groups = [*cuts.independent_groups(random), [arg for arg in node.args if not arg.dice]]
+        if len(groups) > 2:
+            plans = [self._plan(sum_of(group)) for group in groups if group]
+            return self._call(add_in_order if node.fails else add_all, graph.list(plans))
+        half = len(random) // 2
+        return self._cut(node, hidden, [random[:half], random[half:]])
+
+    def _cut(self, node: Node, hidden: int, sides: Sequence[Sequence[Node]]) -> Node:
+        node, cut = cuts.shared_cut(self.graph, node, sides, hidden)
+        return self._given(node, hidden, cut)
+
+    def _given(self, node: Node, hidden: int, *groups: Sequence[Node]) -> Node:
+        """Tries every value of one group of nodes, or of two independent groups that leave no dice."""
+        graph, need = self.graph, self._needs(node, hidden)
+        stand_ins: dict[Node, Node] = {}
+        slots, plans = [], []
+        loop: Loop | None = None
+        for group in groups:
+            loop = graph.loop(loop)
+            slots.append(slot := graph.slot(ANY if group[1:] else group[0].bounds, loop))
+            held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in group]
+            plans.append(self._plan(graph.list(held) if group[1:] else held[0]))
+            for place, each in enumerate(group):
+                value = graph.part(slot, place, each.bounds) if group[1:] else slot
+                stand_ins[each] = graph.raised(value) if each.fails else value
+        (rest,) = graph.replaced([node], stand_ins)
+        if not rest.dice:
+            return graph.tally(graph.caught(rest), slots, plans)
+        assert loop and len(groups) == 1
+        parts = self._for_each(loop, slots[0], plans[0], rest)
+        return graph.then(parts.args, self._call(mix, parts, graph.apply(_SHARES, plans[0])))
+
+    def _for_each(self, loop: Loop, item: Slot, items: Node, node: Node) -> Node:
+        """A list with the weights of a node for each item."""
+        graph = self.graph
+        return graph.column(graph.run(loop, item, (), _PASS_SIZE, [items, graph.zero, graph.no, self._plan(node)]), 0)
+
+    # ---- Folds ----
+
+    def _fold(self, node: Fold, hidden: int) -> Node:
+        graph = self.graph
+        passes, parts = opened(node)
+        has_item = passes.item in below(node.args[1:])
+        is_sum = [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried and parts.stop is graph.no
+        about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
+        if inputs := cuts.random_inputs(node.args[1:] if is_sum and not has_item else node.args, hidden):
+            return self._given(node, hidden, inputs)
+        if is_sum and not has_item:
+            return self._call(sum_of_alike, *about, self._plan(graph.apply(LENGTH, parts.items)), self._plan(parts.values[0]))
+        if parts.items.fails or any(start.fails for start in parts.starts):
+            return self._unless_failed(node, [parts.items, *parts.starts])
+        if is_sum:
+            item = graph.slot(passes.item.bounds, loop := graph.loop(None))
+            (value,) = graph.replaced(parts.values, {passes.item: item})
+            each = self._for_each(loop, item, parts.items, value)
+            return graph.then(each.args, self._call(sum_of_each, *about, each))
+        return self._chain(passes, parts, hidden, has_item)
+
+    def _unless_failed(self, node: Node, known: Sequence[Node]) -> Node:
+        """Works some known nodes out first, so that the rest can count on their values."""
+        graph = self.graph
+        fallible = [each for each in known if each.fails]
+        slots = [graph.slot(each.bounds) for each in fallible]
+        (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
+        others = [each for each in self._known_in(rest, cuts.hidden_loops(rest))]
+        values = graph.replaced(others, dict(zip(slots, fallible, strict=True)))
+        return self._or_failed(self._call(self.part(rest, others), *values))
+
+    def _chain(self, passes: Passes, parts: FoldParts, hidden: int, has_item: bool) -> Node:
+        graph = self.graph
+        after = graph.caught(graph.if_(parts.stop, graph.none, graph.list(parts.next_values)))
+        outcome = graph.list([after, *map(graph.caught, parts.values)])
+        known = self._known_in(outcome, hidden)
+        one_pass = self.part(outcome, [*known, passes.item, *passes.carried])
+        items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
+        lists = graph.list(known), items, graph.list(parts.starts), graph.list(parts.keeps)
+        return self._call(gather, graph.constant(passes), graph.constant(one_pass), *lists)

@@ -1,0 +1,86 @@
+"""Tells from the nodes that read a list of dice whether there is a quicker way to its odds."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeGuard
+
+from ruledsl.compiler.graph import LIST
+from ruledsl.compiler.nodes import Apply, Constant, If, Node, Run, Throw
+from ruledsl.functions.operators import COMPARISONS, TO
+from ruledsl.terms.operations import OddsRule
+
+Readers = dict[Node, list[Node]]
+
+BEST = (OddsRule.HIGHEST, OddsRule.LOWEST)
+_BLIND_TO_ORDER = (
+    *BEST, OddsRule.SUM, OddsRule.COUNT, OddsRule.LENGTH, OddsRule.ANY, OddsRule.ALL, OddsRule.MAX, OddsRule.MIN,
+)
+
+
+def is_pool(node: Node) -> TypeGuard[Throw]:
+    return isinstance(node, Throw) and len(node.args) == 2 and not node.weights
+
+
+def is_only_pool_of(readers: Readers, run: Run) -> bool:
+    """Whether a loop goes through a pool that nothing else reads."""
+    return is_pool(run.items) and all(isinstance(each, Run) and each.loop is run.loop for each in readers[run.items])
+
+
+def in_any_order(readers: Readers, pool: Node) -> bool:
+    """Whether the order of a pool's dice makes no difference to anything."""
+
+    def is_in_step(node: Node) -> bool:
+        return node is pool or (isinstance(node, Apply) and bool(node.lists) and all(map(is_in_step, _lists_of(node))))
+
+    def is_blind(reader: Node, node: Node) -> bool:
+        if isinstance(reader, Run):
+            is_plain = reader.items is node and not reader.carried and isinstance(reader.stop, Constant)
+            return is_plain and all(map(is_free, readers[reader]))
+        if not isinstance(reader, Apply):
+            return isinstance(reader, If) and is_free(reader)
+        if reader.lists or reader.operation.odds is OddsRule.FILTER:
+            lists = _lists_of(reader)
+            return (len(lists) == 1 or all(map(is_in_step, lists))) and is_free(reader)
+        return reader.operation.odds in _BLIND_TO_ORDER or (reader.operation.odds is OddsRule.JOIN and is_free(reader))
+
+    def is_free(node: Node) -> bool:
+        return bool(readers[node]) and all(is_blind(reader, node) for reader in readers[node])
+
+    return is_free(pool)
+
+
+def _lists_of(node: Apply) -> Sequence[Node]:
+    return [arg for arg, is_list in zip(node.args, node.lists, strict=True) if is_list] if node.lists else node.args
+
+
+def _compared_with(reader: Node, node: Node) -> Node | None:
+    if not (isinstance(reader, Apply) and COMPARISONS.get(reader.operation.name) is reader.operation):
+        return None
+    is_of_items = not reader.lists or _lists_of(reader) == [node]
+    return reader.args[reader.args[0] is node] if is_of_items else None
+
+
+def marks(readers: Readers, items: Node) -> list[Node]:
+    """The figures that the items of a list are compared with, if nothing else is done with them."""
+    found: list[Node | None] = []
+    for reader in readers[items]:
+        if isinstance(reader, Run) and reader.items is items:
+            found += [_compared_with(each, reader.item) for each in readers[reader.item]]
+        else:
+            found.append(_compared_with(reader, items) if isinstance(reader, Apply) and reader.lists else None)
+    figures = [each for each in found if each and each.is_figure and not each.fails]
+    return [*dict.fromkeys(figures)] if len(figures) == len(found) else []
+
+
+def counted_by_face(readers: Readers, runs: Mapping[Node, Run], tests: Node) -> tuple[Sequence[Throw], Run] | None:
+    """For `pool = face`: the throws of a pool that nothing else reads, and the loop that counts through its faces."""
+    if not (isinstance(tests, Apply) and tests.operation is COMPARISONS["="] and sum(tests.lists) == 1):
+        return None
+    pool, face = tests.args if tests.lists[0] else tests.args[::-1]
+    run = runs.get(face)
+    if not (run and isinstance(run.items, Apply) and run.items.operation is TO):
+        return None
+    is_listed = isinstance(pool, Apply) and pool.operation is LIST
+    parts = pool.args if is_listed else [pool]
+    throws = [each for each in parts if isinstance(each, Throw) and each.loop is run.loop.parent]
+    is_alone = all(len(readers[each]) == 1 for each in (tests, pool, *throws))
+    return (throws, run) if is_alone and throws and len(throws) == len(parts) else None

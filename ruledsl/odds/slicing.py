@@ -1,0 +1,195 @@
+"""Takes a graph apart into what gives a value and what can fail, and puts slots in place of its figures.
+
+Most steps of most actions cannot fail, and their risks are empty. The value of a node is only right for the rolls in
+which its risk does not fail. So values can leave out what nothing reads, and add their parts in any order.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from ruledsl.compiler.failures import RAISING, Missing
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Run, Slot, Sum, Then, below
+from ruledsl.diagnostics import Span
+from ruledsl.functions.lists import LENGTH
+from ruledsl.functions.operators import COMPARISONS, TO
+from ruledsl.terms.bounds import Bounds
+from ruledsl.terms.operations import NOT_GIVEN, OddsRule
+
+Signed = tuple[Node, int]
+# Whether these fail depends on how long their list is, and not on what is in it.
+_BY_LENGTH = (OddsRule.MAX, OddsRule.MIN, OddsRule.ITEM, OddsRule.HIGHEST, OddsRule.LOWEST)
+_ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
+_EQUALITIES = [COMPARISONS["="], COMPARISONS["!="]]
+
+
+def _tier(node: Node) -> int:
+    """How often a node changes: with the request, with the pass, or with the dice."""
+    return 2 if node.dice else 1 if node.loops else 0
+
+
+class Slicer:
+    """`figures` has the figure that each slot stands for. They are known not to fail, unless it is `careful`."""
+
+    def __init__(self, graph: Graph, roots: Iterable[Node], careful: bool) -> None:
+        self.graph = graph
+        self.careful = careful
+        self.figures: dict[Node, Node] = {}
+        self._slots: dict[Node, Node] = {}
+        self._values: dict[Node, Node] = {}
+        self._risks: dict[Node, Node] = {}
+        self._hazards: dict[Node, frozenset[Node]] = {}  # For each risk, the operations in it that can fail.
+        runs = [node for node in below(roots, lambda node: node.is_figure) if isinstance(node, Run)]
+        self._next = {slot: value for run in runs for slot, value in zip(run.carried, run.next_values, strict=True)}
+
+    # ---- Values ----
+
+    def value(self, node: Node) -> Node:
+        if node not in self._values:
+            # It helps to know that a list counts from one number to another, so only its ends are figures.
+            counts = isinstance(node, Apply) and node.operation is TO and not node.can_fail
+            self._values[node] = self._figure(node) if node.is_figure and not counts else self._value(node)
+        return self._values[node]
+
+    def _figure(self, node: Node) -> Node:
+        if isinstance(node, Constant):
+            return node
+        if node not in self._slots:
+            self._slots[node] = slot = self.graph.slot(node.bounds)
+            self.figures[slot] = node
+        return self.graph.raised(self._slots[node]) if self.careful else self._slots[node]
+
+    def _value(self, node: Node) -> Node:
+        graph = self.graph
+        if isinstance(node, Then):
+            return self.value(node.args[-1])
+        if isinstance(node, Run):
+            return graph.zero
+        if self._holds_nothing(node):
+            return self.value(node.args[0])
+        if isinstance(node, Caught):
+            return graph.caught(graph.then([self.risk(node.args[0])], self.value(node.args[0])), node.kind)
+        if isinstance(node, Column):
+            (run,) = node.args
+            assert isinstance(run, Run)
+            return self._column(run, self.value(run.columns[node.position]))
+        args = [*map(self.value, node.args)]
+        if isinstance(node, Sum):
+            return self._sum([*zip(args, node.signs, strict=True)], node.span)
+        if isinstance(node, Apply) and not node.lists and self._compares_numbers(node, args):
+            left, right = self._split([(args[0], 1), (args[1], -1)], node.span)
+            args = [left, self._sum([(part, -sign) for part, sign in right], node.span)]
+        return graph.rebuilt(node, args)
+
+    def _column(self, run: Run, value: Node) -> Node:
+        graph = self.graph
+        args = [self.value(run.items), graph.zero, *map(self.value, (run.stop, *run.next_values)), value]
+        return graph.column(graph.run(run.loop, run.item, run.carried, run.size, args), 0)
+
+    def _holds_nothing(self, node: Node) -> bool:
+        """Whether a node catches, or raises again, a missing value that is never missing."""
+        is_catch = isinstance(node, Caught) and node.kind is Missing
+        if not (is_catch or (isinstance(node, Apply) and node.operation is RAISING[Missing])):
+            return False
+        waiting, seen = [node], set[Node]()
+        while waiting:
+            for each in below([waiting.pop()], lambda each: each.is_figure or each in seen):
+                if each.is_figure:
+                    if self.careful and each.fails:
+                        return False
+                elif isinstance(each, Apply) and each.can_fail and each.operation is not RAISING[Missing]:
+                    if each.operation.fails & NOT_GIVEN:
+                        return False
+                elif isinstance(each, Slot) and each in self._next and each not in seen:
+                    waiting.append(self._next[each])
+                seen.add(each)
+        return True
+
+    # ---- Sums, with the parts that change least often added first ----
+
+    def _compares_numbers(self, node: Apply, args: Sequence[Node]) -> bool:
+        if any(node.operation is each for each in _ORDERS):
+            return any(isinstance(arg, Sum) for arg in args) or all(arg.dice for arg in args)
+        return any(node.operation is each for each in _EQUALITIES) and any(isinstance(arg, Sum) for arg in args)
+
+    def _split(self, parts: Sequence[Signed], span: Span | None) -> tuple[Node, list[Signed]]:
+        """The sum of the parts that change most often, and the other parts."""
+        opened: list[Signed] = []
+        while parts:
+            (part, sign), *parts = parts
+            if isinstance(part, Sum) and (len(part.args) == 1 or len({*map(_tier, part.args)}) > 1):
+                parts[:0] = [(arg, sign * own) for arg, own in zip(part.args, part.signs, strict=True)]
+            else:
+                opened.append((part, sign))
+        top = max(_tier(part) for part, _ in opened)
+        core = [(part, sign) for part, sign in opened if _tier(part) == top]
+        return self._plain_sum(core, span), [(part, sign) for part, sign in opened if _tier(part) < top]
+
+    def _sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
+        if not any(_tier(part) for part, _ in parts):
+            if self.careful:
+                return self._plain_sum(parts, span)
+            return self._figure(*self.graph.replaced([self._plain_sum(parts, span)], self.figures))
+        core, rest = self._split(parts, span)
+        return self._plain_sum([(core, 1), (self._sum(rest, span), 1)], span)
+
+    def _plain_sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
+        return self.graph.sum([part for part, _ in parts], [sign for _, sign in parts], span)
+
+    # ---- Risks ----
+
+    def risk(self, node: Node) -> Node:
+        """It gives 0 if the node does not fail."""
+        if node not in self._risks:
+            self._risks[node] = self._risk(node) if node.fails else self.graph.zero
+        return self._risks[node]
+
+    def _risk(self, node: Node) -> Node:
+        graph = self.graph
+        if node.is_figure:
+            return self._hazard(self.value(node)) if self.careful else graph.zero
+        if self._holds_nothing(node):
+            return self.risk(node.args[0])
+        if isinstance(node, Run):
+            one_pass = self.risk(node.body)
+            passes = self._column(node, one_pass) if one_pass.fails else graph.zero
+            return self.in_order([self.risk(node.items), self._hazard(passes, one_pass)])
+        risks = [*map(self.risk, node.args)]
+        if isinstance(node, Caught):
+            return self._hazard(graph.caught(risks[0], node.kind), risks[0])
+        if isinstance(node, If):
+            test, yes, no = risks
+            either = graph.if_(self.value(node.args[0]), yes, no) if yes.fails or no.fails else graph.zero
+            return self.in_order([test, self._hazard(either, yes, no)])
+        if isinstance(node, Apply) and node.can_fail:
+            args = [*map(self.value, node.args)]
+            if node.operation.odds in _BY_LENGTH and args[0].dice:
+                args[0] = graph.apply(TO, graph.constant(1), graph.apply(LENGTH, args[0]))
+            risks.append(self._hazard(graph.rebuilt(node, args)))
+        return self.in_order(risks)
+
+    def _hazard(self, node: Node, *inside: Node) -> Node:
+        """A risk that works out a node. It fails where the risks `inside` it do or, with none, in a way of its own."""
+        if not node.fails:
+            return self.graph.zero
+        risk = node if node.bounds == Bounds(0, 0, True) and isinstance(node, If) else self.graph.then([node], self.graph.zero)
+        self._hazards[risk] = frozenset().union(*map(self._hazards_of, inside)) if inside else frozenset([risk])
+        return risk
+
+    def _hazards_of(self, risk: Node) -> frozenset[Node]:
+        return frozenset().union(*(self._hazards[each] for each in self.parts(risk)))
+
+    def parts(self, risk: Node) -> Sequence[Node]:
+        return [risk] if risk in self._hazards else risk.args[:-1]
+
+    def distinct(self, risks: Iterable[Node], passed: set[Node]) -> list[Node]:
+        """The parts of some risks, without those that could only fail where one that has `passed` would have."""
+        kept = []
+        for part in (part for risk in risks for part in self.parts(risk)):
+            if part not in passed and not self._hazards[part] <= passed:
+                kept.append(part)
+                passed.add(part)
+        return kept
+
+    def in_order(self, risks: Iterable[Node]) -> Node:
+        parts = self.distinct(risks, set())
+        return parts[0] if len(parts) == 1 else self.graph.then(parts, self.graph.zero)

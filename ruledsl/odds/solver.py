@@ -1,0 +1,183 @@
+"""Answers questions about one action, for any request. The odds are the sum of all its rolls, errors included."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Generic, NamedTuple, NoReturn, TypeVar
+
+from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.nodes import Node
+from ruledsl.diagnostics import LimitError, RuleError
+from ruledsl.engine.program import Program, within_depth
+from ruledsl.engine.requests import Values
+from ruledsl.engine.sources import Given, TooFewDice
+from ruledsl.limits import Limits
+from ruledsl.odds.memory import Memory, Remembered
+from ruledsl.odds.planner import Planner
+from ruledsl.odds.stages import Figures, Line, Root, Stages
+from ruledsl.odds.work import Budget, OutOfWork, Weights, Work
+from ruledsl.terms import kinds as t
+from ruledsl.values.types import Value
+
+T = TypeVar("T")
+
+
+class RollsFail(Exception):
+    """Some rolls end in an error. `chance` is that of its code at its place, or None if that is too much work."""
+
+    def __init__(self, failed: Failed, chance: Fraction | None) -> None:
+        self.failed = failed
+        self.chance = chance
+
+
+class TooHard(LimitError):
+    """One result takes too much work. Others may not."""
+
+
+class Start(NamedTuple):
+    """A request after stage one. `unsure` has the outputs for which it was too hard to tell whether a roll fails."""
+
+    values: Values
+    stages: Stages
+    figures: Figures
+    unsure: dict[str, TooHard]
+
+
+def too_hard(limits: Limits, cause: OutOfWork) -> TooHard:
+    error = limits.exceeded(cause.limit, cause.span)
+    return TooHard(error.code, error.message, error.span, error.hint, error.notes)
+
+
+def action_lines(program: Program, lowering: Lowering) -> list[Line]:
+    """The refusals, and then the steps."""
+    scope = program.action
+    refusals, steps = within_depth(program.limits, lowering.action, scope)
+    lines = zip((*scope.refusals, *scope.steps), (*refusals, *steps), strict=True)
+    return [Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines]
+
+
+class Solver(Generic[T]):
+    """`present` makes the result that is given and remembered, from a question's number, weights and exploding dice.
+
+    A request's values are those of `inputs`, which are the action's own and then any others.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        lowering: Lowering,
+        steps: Sequence[Line],
+        questions: Sequence[Line],
+        memory: Memory,
+        present: Callable[[int, Weights, int], T],
+        more_inputs: Sequence[Node] = (),
+    ) -> None:
+        self.program = program
+        self.limits = program.limits
+        self._memory = memory
+        self._present = present
+        self._own_inputs = len(lowering.slots)
+        self._planner = Planner(lowering.graph)
+        self._lines = steps, questions, [*lowering.slots.values(), *more_inputs]
+        self._quick = within_depth(self.limits, Stages, self._planner, *self._lines, careful=False)
+
+    @cached_property
+    def _careful(self) -> Stages:
+        with self._planner.lock:
+            return within_depth(self.limits, Stages, self._planner, *self._lines, careful=True)
+
+    def begin(self, values: Values, budget: Budget | None) -> Start:
+        """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
+        stages = self._quick
+        try:
+            figures = self._figures(stages, values)
+        except RuleError:
+            try:
+                self.program.roll(Given(self.limits, ()), *values[: self._own_inputs])
+            except TooFewDice:
+                pass
+            figures = self._figures(stages := self._careful, values)
+        start = Start(values, stages, figures, {})
+        for root in stages.risks:
+            try:
+                self._check(start, root, None, budget)
+            except TooHard as error:
+                if not root.name:
+                    raise
+                start.unsure[root.name] = error
+        return start
+
+    def answer(self, start: Start, question: int, budget: Budget | None) -> T:
+        stages = start.stages
+        for root in stages.own_risks[question]:
+            self._check(start, root, question, budget)
+        root = stages.answers[question]
+        if root.name in start.unsure:
+            raise start.unsure[root.name]
+        result: T = self._solved(root, start.figures, budget, question)
+        return result
+
+    def with_failures(self, values: Values, question: int, budget: Budget | None) -> tuple[Weights, int]:
+        """The weights of a question's values, and of the errors that rolls end in. Also its exploding dice."""
+        return self._whole(values, question, True, budget)
+
+    def _whole(self, values: Values, question: int | None, with_value: bool, budget: Budget | None) -> tuple[Weights, int]:
+        root = within_depth(self.limits, self._careful.whole, question, with_value)
+        result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values), budget, None)
+        return result
+
+    def _figures(self, stages: Stages, values: Values) -> Figures:
+        try:
+            return stages.figures(Work(self.limits, self.limits.roll_steps), *values)
+        except OutOfWork:
+            raise self.limits.exceeded("roll_steps") from None
+
+    def _check(self, start: Start, root: Root, question: int | None, budget: Budget | None) -> None:
+        weights, _ = self._solved(root, start.figures, budget, None)
+        if len(weights) > 1 or 0 not in weights:
+            self._fail(start.values, question, budget, weights)
+
+    def _fail(self, values: Values, question: int | None, budget: Budget | None, seen: Weights) -> NoReturn:
+        """One step can fail. An earlier step may fail first, so the chance comes from the roll as a whole."""
+        try:
+            weights, _ = self._whole(values, question, False, budget)
+        except TooHard:
+            raise RollsFail(next(each for each in seen if type(each) is Failed), None) from None
+        failed = max((each for each in weights if type(each) is Failed), key=weights.__getitem__)
+        raise RollsFail(failed, Fraction(weights[failed], sum(weights.values())))
+
+    def _solved(self, root: Root, figures: Figures, budget: Budget | None, question: int | None) -> Value:
+        """A question's result, or with None the weights and the exploding dice."""
+        known = root.pick(figures)
+        key = root, known
+        entry = self._memory.get(key)
+        if budget is None:
+            return (entry or self._solve(root, known, self.limits.odds_steps, question)).result
+        if key in budget.paid:
+            return (entry or self._solve(root, known, self.limits.odds_steps, question)).result
+        allowance = budget.allowance
+        budget.steps -= allowance  # All of it is gone if that is not enough.
+        if entry is None or entry.steps > allowance:
+            entry = self._solve(root, known, allowance, question)
+        budget.steps += allowance - entry.steps
+        budget.paid.add(key)
+        return entry.result
+
+    def _solve(self, root: Root, known: Figures, steps: int, question: int | None) -> Remembered:
+        work = Work(self.limits, steps)
+        try:
+            weights = root.part(work, *known)
+        except OutOfWork as error:
+            raise too_hard(self.limits, error) from None
+        except RecursionError:
+            raise self.limits.exceeded("depth") from None
+        exploding = work.exploding_dice() if work.exploding else 0
+        if question is not None and root.may_fail:
+            for each in weights:
+                if type(each) is Failed:  # It is that of a limit, since no risk has failed.
+                    each.raise_again()
+        result = (weights, exploding) if question is None else self._present(question, weights, exploding)
+        entry = Remembered(result, steps - work.steps)
+        self._memory.keep((root, known), entry, len(weights) * (1 + (next(iter(weights.values())).bit_length() >> 9)))
+        return entry

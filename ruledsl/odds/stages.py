@@ -1,0 +1,99 @@
+"""Splits an action in two: stage one takes a request to its figures, and stage two takes figures to weights."""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Node, Run, below
+from ruledsl.diagnostics import Span
+from ruledsl.odds.needs import needs
+from ruledsl.odds.planner import Part, Planner
+from ruledsl.odds.slicing import Slicer
+from ruledsl.odds.streams import folded
+from ruledsl.values.types import Value
+
+Figures = tuple[Value, ...]
+
+
+class Line(NamedTuple):
+    """A step of an action, or a question about it. A step that shows an output has its `name`."""
+
+    node: Node
+    span: Span | None
+    name: str = ""
+
+
+class Root:
+    """Something to solve. `pick` takes the figures that its `part` needs from all of them."""
+
+    __slots__ = ("may_fail", "name", "part", "pick")
+
+    def __init__(self, part: Part, places: Sequence[int], may_fail: bool, name: str) -> None:
+        self.part = part
+        self.may_fail = may_fail
+        self.name = name
+        few = slice(places[0], places[0] + 1) if places else slice(0)
+        self.pick: Callable[[Figures], Figures] = itemgetter(*places) if places[1:] else itemgetter(few)
+
+
+class Stages:
+    """`figures` is stage one. `risks` are those of the steps, and each question has its `own_risks` and its `answers`.
+
+    Usually no figure fails, and stage one only works out those that the request needs, raising any error. If it is
+    `careful`, it works them all out and holds their errors, since the dice may or may not come to them.
+    """
+
+    def __init__(
+        self, planner: Planner, steps: Sequence[Line], questions: Sequence[Line], inputs: Sequence[Node], careful: bool
+    ) -> None:
+        self._planner = planner
+        self._questions = questions
+        graph, lines = planner.graph, [line.node for line in (*steps, *questions)]
+        self._slicer = slicer = Slicer(graph, lines, careful)
+        self._places: dict[Node, int] = {}
+        self._solved: list[Node] = []
+        self._wholes: dict[tuple[int | None, bool], Root] = {}
+        passed: set[Node] = set()
+
+        def risks(line: Line, passed: set[Node]) -> list[Root]:
+            return [self._root(risk, line) for risk in slicer.distinct([slicer.risk(line.node)], passed)]
+
+        self.risks = [root for line in steps for root in risks(line, passed)]
+        self._steps_risk = slicer.in_order(slicer.risk(line.node) for line in steps)
+        self.own_risks = [risks(line, set(passed)) for line in questions]
+        self.answers = [self._root(slicer.value(line.node), line) for line in questions]
+        first = self._all_figures(graph) if careful else self._needed_figures(graph, lines)
+        self.figures: Callable[..., Figures] = compiled(graph, first, inputs)
+
+    def _root(self, node: Node, line: Line) -> Root:
+        self._solved.append(node := folded(self._planner.graph, node))
+        slots = [each for each in below([node]) if each in self._slicer.figures]
+        places = [self._places.setdefault(slot, len(self._places)) for slot in slots]
+        return Root(self._planner.part(node, slots, line.span), places, bool(node.fails), line.name)
+
+    def _all_figures(self, graph: Graph) -> Node:
+        for slot in self._slicer.figures:
+            self._places.setdefault(slot, len(self._places))
+        return graph.list(graph.caught(self._slicer.figures[slot], always=True) for slot in self._places)
+
+    def _needed_figures(self, graph: Graph, lines: Sequence[Node]) -> Node:
+        """First whatever could fail, and then the figures. One that this request cannot come to is None."""
+        reached = needs(graph, lines, lambda node: node.is_figure).items()
+        fallible = [(node, need) for node, need in reached if node.is_figure and (node.fails or isinstance(node, Run))]
+        need = needs(graph, self._solved, lambda node: node.is_figure and not node.fails, stops=False)
+        wanted = [graph.if_(need[slot], slot, graph.none) for slot in self._places]
+        effects = [graph.if_(need, node, graph.none) for node, need in fallible]
+        return graph.then(effects, graph.list(graph.replaced(wanted, self._slicer.figures)))
+
+    def whole(self, question: int | None, with_value: bool) -> Root:
+        """For careful stages: the first failure of a whole roll and of a question, or else 0 or the question's value."""
+        slicer, graph = self._slicer, self._planner.graph
+        with self._planner.lock:
+            if (question, with_value) not in self._wholes:
+                line = Line(graph.zero, None) if question is None else self._questions[question]
+                risk = slicer.in_order([self._steps_risk, slicer.risk(line.node)])
+                node = graph.then([risk], slicer.value(line.node) if with_value else graph.zero)
+                self._wholes[question, with_value] = self._root(node, line)
+            return self._wholes[question, with_value]

@@ -1,0 +1,89 @@
+"""The budget for exact odds. A step is about a microsecond of work."""
+
+from math import prod
+
+from ruledsl.diagnostics import Span
+from ruledsl.limits import Limits
+from ruledsl.values.types import Value
+
+Weights = dict[Value, int]
+
+
+class OutOfWork(Exception):
+    """Not a `RuleError`, so that nothing takes it for the failure of one roll. `span` is the costly line."""
+
+    def __init__(self, limit: str) -> None:
+        self.limit = limit
+        self.span: Span | None = None
+
+
+class Work:
+    """The source that compiled functions get for odds. It is for one result, and keeps the parts `solved` for it."""
+
+    __slots__ = ("exploding", "limits", "passes", "solved", "steps")
+
+    def __init__(self, limits: Limits, steps: int) -> None:
+        self.limits = limits
+        self.steps = steps
+        self.solved: dict[object, Value] = {}
+        self.exploding: dict[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
+        self.passes: dict[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise OutOfWork("odds_steps")
+
+    def begin_pass(self, terms: int) -> None:
+        self.steps -= 1 + (terms >> 4)
+        if self.steps < 0:
+            raise OutOfWork("odds_steps")
+
+    def charged(self, items: tuple[Value, ...]) -> tuple[Value, ...]:
+        self.steps -= 1 + (len(items) >> 3)
+        if self.steps < 0:
+            raise OutOfWork("odds_steps")
+        return items
+
+    def visit(self, nodes: int, weights: Weights, others: Weights | None = None) -> None:
+        """Pay for working out so many nodes for each outcome, or each pair of outcomes."""
+        size = len(weights) * (3 + nodes)
+        if others:
+            bits = next(iter(weights.values())).bit_length() * next(iter(others.values())).bit_length()
+            size = len(weights) * len(others) * (3 + nodes + (bits >> 15))
+        self.steps -= 1 + (size >> 4)
+        if self.steps < 0:
+            raise OutOfWork("odds_steps")
+
+    def hold(self, states: Weights) -> None:
+        self.make_room(len(states))
+
+    def make_room(self, states: int) -> None:
+        if states > self.limits.states:
+            raise OutOfWork("states")
+
+    def note_passes(self, loop: int, count: int) -> None:
+        if self.exploding:
+            self.passes[loop] = max(count, self.passes.get(loop, 0))
+
+    def exploding_dice(self) -> int:
+        """At most how many exploding dice there are in a roll, of those that the result depends on."""
+        return sum(
+            count * prod(passes for loop, passes in self.passes.items() if loop & loops)
+            for (_, loops), count in self.exploding.items()
+        )
+
+
+class Budget:
+    """What many results share, as in a sweep. One that is too hard leaves enough for the others."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.steps = 2 * limits.odds_steps
+        self.paid: set[object] = set()
+        self._most = limits.odds_steps
+        self._least = limits.odds_steps // limits.sweep_points // 10
+
+    @property
+    def allowance(self) -> int:
+        """For the next result."""
+        return min(self._most, max(self._least, self.steps // 2))
