@@ -139,7 +139,7 @@ def _excerpt(span: Span) -> tuple[str, str]:
 class RuleError(Exception):
     """Something is wrong with a ruleset or a request. `str()` gives the message as the command line prints it.
 
-    An error from exact odds has the `chance` that a roll ends in it, and `dice` for one such roll, where those are known.
+    An error from exact odds has the `chance` that a roll ends in it, and `dice` for one such roll, if known.
     """
 
     chance: Fraction | None = None

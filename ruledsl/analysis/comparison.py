@@ -8,7 +8,7 @@ from typing import Any
 from ruledsl.analysis.axes import By, find_targets, read_axes
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, outcomes_of, select
-from ruledsl.analysis.points import Budget, Point, Question, RequestAt
+from ruledsl.analysis.points import Point, Question, RequestAt
 from ruledsl.analysis.spans import settled
 from ruledsl.analysis.sweeps import (
     Progress,
@@ -21,6 +21,7 @@ from ruledsl.analysis.sweeps import (
 from ruledsl.api.distribution import percent
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
+from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import show_fraction
 from ruledsl.values.text import quoted
 
@@ -173,7 +174,7 @@ def compare(
     An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone. If
     both are the one ruleset, the side with those inputs comes first, so that a difference is their effect.
     """
-    budget = Budget(rules.limits.odds_steps)
+    budget = Budget(rules.limits)
     questions = [Question(each, action, {}, formulas_in(of), repeat, budget) for each in (rules, other)]
     _share({**(request or {}), **inputs}, questions)
     _share(other_request or {}, questions[1:])

@@ -1,7 +1,7 @@
 """The odds at each point of a sweep, and between its points, all paid for from one budget."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 from ruledsl.analysis.axes import Swept, Target, find_target
 from ruledsl.analysis.breakpoints import Moving, find_edges
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.odds import Alike, Odds
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
 from ruledsl.engine.requests import Values
-from ruledsl.odds.graph import Work
+from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import DistanceType, Value
 
@@ -72,20 +71,6 @@ class Step(NamedTuple):
     late: Point
 
 
-class Budget:
-    def __init__(self, steps: int) -> None:
-        self.steps = steps
-
-    @contextmanager
-    def on_the_side(self) -> Iterator[None]:
-        """For work that only helps. It gets a small share, and is given up if it passes a limit."""
-        kept = self.steps - self.steps // 5
-        self.steps -= kept
-        with suppress(LimitError):
-            yield
-        self.steps = kept + max(0, self.steps)
-
-
 class Question:
     """One request to one ruleset, in which the swept inputs are still open. An input that it lacks is passed over."""
 
@@ -100,7 +85,6 @@ class Question:
         self.budget = budget
         self.names = formulas
         self.request_at: RequestAt | None = None
-        self._alike: Alike = {}
         self._targets: dict[str, Target | None] = {}
 
     def usual_names(self) -> list[str]:
@@ -124,30 +108,34 @@ class Question:
 
     def point(self, inputs: dict[str, str]) -> Point:
         """With no `names`, it has all that `odds` gives."""
-        return self._solve(inputs, partial(self._read, inputs), self._alike)
+        try:
+            return self.point_within_limits(inputs)
+        except LimitError as error:
+            return Point(inputs, {}, error.with_traceback(None))
+
+    def point_within_limits(self, inputs: dict[str, str]) -> Point:
+        """For work that only helps, and is given up if it passes a limit."""
+        return self._solve(inputs, partial(self._read, inputs))
 
     def _read(self, inputs: dict[str, str]) -> Values:
         own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
         return self.action.reader.read(self.request | {k: v for k, v in own.items() if self.target(k)})
 
-    def _solve(self, inputs: dict[str, str], values: Callable[[], Values], alike: Alike | None) -> Point:
-        work = Work(self.rules.limits, self.budget.steps)
+    def _solve(self, inputs: dict[str, str], values: Callable[[], Values]) -> Point:
         try:
-            odds = Odds(self.action, values(), self.formulas, self.repeat, work, alike)
+            odds = self.action.questions(self.formulas, self.repeat != 1).ask(values(), self.repeat, self.budget)
             solved = {name: odds[name] for name in self.names or odds if name in odds}
             return Point(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
         except LimitError:
             raise
         except RuleError as error:
             return Point(inputs, {}, error.with_traceback(None))
-        finally:
-            self.budget.steps = work.steps
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""
 
         def at(amount: Number) -> Point:
-            return self.point(others | {axis.name: axis.at(amount)})
+            return self.point_within_limits(others | {axis.name: axis.at(amount)})
 
         try:
             edges = self.edges(axis, others)
@@ -177,7 +165,7 @@ class Question:
                 values[target.slot] = _with_cell(values[target.slot], target.cells, value)
             return values
 
-        self._solve(others, moving, None)
+        self._solve(others, moving)
 
 
 def _with_cell(row: Value, cells: tuple[int, ...], value: Value) -> Value:

@@ -33,7 +33,13 @@ def _closed(axis: Swept, lines: list[dict[str, str]], questions: Sequence[Questi
     trials: list[list[Point]] = []
     with questions[0].budget.on_the_side():
         for value in axis.values:
-            trials.append([question.point(others | {axis.name: value}) for question in questions for others in lines])
+            trials.append(
+                [
+                    question.point_within_limits(others | {axis.name: value})
+                    for question in questions
+                    for others in lines
+                ]
+            )
     changes = [place for place, pair in enumerate(pairwise(trials), 1) if any(map(Point.differs, *pair))]
     if not changes and trials and all(point.error for point in trials[0]):
         return axis  # The sweep will say what is wrong with the request.
@@ -53,7 +59,9 @@ def _with_hidden_changes(axis: Swept, lines: list[dict[str, str]], questions: Se
             edges = sorted({edge for question in questions for edge in question.edges(axis, others) or ()})
             between = [] if axis.whole else [Fraction(low + high, 2) for low, high in pairwise(edges)]
             differs: dict[Number, bool] = {
-                amount: Point.differs(*(each.point(others | {axis.name: axis.at(amount)}) for each in questions))
+                amount: Point.differs(
+                    *(each.point_within_limits(others | {axis.name: axis.at(amount)}) for each in questions)
+                )
                 for amount in sorted({*edges, *between, *amounts})
             }
             runs = [list(run) for changed, run in groupby(differs, differs.get) if changed]

@@ -7,10 +7,11 @@ from typing import Any
 from ruledsl.analysis.axes import By, Swept, combinations, read_axes
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, select
-from ruledsl.analysis.points import Budget, Point, Question, RequestAt, Step
+from ruledsl.analysis.points import Point, Question, RequestAt, Step
 from ruledsl.analysis.spans import settled
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
+from ruledsl.odds.work import Budget
 
 Progress = Callable[[int, int], object]
 
@@ -139,7 +140,7 @@ def sweep(
     mapping from inputs to their values, with None for all. `progress` is called with the points done and their number.
     `request_at` is called with the ruleset and a point's swept values, and gives more inputs for that point alone.
     """
-    budget = Budget(rules.limits.odds_steps)
+    budget = Budget(rules.limits)
     question = Question(rules, action, {**(request or {}), **inputs}, formulas_in(of), repeat, budget)
     question.request_at = request_at
     axes = read_axes([question.action], by)

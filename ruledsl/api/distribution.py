@@ -6,8 +6,8 @@ from functools import cached_property
 from operator import mul
 from typing import Any
 
-from ruledsl.diagnostics import printable
 from ruledsl.compiler.failures import ABSENT
+from ruledsl.diagnostics import printable
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.work import Weights
 from ruledsl.values.numbers import Number, divide, show_fraction

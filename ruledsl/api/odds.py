@@ -1,17 +1,14 @@
 """The exact odds of one request."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ruledsl.api.distribution import Distribution
 from ruledsl.diagnostics import LimitError, RuleError, printable
 from ruledsl.engine.requests import Values
-from ruledsl.limits import Limits
 from ruledsl.odds.work import Budget
 from ruledsl.values.types import Value
-
 
 if TYPE_CHECKING:
     from ruledsl.api.action import Action

@@ -1,6 +1,6 @@
 """Questions about one roll of an action, or about several rounds, made ready to be asked of any request."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from copy import copy
 from fractions import Fraction
 
@@ -11,7 +11,7 @@ from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.python import Function
-from ruledsl.diagnostics import NotGiven, Refused, RuleError
+from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.engine.program import within_depth
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Source
@@ -27,7 +27,7 @@ from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
-from ruledsl.values.numbers import divide, show_fraction
+from ruledsl.values.numbers import show_fraction
 from ruledsl.values.types import Type, Value
 
 
@@ -82,14 +82,14 @@ class OneRoll:
         try:
             if not self._means_in[number]:
                 return self._solver.answer(start, number, budget)
-            start, cut_off = self.with_means(start, number, budget)
+            start, cut_off = self._with_means(start, number, budget)
             odds = copy(self._solver.answer(start, number, budget))
         except RollsFail as failure:
             raise self._explained(failure, None) from None
         odds.cut_off += cut_off
         return odds
 
-    def with_means(self, start: Start, number: int, budget: Budget | None) -> tuple[Start, Fraction | int]:
+    def _with_means(self, start: Start, number: int, budget: Budget | None) -> tuple[Start, Fraction | int]:
         """The same request with the means that a question reads filled in, and what is cut off in those."""
         cut_off: Fraction | int = 0
         for mean in self._means_in[number]:
@@ -97,6 +97,16 @@ class OneRoll:
             values[mean - len(self.means)] = odds.bare_mean
             start, cut_off = self._solver.begin(values, budget), cut_off + odds.cut_off
         return start, cut_off
+
+    def mean_values(self, values: Values, number: int) -> list[Value]:
+        """The value of each of `means`, of which only those that a question reads are worked out."""
+        if not self._means_in[number]:
+            return self._blank_means
+        try:
+            start, _ = self._with_means(self._solver.begin(values + self._blank_means, None), number, None)
+        except RollsFail as failure:
+            raise self._explained(failure, values) from None
+        return start.values[len(values) :]
 
     def _explained(self, failure: RollsFail, values: Values | None) -> RuleError:
         """The error, with its chance and, for an error in the action itself, dice that show it."""

@@ -11,10 +11,10 @@ from ruledsl.api.action import Action
 from ruledsl.api.result import Result
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.expectations import COVERED, Expectations, Faces, Request, expected, rolls_starting_with
-from ruledsl.checker.model import reachable
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span
 from ruledsl.engine.sources import read_faces
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.dependencies import reachable
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value
 
@@ -76,8 +76,8 @@ def run_examples(rules: Ruleset, *, coverage: bool = True) -> ExampleReport:
     terms = reachable(term for action in rules.model.actions.values() for term in (*action.refusals, *action.steps))
     missed: dict[int, Diagnostic] = {}
     for term in terms:
-        if term.op in COVERED and term.span.source is own and term.span not in reached:
-            message = f"no example reaches this {COVERED[term.op]}"
+        if type(term) in COVERED and term.span.source is own and term.span not in reached:
+            message = f"no example reaches this {COVERED[type(term)]}"
             missed.setdefault(term.span.line, Diagnostic("not-covered", message, term.span, severity="warning"))
     return ExampleReport(examples, tuple(missed[line] for line in sorted(missed)))
 
@@ -247,7 +247,7 @@ class _Example:
     ) -> None:
         """Dice stop fitting when a hit becomes a miss, or the reverse. The expectation that fails says more."""
         prepared = self.rules.prepare(expectations.action.scope.name, request)
-        rolls = list(rolls_starting_with(faces, prepared, self.rules.limits))
+        rolls = list(rolls_starting_with(faces, prepared, expectations.action, request))
         for formula, span in run.tests if rolls else ():
             with suppress(RuleError):
                 if all(expectations.outcome(formula, request, tuple(roll.dice)).mean == 0 for roll in rolls):

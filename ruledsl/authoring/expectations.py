@@ -3,29 +3,28 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from random import Random
+from itertools import islice
 
 from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.odds import solved, traced
-from ruledsl.api.result import Prepared, Result, deal, play
-from ruledsl.checker.model import Term, reachable
-from ruledsl.diagnostics import LimitError, RuleError, Span
-from ruledsl.engine.frames import SOURCE
-from ruledsl.engine.program import Program
-from ruledsl.engine.rounds import or_none
-from ruledsl.engine.sources import TooFewDice
-from ruledsl.limits import Limits
-from ruledsl.lint.row_values import within
-from ruledsl.odds.graph import Work
+from ruledsl.api.questions import OneRoll, means_in
+from ruledsl.api.result import Prepared, Result
+from ruledsl.compiler.python import Function
+from ruledsl.diagnostics import LimitError, NotGiven, RuleError, Span
+from ruledsl.engine.recording import Record
+from ruledsl.engine.sources import Given, Seeded, Source
+from ruledsl.odds.witness import throws
 from ruledsl.syntax import nodes as n
-from ruledsl.values.dice import read_dice
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Value
 
 Request = dict[str, Value]
 Faces = tuple[str, ...]
 
-COVERED = {"arm": "step or case", "line": "modifier", "refuse": "refusal"}
+COVERED: dict[type, str] = {t.Arm: "step or case", t.Modifier: "modifier", t.Refuse: "refusal"}
+_COVERED_KINDS = t.Arm, t.Modifier, t.Refuse
 _MOST_THROWS = 200
 
 
@@ -74,74 +73,81 @@ class Expectations:
         """What the parts of a formula come to, in words."""
         actual = []
         for term in self._check(formula)[1:]:
-            if any(part.op in ("name", "loop") for part in reachable([term])):
+            if any(isinstance(part, t.Read | t.Loop) for part in reachable([term])):
                 with suppress(RuleError):  # The test itself may have skipped this part.
                     summary = self._odds(term, request, faces).summary()
                     actual.append(f"{term.span.text} is {summary.removeprefix('always ')}")
         return " and ".join(dict.fromkeys(actual))
 
     def failing_roll(self, formula: n.Node, request: Request, prepared: Prepared) -> Result | None:
-        """A roll for which a formula does not hold. It tries some throws, so it can miss a rare one."""
-        for roll in rolls_starting_with((), prepared, self.action.limits):
-            with suppress(TooFewDice):  # The formula rolls dice of its own.
-                if self.outcome(formula, request, tuple(roll.dice)).mean == 0:
-                    return roll
+        """A roll for which a formula does not hold. It is a search, so it can miss a very rare one."""
+        values = self._values(self._check(formula)[0], request)
+        for source in throws(self.action.limits):
+            with suppress(RuleError):  # The formula may roll dice of its own.
+                if not self._roll(source, *values)[-1]:
+                    return prepared.roll(dice=source.faces_thrown())
         return None
 
     # ---- The engine ----
 
     @cached_property
-    def _program(self) -> Program:
-        queries = {str(id(term)): term for terms in self._terms.values() for term in terms}
-        return Program(self.action.scope, self.action.limits, queries)
+    def _asked(self) -> dict[str, Term]:
+        return {term.span.text: term for terms in self._terms.values() for term in terms}
+
+    @cached_property
+    def _questions(self) -> OneRoll:
+        return OneRoll(self.action, self._asked)
+
+    @cached_property
+    def _roll(self) -> Function:
+        means = self._questions.means if any(map(means_in, self._asked.values())) else []
+        return self.action.program.roll_and_ask([*self._asked.values()], means)
+
+    def _values(self, term: Term, request: Request) -> list[Value]:
+        """What `_roll` takes after its source."""
+        values, number = self.action.reader.read(request), [*self._asked].index(term.span.text)
+        if not any(map(means_in, self._asked.values())):
+            return [*values, number]
+        return [*values, number, *self._questions.mean_values(values, number)]
 
     def _odds(self, term: Term, request: Request, faces: Faces | None) -> Distribution:
-        program, values, work = self._program, self.action.reader.read(request), Work(self.action.limits)
-        if faces is None or any(part.op == "mean" for part in within(term)):
-            frame = traced(program, values, work)
-        else:
-            play(program, frame := deal(program, values, None, faces))
-        return solved(term.span.text, term.type, program.asked[str(id(term))][1](frame), work)
+        if faces is None:
+            return self._questions.ask(self.action.reader.read(request))[term.span.text]
+        value = self._roll(Given(self.action.limits, faces), *self._values(term, request))[-1]
+        return Distribution(term.span.text, term.type, {value: 1}, 0)
 
     def cover(self, request: Request, faces: Faces | None, reached: set[Span]) -> None:
         """Run the action, and add the places that it comes to, even if it then fails."""
-        frame = deal(self.action.recorder, self.action.reader.read(request), 0, faces)
+        action, values = self.action, self.action.reader.read(request)
+        source: Source = Seeded(action.limits, 0) if faces is None else Given(action.limits, faces)
+        record = Record(action.scope, source)
         try:
-            play(self.action.recorder, frame)
+            action.program.record(source, *values)
         finally:
-            reached.update(entry.term.span for entry in frame[SOURCE].record.root.walk() if entry.op in COVERED)
+            reached.update(entry.what.span for entry in record.root.walk() if isinstance(entry.what, _COVERED_KINDS))
 
     def uncertain_states(self, request: Request, except_for: set[str]) -> Iterator[str]:
         """The states whose new value depends on the dice."""
-        program, work = self.action.program, Work(self.action.limits)
-        frame = traced(program, self.action.reader.read(request), work)
-        for state, term in self.action.scope.after.items():
-            value = None if state.name in except_for else or_none(program.after[state], frame)
-            if value is not None and len(solved(state.name, term.type, value, work)) > 1:
-                yield state.name
-
-
-def rolls_starting_with(start: Faces, prepared: Prepared, limits: Limits) -> Iterator[Result]:
-    """Rolls that use as many of some dice as they need. Any further dice are made up, and lean to the extremes."""
-    chance = Random(0)
-    for _ in range(_MOST_THROWS):
-        faces, lean = [*start], chance.choice([(1, 1, 4), (8, 0, 1), (0, 8, 1), (1, 1, 0)])
-        while True:
+        names = [state.name for state, term in self.action.scope.after.items() if term.random]
+        for name in (name for name in names if name not in except_for):
             try:
-                roll = prepared.roll(dice=faces)
-            except TooFewDice as error:
-                (group,) = read_dice(error.needed, limits).groups
-                for _ in range(group.number):
-                    options = group.lowest, group.highest, chance.randint(group.lowest, group.highest)
-                    faces.append(group.show_face(*chance.choices(options, lean)))
-            except LimitError:
-                return
-            except RuleError as error:
-                if error.code != "too-many-dice":
-                    break
-                faces.pop()
-            else:
-                yield roll
-                break
-        if len(faces) <= len(start):  # Nothing was made up, so every try would be the same.
+                is_certain = (
+                    len(self.action.questions((name,), False).ask(self.action.reader.read(request), 1)[name]) == 1
+                )
+            except NotGiven as error:
+                is_certain = error.chance in (None, 1)
+            if not is_certain:
+                yield name
+
+
+def rolls_starting_with(start: Faces, prepared: Prepared, action: Action, request: Request) -> Iterator[Result]:
+    """Rolls that use as many of some dice as they need. Any further dice are made up."""
+    values = action.reader.read(request)
+    for source in islice(throws(action.limits, start), _MOST_THROWS):
+        try:
+            action.program.roll(source, *values)
+        except LimitError:
             return
+        except RuleError:
+            continue
+        yield prepared.roll(dice=source.faces_thrown())

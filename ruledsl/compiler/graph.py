@@ -157,7 +157,7 @@ class Graph:
         parts = [(arg, sign) for arg, sign in zip(args, signs, strict=True) if type(arg) is not Constant]
         if fixed or not parts:
             parts.append((self.constant(fixed), 1))
-        args, signs = zip(*parts, strict=True)
+        args, signs = tuple(arg for arg, _ in parts), tuple(sign for _, sign in parts)
         if signs == (1,):
             return args[0]
         if found := self._made.get((Sum, args, signs)):

@@ -1,7 +1,7 @@
 """Follows passes or rounds that depend on the one before, and merges the possibilities that have come to agree.
 
-A state is what the next pass needs, with what has been gathered so far. One sum is not part of the state: each weight is
-a packed distribution of that sum, so it "rides" in the weights and does not multiply the states.
+A state is what the next pass needs, with what has been gathered so far. One sum is not part of the state: each weight
+is a packed distribution of that sum, so it "rides" in the weights and does not multiply the states.
 """
 
 import operator
@@ -142,9 +142,13 @@ class _Chain:
                         return None
                     unit = reduced(some)
         for row, _ in self.rows.values() if unit else ():
-            counted = {target: (part.get(0, 0), sum(part.values()) - part.get(0, 0)) for target, part in row.edges.items()}
+            counted = {
+                target: (part.get(0, 0), sum(part.values()) - part.get(0, 0)) for target, part in row.edges.items()
+            }
             common = gcd(*(weight for pair in counted.values() for weight in pair))
-            row.edges = {t: {n: weight // common for n, weight in enumerate(pair) if weight} for t, pair in counted.items()}
+            row.edges = {
+                t: {n: weight // common for n, weight in enumerate(pair) if weight} for t, pair in counted.items()
+            }
             row.total //= common
         return unit
 
@@ -163,7 +167,9 @@ class _Chain:
         for number, offsets in after.items():
             if len(offsets) > 1:
                 after[number] = _compacted(offsets, width)
-        self.work.make_room(sum([1 + (each.bit_length() >> 12) for offsets in after.values() for each in offsets.values()]))
+        self.work.make_room(
+            sum([1 + (each.bit_length() >> 12) for offsets in after.values() for each in offsets.values()])
+        )
         return after
 
     def _results(self, sums: dict[int, _Sums], kept: Callable[..., Value], width: int, unit: Weights | None) -> Weights:

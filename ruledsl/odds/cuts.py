@@ -86,5 +86,7 @@ def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:
             (inside if is_inside else outside).append((part, sign * own))
     if len(inside) < 2:
         return node
-    halves = [graph.sum([part for part, _ in half], [sign for _, sign in half], node.span) for half in (inside, outside)]
+    halves = [
+        graph.sum([part for part, _ in half], [sign for _, sign in half], node.span) for half in (inside, outside)
+    ]
     return graph.sum(halves, [1, 1], node.span)

@@ -74,7 +74,9 @@ def opened(fold: Fold) -> tuple[Passes, FoldParts]:
     carried, gathered = len(passes.carried), len(passes.gathered)
     items, stop, *rest = fold.args
     values = rest[2 * carried :]
-    return passes, FoldParts(items, stop, rest[:carried], rest[carried : 2 * carried], values[:gathered], values[gathered:])
+    return passes, FoldParts(
+        items, stop, rest[:carried], rest[carried : 2 * carried], values[:gathered], values[gathered:]
+    )
 
 
 # ---- What the compiled parts call ----
@@ -107,11 +109,17 @@ def gather(
     """Any fold. `one_pass` takes the work, the `known` values, an item and what is carried, and gives its outcomes."""
     first, *others = passes.gathered
     weights = None
-    if items and first.kind in (Gather.HIGHEST, Gather.LOWEST) and not (others or starts or items.count(None) < len(items)):
+    if (
+        items
+        and first.kind in (Gather.HIGHEST, Gather.LOWEST)
+        and not (others or starts or items.count(None) < len(items))
+    ):
         die = one_pass(work, *known, None)
         if all(after == () and type(value) is tuple and value for after, value in die):
             faces = {value[0]: weight for (_, value), weight in die.items()}
-            weights = best_of_alike(work, faces, len(items), _count(keeps[0]), first.kind is Gather.HIGHEST, first.summed)
+            weights = best_of_alike(
+                work, faces, len(items), _count(keeps[0]), first.kind is Gather.HIGHEST, first.summed
+            )
     if weights is None:
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.

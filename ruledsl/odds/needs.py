@@ -8,7 +8,9 @@ from ruledsl.compiler.nodes import Apply, If, Node, below
 from ruledsl.functions.operators import NOT
 
 
-def needs(graph: Graph, roots: Sequence[Node], is_known: Callable[[Node], bool], stops: bool = True) -> dict[Node, Node]:
+def needs(
+    graph: Graph, roots: Sequence[Node], is_known: Callable[[Node], bool], stops: bool = True
+) -> dict[Node, Node]:
     """For each node, in the order of `below`, a test that holds if the roots could come to it.
 
     It goes by the tests that are known. If it `stops`, it does not look inside known nodes.

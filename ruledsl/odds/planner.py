@@ -146,7 +146,9 @@ class Planner:
         if isinstance(node, Apply) and (node.operation is LARGER or node.operation is SMALLER) and not node.fails:
             return self._call(extreme, graph.constant(node.operation is LARGER), *map(self._plan, node.args))
         half = len(groups) // 2
-        return self._given(node, hidden, *([each for group in side for each in group] for side in (groups[:half], groups[half:])))
+        return self._given(
+            node, hidden, *([each for group in side for each in group] for side in (groups[:half], groups[half:]))
+        )
 
     def _sum(self, node: Sum, hidden: int) -> Node:
         graph = self.graph
@@ -200,12 +202,16 @@ class Planner:
         graph = self.graph
         passes, parts = opened(node)
         has_item = passes.item in below(node.args[1:])
-        is_sum = [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried and parts.stop is graph.no
+        is_sum = (
+            [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried and parts.stop is graph.no
+        )
         about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
         if inputs := cuts.random_inputs(node.args[1:] if is_sum and not has_item else node.args, hidden):
             return self._given(node, hidden, inputs)
         if is_sum and not has_item:
-            return self._call(sum_of_alike, *about, self._plan(graph.apply(LENGTH, parts.items)), self._plan(parts.values[0]))
+            return self._call(
+                sum_of_alike, *about, self._plan(graph.apply(LENGTH, parts.items)), self._plan(parts.values[0])
+            )
         if parts.items.fails or any(start.fails for start in parts.starts):
             return self._unless_failed(node, [parts.items, *parts.starts])
         if is_sum:
@@ -221,7 +227,7 @@ class Planner:
         fallible = [each for each in known if each.fails]
         slots = [graph.slot(each.bounds) for each in fallible]
         (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
-        others = [each for each in self._known_in(rest, cuts.hidden_loops(rest))]
+        others = self._known_in(rest, cuts.hidden_loops(rest))
         values = graph.replaced(others, dict(zip(slots, fallible, strict=True)))
         return self._or_failed(self._call(self.part(rest, others), *values))
 

@@ -12,7 +12,14 @@ Readers = dict[Node, list[Node]]
 
 BEST = (OddsRule.HIGHEST, OddsRule.LOWEST)
 _BLIND_TO_ORDER = (
-    *BEST, OddsRule.SUM, OddsRule.COUNT, OddsRule.LENGTH, OddsRule.ANY, OddsRule.ALL, OddsRule.MAX, OddsRule.MIN,
+    *BEST,
+    OddsRule.SUM,
+    OddsRule.COUNT,
+    OddsRule.LENGTH,
+    OddsRule.ANY,
+    OddsRule.ALL,
+    OddsRule.MAX,
+    OddsRule.MIN,
 )
 
 

@@ -111,7 +111,9 @@ class Rounds:
             return merged
 
         def kept(state: State) -> State:
-            return tuple(state[carried.index(each)] if each in carried else values[self._places[each]] for each in states)
+            return tuple(
+                state[carried.index(each)] if each in carried else values[self._places[each]] for each in states
+            )
 
         gatherings = [ANY_YES if each else ADDING for each in is_test]
         try:

@@ -171,7 +171,11 @@ class Slicer:
         """A risk that works out a node. It fails where the risks `inside` it do or, with none, in a way of its own."""
         if not node.fails:
             return self.graph.zero
-        risk = node if node.bounds == Bounds(0, 0, True) and isinstance(node, If) else self.graph.then([node], self.graph.zero)
+        risk = (
+            node
+            if node.bounds == Bounds(0, 0, True) and isinstance(node, If)
+            else self.graph.then([node], self.graph.zero)
+        )
         self._hazards[risk] = frozenset().union(*map(self._hazards_of, inside)) if inside else frozenset([risk])
         return risk
 

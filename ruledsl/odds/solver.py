@@ -1,6 +1,7 @@
 """Answers questions about one action, for any request. The odds are the sum of all its rolls, errors included."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Generic, NamedTuple, NoReturn, TypeVar
@@ -54,7 +55,9 @@ def action_lines(program: Program, lowering: Lowering) -> list[Line]:
     scope = program.action
     refusals, steps = within_depth(program.limits, lowering.action, scope)
     lines = zip((*scope.refusals, *scope.steps), (*refusals, *steps), strict=True)
-    return [Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines]
+    return [
+        Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines
+    ]
 
 
 class Solver(Generic[T]):
@@ -93,10 +96,8 @@ class Solver(Generic[T]):
         try:
             figures = self._figures(stages, values)
         except RuleError:
-            try:
+            with suppress(TooFewDice):
                 self.program.roll(Given(self.limits, ()), *values[: self._own_inputs])
-            except TooFewDice:
-                pass
             figures = self._figures(stages := self._careful, values)
         start = Start(values, stages, figures, {})
         for root in stages.risks:
@@ -122,7 +123,9 @@ class Solver(Generic[T]):
         """The weights of a question's values, and of the errors that rolls end in. Also its exploding dice."""
         return self._whole(values, question, True, budget)
 
-    def _whole(self, values: Values, question: int | None, with_value: bool, budget: Budget | None) -> tuple[Weights, int]:
+    def _whole(
+        self, values: Values, question: int | None, with_value: bool, budget: Budget | None
+    ) -> tuple[Weights, int]:
         root = within_depth(self.limits, self._careful.whole, question, with_value)
         result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values), budget, None)
         return result

@@ -88,7 +88,7 @@ class Stages:
         return graph.then(effects, graph.list(graph.replaced(wanted, self._slicer.figures)))
 
     def whole(self, question: int | None, with_value: bool) -> Root:
-        """For careful stages: the first failure of a whole roll and of a question, or else 0 or the question's value."""
+        """For careful stages: the first failure of a roll and then of a question, or else 0 or its value."""
         slicer, graph = self._slicer, self._planner.graph
         with self._planner.lock:
             if (question, with_value) not in self._wholes:

@@ -9,7 +9,7 @@ from typing import NamedTuple, assert_never
 
 from ruledsl.compiler.graph import LIST, Graph
 from ruledsl.compiler.nodes import Apply, Column, Fold, If, Loop, Node, Run, Slot, Then, Throw, below
-from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST, MAX, MIN, SUM
+from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST
 from ruledsl.functions.operators import COMPARISONS, ITEM, NOT, TO
 from ruledsl.odds import readers as read
 from ruledsl.odds.dice import coarsened, deal, undealt
@@ -138,8 +138,8 @@ class _Folder:
             case OddsRule.ALL:
                 return graph.apply(NOT, self._any([e._replace(value=graph.apply(NOT, e.value)) for e in stream], node))
             case OddsRule.MAX | OddsRule.MIN:
-                best = self._best(stream, HIGHEST if rule is OddsRule.MAX else LOWEST, one, node)
-                return graph.apply(MAX if rule is OddsRule.MAX else MIN, best, span=node.span)
+                first = self._best(stream, HIGHEST if rule is OddsRule.MAX else LOWEST, one, node)
+                return graph.apply(node.operation, first, span=node.span)
             case OddsRule.HIGHEST | OddsRule.LOWEST:
                 if marks := read.marks(self.readers, node):
                     stream = [each._replace(value=graph.apply(_COARSENED, each.value, *marks)) for each in stream]
@@ -180,14 +180,16 @@ class _Folder:
         return graph.apply(ITEM, found, one, span=node.span)
 
     def _dealt_count(self, tests: Node) -> Node | None:
-        """`count(pool = face)` in `each face in 1 to 6`: the pool is dealt face by face, and never thrown as a whole."""
+        """`count(pool = face)` in `each face in 1 to 6`: the pool is dealt face by face, and not thrown whole."""
         found = read.counted_by_face(self.readers, self.runs, tests)
         if not found:
             return None
         graph, (throws, run) = self.graph, found
         counts = [self.value(each.args[0]) if each.args[1:] else graph.constant(1) for each in throws]
         dice = graph.list([self.value(each.args[-1]) for each in throws])
-        start = graph.apply(_UNDEALT, graph.source, graph.constant((throws[0].bit, throws[0].loops)), graph.list(counts), dice)
+        start = graph.apply(
+            _UNDEALT, graph.source, graph.constant((throws[0].bit, throws[0].loops)), graph.list(counts), dice
+        )
         left = graph.slot(ANY, run.loop)
         hand = graph.throw([left, run.item], ANY, run.loop, tests.span, deal)
         self._carried[left] = start, graph.part(hand, 1)
@@ -235,7 +237,9 @@ class _Folder:
         )
         starts, next_values = ([self._carried[slot][place] for slot in carried] for place in (0, 1))
         parts = FoldParts(series.items, series.stop, starts, next_values, [value], [graph.caught(keep)])
-        return graph.fold(parts.args, YES_OR_NO if gathered.kind is Gather.ANY else bounds.item, node.span, series.own_loops, passes)
+        return graph.fold(
+            parts.args, YES_OR_NO if gathered.kind is Gather.ANY else bounds.item, node.span, series.own_loops, passes
+        )
 
     # ---- Streams ----
 
@@ -288,7 +292,9 @@ class _Folder:
     def _each_item(self, node: Apply) -> Stream | None:
         def applied(*items: Piece) -> Piece:
             values = (item.value for item in items)
-            args = [next(values) if is_list else self.value(arg) for arg, is_list in zip(node.args, node.lists, strict=True)]
+            args = [
+                next(values) if is_list else self.value(arg) for arg, is_list in zip(node.args, node.lists, strict=True)
+            ]
             return items[0]._replace(value=self.graph.apply(node.operation, *args, span=node.span))
 
         if sum(node.lists) > 1:
@@ -311,7 +317,9 @@ class _Folder:
                 self.origins[loop] = node
                 items = graph.apply(TO, graph.constant(1), count)
                 series = Series(loop, loop.bit, items, graph.slot(_MANY, loop), graph.no)
-                self._passes[node] = Piece(series, graph.throw([dice], node.bounds.item, loop, node.span), graph.yes, graph.yes)
+                self._passes[node] = Piece(
+                    series, graph.throw([dice], node.bounds.item, loop, node.span), graph.yes, graph.yes
+                )
             return self._passes[node]
         (run,) = node.args
         assert isinstance(run, Run)

@@ -1,8 +1,10 @@
 """The budget for exact odds. A step is about a microsecond of work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from math import prod
 
-from ruledsl.diagnostics import Span
+from ruledsl.diagnostics import LimitError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.types import Value
 
@@ -87,3 +89,12 @@ class Budget:
     def allowance(self) -> int:
         """For the next result."""
         return min(self._most, max(self._least, self.steps // 2))
+
+    @contextmanager
+    def on_the_side(self) -> Iterator[None]:
+        """For work that only helps. It gets a small share, and is given up if it passes a limit."""
+        kept = self.steps - self.steps // 5
+        self.steps -= kept
+        with suppress(LimitError):
+            yield
+        self.steps = kept + max(0, self.steps)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from ruledsl.api.result import Result
 from ruledsl.api.ruleset import Request, Ruleset
-from ruledsl.checker.model import Binding, Scope
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.engine.sources import TooFewDice, read_faces
 from ruledsl.explain.tree import Explanation, Line
+from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.dice import Group, read_dice
 from ruledsl.values.text import label
 

@@ -43,8 +43,8 @@ class Operation(NamedTuple):
     so on for its arguments.
 
     The rest only make it quicker, and the defaults are always right. Given the bounds of the arguments, `bounds` gives
-    those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways in which
-    it may. A result that `grows` is held to the limit on digits.
+    those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways
+    in which it may. A result that `grows` is held to the limit on digits.
     """
 
     name: str
