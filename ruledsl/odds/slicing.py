@@ -94,7 +94,7 @@ class Slicer:
         while waiting:
             for each in below([waiting.pop()], lambda each: each.is_figure or each in seen):
                 if each.is_figure:
-                    if self.careful and each.fails:
+                    if isinstance(each, Caught) or (self.careful and each.fails):
                         return False
                 elif isinstance(each, Apply) and each.can_fail and each.operation is not RAISING[Missing]:
                     if each.operation.fails & NOT_GIVEN:

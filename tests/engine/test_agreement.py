@@ -15,8 +15,6 @@ from generated import generated_case
 from trials import CHECKS, MOST_THROWS, Trial
 
 SEEDS = range(200)
-# The checks that the engine does not pass yet, and the seeds at which even its rolls are wrong.
-KNOWN_TO_FAIL = {"odds", "formulas", "rounds", "sweeps", "order", 34, 105, 146, 185}
 
 
 @cache
@@ -24,12 +22,10 @@ def verdicts_by_seed():
     return {seed: verdicts(generated_case(seed)) for seed in SEEDS}
 
 
-@pytest.mark.parametrize(
-    "check", [pytest.param(check, marks=[pytest.mark.xfail] * (check in KNOWN_TO_FAIL)) for check in CHECKS]
-)
+@pytest.mark.parametrize("check", CHECKS)
 def test_generated_rulesets_agree_with_the_reference(check):
     made = {seed: found[check] for seed, found in verdicts_by_seed().items() if check in found}
-    assert {seed: problem for seed, problem in made.items() if problem and seed not in KNOWN_TO_FAIL} == {}
+    assert {seed: problem for seed, problem in made.items() if problem} == {}
     assert len(made) > 0.9 * len(SEEDS)
 
 

@@ -7,8 +7,6 @@ from helpers import one_formula, rules
 
 import ruledsl
 
-pytestmark = pytest.mark.xfail
-
 PLATES = """
 table plates
   | spot: span | steel |

@@ -13,7 +13,7 @@ from fractions import Fraction
 from functools import cache
 
 import ruledsl
-from ruledsl.checker.functions import FUNCTIONS
+from ruledsl.functions import BUILT_INS
 
 LIMITS = ruledsl.Limits(odds_steps=20_000, passes=200, dice=30)
 PREAMBLE = """
@@ -58,7 +58,7 @@ TEMPLATES = [
     *(f"$.{column}" for column in COLUMNS),
     *(
         f"{name}({', '.join('$' * count)})"
-        for name, function in FUNCTIONS.items()
+        for name, function in BUILT_INS.items()
         for count in range(function.fewest, min(function.most, 3) + 1)
         if name not in ("previous", "chance", "mean")
     ),
