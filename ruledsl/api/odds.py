@@ -32,7 +32,7 @@ class Odds(Mapping[str, Distribution]):
     mistake in a formula that was asked for. Over several rounds, `refusal` says why not even the first round happens.
     """
 
-    __slots__ = ("_budget", "_numbers", "_questions", "_solved", "_start", "_values", "refusal", "repeat")
+    __slots__ = ("_all", "_budget", "_numbers", "_questions", "_solved", "_start", "_values", "refusal", "repeat")
 
     def __init__(
         self, questions: Questions, numbers: dict[str, int], values: Values, start: Value, budget: Budget | None
@@ -45,6 +45,7 @@ class Odds(Mapping[str, Distribution]):
         self._start = start
         self._budget = budget
         self._solved: dict[str, Distribution] = {}
+        self._all: tuple[dict[str, Distribution], dict[str, LimitError]] | None = None
 
     @property
     def action(self) -> str:
@@ -72,13 +73,17 @@ class Odds(Mapping[str, Distribution]):
 
     def within_limits(self) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
         """All that can be worked out from one budget, and the error of each that cannot. Raises if none can."""
-        budget = self._budget or Budget(self._questions.action.limits)
-        solved, too_hard = {}, {}
-        for name, number in self._numbers.items():
-            try:
-                solved[name] = self._questions.answer(self._start, number, budget)
-            except LimitError as error:
-                too_hard[name] = error.with_traceback(None)
+        if self._all is None:
+            budget = self._budget or Budget(self._questions.action.limits)
+            solved, too_hard = {}, {}
+            for name, number in self._numbers.items():
+                try:
+                    solved[name] = self._questions.answer(self._start, number, budget)
+                except LimitError as error:
+                    too_hard[name] = error.with_traceback(None)
+            self._solved |= solved
+            self._all = solved, too_hard
+        solved, too_hard = self._all
         if too_hard and not solved:
             raise next(iter(too_hard.values()))
         return solved, too_hard
@@ -91,7 +96,8 @@ class Odds(Mapping[str, Distribution]):
         solved, too_hard = self.within_limits()
         outputs = {name: each.to_json() for name, each in solved.items()}
         extra: dict[str, Any] = {"repeat": self.repeat, "refusal": self.refusal} if self.repeat > 1 else {}
-        extra |= {"too_hard": {name: error.to_json() for name, error in too_hard.items()}} if too_hard else {}
+        if too_hard:
+            extra |= {"too_hard": [*too_hard], "error": next(iter(too_hard.values())).to_json()}
         return {"action": self.action, "outputs": outputs, "cut_off": float(_cut_off(solved)), **extra}
 
     def __str__(self) -> str:

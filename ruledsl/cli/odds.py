@@ -101,6 +101,8 @@ def odds_command(
         click.echo(str(result) if isinstance(result, ruledsl.Odds) else result.text(_width()))
     if chart:
         click.echo(printable(f"Saved the chart as {chart}"), err=True)
+    if isinstance(result, ruledsl.Odds) and result.within_limits()[1]:
+        raise SystemExit(1)
 
 
 def _width() -> int | None:

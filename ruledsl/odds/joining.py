@@ -21,7 +21,7 @@ def joined(graph: Graph, root: Node) -> Node:
         if isinstance(node, Fold):
             groups[node.details.loop].append(node)
     new: dict[Node, Node] = {}
-    begun: set[Loop] = set()
+    started: set[Loop] = set()
 
     def is_shared(node: Node) -> bool:
         return isinstance(node, Fold) and len(groups[node.details.loop]) > 1
@@ -36,9 +36,9 @@ def joined(graph: Graph, root: Node) -> Node:
         return new[top]
 
     def join(loop: Loop) -> None:
-        if loop in begun:
+        if loop in started:
             raise Entangled(loop)
-        begun.add(loop)
+        started.add(loop)
         members = groups[loop]
         passes, parts = zip(*map(opened, members), strict=True)
         carried = {

@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, If, Node, below
-from ruledsl.functions.operators import NOT
+from ruledsl.functions.operators import COMPARISONS, NOT
 
 
 def needs(
-    graph: Graph, roots: Sequence[Node], is_known: Callable[[Node], bool], stops: bool = True
+    graph: Graph, roots: Sequence[Node], is_known: Callable[[Node], bool], stops: bool = True, may_raise: bool = False
 ) -> dict[Node, Node]:
     """For each node, in the order of `below`, a test that holds if the roots could come to it.
 
-    It goes by the tests that are known. If it `stops`, it does not look inside known nodes.
+    It goes by the tests that are known. If it `stops`, it does not look inside known nodes. A test that fails leads
+    to neither branch, unless it `may_raise` its error.
     """
 
     def implied(test: Node, outcome: bool) -> Iterator[Node]:
-        if is_known(test):
+        if is_known(test) and test.fails and not may_raise:
+            yield graph.apply(COMPARISONS["="], graph.caught(test), graph.constant(outcome))
+        elif is_known(test):
             yield test if outcome else graph.apply(NOT, test)
         elif isinstance(test, Apply) and test.operation is NOT:
             yield from implied(test.args[0], not outcome)

@@ -86,7 +86,7 @@ class Planner:
         return self._plans[node]
 
     def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
-        return needs(self.graph, [node], lambda each: not (each.dice or each.fails or each.loops & hidden), stops)
+        return needs(self.graph, [node], lambda each: not (each.dice or each.loops & hidden), stops)
 
     def _known_in(self, node: Node, hidden: int) -> list[Node]:
         """The largest known nodes under a node that are safe to work out beforehand."""

@@ -94,11 +94,11 @@ class Solver(Generic[T]):
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
         stages = self._quick
         try:
-            figures = self._figures(stages, values)
+            figures = self._figures(stages, values, budget)
         except RuleError:
             with suppress(TooFewDice):
                 self.program.roll(Given(self.limits, ()), *values[: self._own_inputs])
-            figures = self._figures(stages := self._careful, values)
+            figures = self._figures(stages := self._careful, values, budget)
         start = Start(values, stages, figures, {})
         for root in stages.risks:
             try:
@@ -127,14 +127,18 @@ class Solver(Generic[T]):
         self, values: Values, question: int | None, with_value: bool, budget: Budget | None
     ) -> tuple[Weights, int]:
         root = within_depth(self.limits, self._careful.whole, question, with_value)
-        result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values), budget, None)
+        result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values, budget), budget, None)
         return result
 
-    def _figures(self, stages: Stages, values: Values) -> Figures:
+    def _figures(self, stages: Stages, values: Values, budget: Budget | None) -> Figures:
+        work = Work(self.limits, steps := budget.allowance if budget else self.limits.odds_steps)
         try:
-            return stages.figures(Work(self.limits, self.limits.roll_steps), *values)
-        except OutOfWork:
-            raise self.limits.exceeded("roll_steps") from None
+            return stages.figures(work, *values)
+        except OutOfWork as error:
+            raise too_hard(self.limits, error) from None
+        finally:
+            if budget:
+                budget.steps -= steps - work.steps
 
     def _check(self, start: Start, root: Root, question: int | None, budget: Budget | None) -> None:
         weights, _ = self._solved(root, start.figures, budget, None)

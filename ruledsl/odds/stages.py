@@ -80,9 +80,9 @@ class Stages:
 
     def _needed_figures(self, graph: Graph, lines: Sequence[Node]) -> Node:
         """First whatever could fail, and then the figures. One that this request cannot come to is None."""
-        reached = needs(graph, lines, lambda node: node.is_figure).items()
+        reached = needs(graph, lines, lambda node: node.is_figure, may_raise=True).items()
         fallible = [(node, need) for node, need in reached if node.is_figure and (node.fails or isinstance(node, Run))]
-        need = needs(graph, self._solved, lambda node: node.is_figure and not node.fails, stops=False)
+        need = needs(graph, self._solved, lambda node: node.is_figure, stops=False)
         wanted = [graph.if_(need[slot], slot, graph.none) for slot in self._places]
         effects = [graph.if_(need, node, graph.none) for node, need in fallible]
         return graph.then(effects, graph.list(graph.replaced(wanted, self._slicer.figures)))

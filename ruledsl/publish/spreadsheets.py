@@ -40,7 +40,7 @@ def _written(cell: Cell) -> str:
 
 def _outcomes(odds: Odds) -> Iterator[list[Cell]]:
     yield ["output", "value", "chance", "at least"]
-    for name, each in odds.items():
+    for name, each in odds.within_limits()[0].items():
         for text, chance, at_least in each.rows():
             yield [name, Fraction(text) if each.kind == "number" and at_least else text, chance, at_least]
 

@@ -87,13 +87,15 @@ def _ask_of(scene: Scene, parent: Ruleset | None, question: Question) -> Answer:
     odds = rules.odds(action, scene.request, of=of, repeat=repeat)
     if odds.refusal:
         raise ruledsl.Refused("refused", odds.refusal)
-    point = Point({}, dict(odds))
+    solved, too_hard = odds.within_limits()
+    point = Point({}, solved)
     figures = _figures(distinct(measures_of([point], ()), [point]), point)
     notes = [f"Totals over {repeat} rounds."] if repeat > 1 else []
     if odds.cut_off:
         notes.append(f"Exploding dice are cut off with a chance of at most {float(odds.cut_off):.0e}.")
+    notes += [f"{name} is left out: {error.message}." for name, error in too_hard.items()]
     panels = _panels(odds, False) if odds else {}
-    return Answer(figures, panels, tuple(_grid(each) for each in odds.values() if len(each) > 1), (*notes,))
+    return Answer(figures, panels, tuple(_grid(each) for each in solved.values() if len(each) > 1), (*notes,))
 
 
 def _panels(result: ruledsl.Odds | ruledsl.Sweep | ruledsl.Comparison, swept: bool) -> dict[str, Panel]:

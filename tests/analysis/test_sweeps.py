@@ -189,13 +189,21 @@ def test_the_sweep_replaces_the_input_in_the_request():
     assert point["hit"].mean == Fraction(2, 3)
 
 
-@pytest.mark.parametrize("line", ["show x = sum(rolls(40, d20)) + n", 'refuse "no" if sum(1 to 900 + n) > 0'])
-def test_the_points_share_one_budget(line):
-    text = f"input n: whole\naction attack\n{line}\nend"
+def test_the_points_share_one_budget():
+    text = "input n: whole\naction attack\nshow x = sum(rolls(40, d20)) + n\nend"
     ruleset = ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=20_000))
-    assert len(ruledsl.sweep(ruleset, by="n=1,2")) == 2
-    with pytest.raises(ruledsl.LimitError):
-        ruledsl.sweep(ruleset, by="n=1..200:1")
+    assert [point["x"].mean for point in ruledsl.sweep(ruleset, by="n=1,2")] == [421, 422]
+    *_, last = points = ruledsl.sweep(ruleset, by="n=1..200:1").points
+    assert points[0]["x"].mean == 421 and isinstance(last.error, ruledsl.LimitError)
+
+
+def test_one_hard_point_does_not_lose_the_others():
+    text = "input n: whole\naction attack\nshow x = roll(dice(1, n)) * roll(dice(1, n))\nend"
+    sweep = ruledsl.sweep(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=20_000)), by="n=2,900,3")
+    small, hard, larger = sweep.points
+    assert (small["x"].mean, larger["x"].mean) == (Fraction(9, 4), 4)
+    assert isinstance(hard.error, ruledsl.LimitError) and hard.error.span.line == 3
+    assert "odds_steps" in str(sweep) or "steps of work" in str(sweep)
 
 
 def test_what_is_not_shown_is_not_worked_out():
@@ -206,7 +214,8 @@ def test_what_is_not_shown_is_not_worked_out():
 def test_csv_has_numbers_and_no_formulas(file):
     rows = list(csv.reader(io.StringIO(invoke("odds", file, "--by=gun", "--by=luck=-1", "--of=hit", "--csv").output)))
     assert rows[0] == ["gun", "luck", "hit chance", "note"]
-    assert rows[3:] == [["S&W <b>[x]</b>", "-1", "0.5", ""], ["'=1+1", "-1", "0.5", ""]]
+    no_power = 'n/a: this needs the power of "=1+1", which the table leaves empty'
+    assert rows[3:] == [["S&W <b>[x]</b>", "-1", "0.5", ""], ["'=1+1", "-1", "", no_power]]
     single = invoke("odds", file, "--of=-damage", "--csv").output.splitlines()
     assert single[1:] == ["'-damage,-2,0.666666666666667,1", "'-damage,0,0.333333333333333,0.333333333333333"]
 

@@ -58,7 +58,7 @@ def test_odds_draw_a_histogram_with_an_at_least_column():
         (["attack", "nowhere.rules"], "missing-file"),
         (["run", "fudge-factor", "relaod"], "unknown-action"),
         (["odds", *SHOT, "--of", "damag > 1"], "unknown-name"),
-        (["odds", *SHOT, "mode=auto", "--limit", "odds_steps=10"], "limit"),
+        (["odds", *SHOT, "mode=auto", "--of", "damage", "--limit", "odds_steps=10"], "limit"),
         (["show", "fudge-factor", "nothing"], "unknown-name"),
     ],
 )
@@ -86,3 +86,14 @@ def test_show_lists_inputs_tables_and_the_names_to_change():
     assert "Kalishnikov AK-47" in invoke("show", "fudge-factor", "weapons").output
     assert 'remove "Hurt" from to_hit' in invoke("show", "fudge-factor", "to_hit").output
     assert "fudge-factor" in [each["name"] for each in json.loads(invoke("list", "--json").stdout)["rulesets"]]
+
+
+def test_one_hard_output_does_not_lose_the_others(tmp_path):
+    path = tmp_path / "x.rules"
+    path.write_text("action attack\n show hard = roll(d9000) * roll(d9000)\n show easy = roll(d6)\nend")
+    plain, as_json = invoke("odds", path), invoke("odds", path, "--json")
+    assert (plain.exit_code, as_json.exit_code) == (1, 1)
+    assert "easy: mean 3.50" in plain.stdout and "hard is left out" in plain.stdout and "x.rules:2:" in plain.stdout
+    document = json.loads(as_json.stdout)
+    assert (document["outputs"]["easy"]["mean"], document["too_hard"]) == ("7/2", ["hard"])
+    assert document["error"]["code"] == "limit"

@@ -116,7 +116,9 @@ def test_each_answer_comes_before_the_next_line_is_sent():
     assert process.returncode == 0
 
 
-def test_memory_stays_flat():
+def test_memory_stays_flat(monkeypatch):
+    monkeypatch.setattr("ruledsl.odds.memory._ROOM", 200)
+
     def blocks_after(numbers):
         requests = ({"weapon": "UZI", "range": f"{n}/200", "armor": n} for n in numbers)
         lines = (line for n, request in enumerate(requests) for line in ({"request": request, "odds": n % 9 == 0}, "?"))

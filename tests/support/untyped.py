@@ -114,7 +114,7 @@ class Formulas:
             self.tried += 1
             self.text = self.filled(self.chance.choice(TEMPLATES), self.parts(3))
             with suppress(ruledsl.RuleError):
-                base().find_action("attack").queried((self.text,))
+                base().find_action("attack").check_text(self.text)
                 if len(self.text) < 120:
                     self.pool.append(self.text)
                 return self.text
