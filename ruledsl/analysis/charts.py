@@ -30,7 +30,8 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
         drawn = Chart(f"Odds of {result.name}", "", _histograms([Point({}, {result.name: result})], [""], True))
     elif isinstance(result, Odds):
         rounds = f"Totals over {result.repeat} rounds" if result.repeat > 1 else ""
-        drawn = Chart(f"Odds of {result.action}", rounds, _histograms([Point({}, dict(result))], [""], False))
+        solved, _ = result.within_limits()
+        drawn = Chart(f"Odds of {result.action}", rounds, _histograms([Point({}, solved)], [""], False))
     else:
         sides = result.sides if isinstance(result, Comparison) else (result,)
         names = result.names if isinstance(result, Comparison) else ("",)
