@@ -2,17 +2,18 @@
 
 from attrs import evolve
 
+from ruledsl.checker.bands import as_looked_up_by, banded_columns, spans_of_key, without_gaps
 from ruledsl.checker.report import Report, Reported
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.operators import ITEM, ROW_NAME
-from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import fit, unify, written, wrong_type
 from ruledsl.terms.kinds import Term
-from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import Column, Table
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
+
+_MEASURED = ("number", "distance")
 
 
 def _column(table: Table, name: str, span: Span, report: Report) -> Column:
@@ -51,26 +52,9 @@ def _names(kind: Type) -> dict[Value, str]:
     return {choice: choice for choice in kind.choices()} if kind.kind == "text" else {}
 
 
-def _spans(table: Table) -> dict[Value, str]:
-    """The columns that are named like 2, 3-5 or 6+, by the numbers that they cover."""
-    index = Intervals()
-    names: dict[Value, str] = {}
-    for column in table.columns[len(table.keys) :]:
-        try:
-            interval = SPAN.parse(column.name.replace("_", " "), DEFAULT_LIMITS)
-        except RuleError:
-            continue
-        if other := index.overlapping(interval):
-            message = f"the columns {names[other]} and {column.name} cover some of the same numbers"
-            raise RuleError("overlap", message, column.span, "change one of them so that each number has one column")
-        index.add(interval, column)
-        names[interval] = column.name
-    return names
-
-
 def names_columns(key: Term, table: Table) -> bool:
-    if key.type.kind == "number":
-        return table.lookup_types != (NUMBER,) and bool(_spans(table))
+    if key.type.kind in _MEASURED:
+        return [kind.kind for kind in table.lookup_types] != [key.type.kind] and bool(banded_columns(table, key.type))
     names = _names(key.type).values()
     return bool(names) and all(table.column_names.find(name) is not None for name in names)
 
@@ -78,11 +62,15 @@ def names_columns(key: Term, table: Table) -> bool:
 def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
     """`armor[part]`: the cell in the column that a choice, a level or a row names, or whose span holds a number."""
     assert isinstance(row.type, Table)
-    names = _spans(row.type) if key.type.kind == "number" else _names(key.type)
+    names = banded_columns(row.type, key.type) if key.type.kind in _MEASURED else _names(key.type)
     if not names:
         error = wrong_type(key, "a choice, a level or a row that names a column", "a row's [...] needs")
         if key.type.kind == "number":
             error.hint = "to pick a column by a number, head the columns like 1, 2-3 and 4+"
+        elif key.type.kind == "distance":
+            error.hint = (
+                f"head the columns like `up to 6 m` or `7-12 m`, or divide by their unit: {key.span.text} / 1 m"
+            )
         raise error
     columns = {value: _column(row.type, name, key.span, report) for value, name in names.items()}
     first, *others = columns.values()
@@ -91,6 +79,8 @@ def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
             message = f"{written(key)} can pick {first.name} or {other.name}, and those columns have different types"
             raise RuleError("wrong-type", message, key.span, "give the columns one type")
     _, kind = unify([t.StandIn(column.domain.type, span) for column in columns.values()], "")
+    if key.type.kind == "number":
+        key = without_gaps(key, [list(names)])
     return t.ChosenCell(kind, span, row, key, columns)
 
 
@@ -113,14 +103,17 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
                 message = f"each item of {written(key)} is {item_type(key.type).noun}, but {table.name} is looked up by"
                 raise RuleError("wrong-type", f"{message} {kind.noun}", key.span, "change the list, or the table's key")
         return t.Lookup(ListType(table), span, table, tuple(keys))
-    for position, kind in enumerate(table.lookup_types):
+    banded = as_looked_up_by(table, keys)
+    for position, kind in enumerate(banded.lookup_types):
+        if kind is NUMBER:
+            keys[position] = without_gaps(keys[position], spans_of_key(banded.index, position))
         if kind.kind == "text" and keys[position].type.kind == "row":
             keys[position] = t.Apply(TEXT, keys[position].span, ROW_NAME, (keys[position],))
         if kind.kind != "text" or keys[position].type.kind != "text":
             keys[position] = fit(keys[position], kind, f"{table.name} is looked up by")
     fixed = [key.value for key in keys if isinstance(key, t.Constant)]
     if len(fixed) == len(keys):
-        if table.keys == (TEXT,):
+        if banded.keys == (TEXT,):
             return evolve(fit(keys[0], table), span=span)
-        return t.Constant(table, span, table.find(*fixed))
-    return t.Lookup(table, span, table, tuple(keys))
+        return t.Constant(table, span, banded.find(*fixed))
+    return t.Lookup(table, span, banded, tuple(keys))

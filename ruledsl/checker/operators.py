@@ -3,10 +3,22 @@
 from collections.abc import Sequence
 from functools import reduce
 
+from ruledsl.checker.bands import span_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions import lists
 from ruledsl.functions.dice import DICE_SUMS
-from ruledsl.functions.operators import AMONG, ARITHMETIC, BETWEEN, COMPARISONS, LOGIC, NOT, ROW_KEY, TO
+from ruledsl.functions.operators import (
+    AMONG,
+    ARITHMETIC,
+    BETWEEN,
+    COMPARISONS,
+    IN_SPAN,
+    LOGIC,
+    NOT,
+    ROW_KEY,
+    TO,
+    in_key,
+)
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import ORDERED, fit, is_quoted, unify, written, wrong_type
 from ruledsl.terms.kinds import Term
@@ -170,6 +182,9 @@ def _equatable(a: Term, b: Term) -> list[Term]:
 def _within(value: Term, items: Term, span: Span) -> Term:
     if isinstance(items, t.Apply) and items.operation is TO:
         return t.Apply(YES_NO, span, BETWEEN, tuple(_ordered([value, *items.args])[0]))
+    if spans := span_type(items):
+        test = IN_SPAN if items.type is spans else in_key(spans)
+        return t.Apply(YES_NO, span, test, (fit(value, spans.ends, f"{written(items)} covers"), items))
     if not isinstance(items.type, ListType):
         raise wrong_type(items, 'a list, like ["a", "b"] or 1 to 3', "`in` needs")
     if value.type.kind == "list":

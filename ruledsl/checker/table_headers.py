@@ -22,7 +22,8 @@ from ruledsl.values.units import find_unit
 _HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
 _FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.]|/[0-9][a-z])", re.I)
 
-_WIDE_SPAN = re.compile(r"[0-9]+(?:\+| ?- ?[0-9]+) ?[a-z.']*$")  # It can head a grid's column.
+# It can head a grid's column.
+_WIDE_SPAN = re.compile(r"[0-9]+ ?[a-z.']*(?:\+| ?(?:-|to) ?[0-9]+) ?[a-z.']*$")
 
 
 class _Heading(NamedTuple):

@@ -23,7 +23,9 @@ def cell_at(row: Row, position: int) -> Value:
 
 
 def _empty_cell(term: t.Cell | t.ChosenCell, column: Column, row: Row) -> NoReturn:
-    message = f"this needs the {column.name} of {quoted(row.name)}, which the table leaves empty"
+    printed = row.printed(column.position)
+    instead = f"gives as {quoted(printed)}" if printed else "leaves empty"
+    message = f"this needs the {column.name} of {quoted(row.name)}, which the table {instead}"
     notes = [f"{column.name} is {column.domain.describe()}", f"the row is at {row.span.place(None)}"]
     if isinstance(term.row, t.Read) and term.row.binding.domain:
         notes.append('a ruleset can turn such a request away: `refuse "..." if not given(...)`')
@@ -92,7 +94,7 @@ class Tables:
         return graph.if_(graph.is_none(cell), graph.apply(fail, row), cell)
 
     def chosen_cell(self, term: t.ChosenCell, row: Node, key: Node) -> Node:
-        readers = Intervals() if term.key.type.kind == "number" else Exact()
+        readers = Intervals() if term.key.type.kind in ("number", "distance") else Exact()
         for value, column in term.columns.items():
             readers.add(value, _cell_reader(term, column))
 

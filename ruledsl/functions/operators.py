@@ -3,10 +3,11 @@
 import operator
 
 from ruledsl.diagnostics import RuleError
-from ruledsl.limits import Limits
+from ruledsl.limits import DEFAULT_LIMITS, Limits
 from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, product, total
 from ruledsl.terms.operations import OddsRule, Operation, always
 from ruledsl.values.numbers import Number, divide, whole
+from ruledsl.values.spans import SpanType
 from ruledsl.values.types import Value
 
 Items = tuple[Value, ...]
@@ -30,8 +31,14 @@ COMPARISONS = {
 NOT = _test("not", operator.not_, "not {0}")
 BETWEEN = _test("between", lambda value, low, high: low <= value <= high, "{0} is from {1} to {2}")
 AMONG = _test("in", lambda value, items: value in items, "{0} is one of {1}")
+IN_SPAN = _test("in span", lambda value, span: span.covers(value), "{0} is within {1}")
 # These two are for lists. Between single values, `and` and `or` skip what they do not need.
 LOGIC = {"and": _test("and", operator.and_, "{0} and {1}"), "or": _test("or", operator.or_, "{0} or {1}")}
+
+
+def in_key(kind: SpanType) -> Operation:
+    """`IN_SPAN` for a key's cell, which holds its span as text."""
+    return IN_SPAN._replace(value=lambda value, text: kind.band(text, DEFAULT_LIMITS).covers(value))
 
 
 def _power(limits: Limits, base: Number, exponent: Number) -> Number:

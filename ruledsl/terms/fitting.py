@@ -50,6 +50,8 @@ def _cure(term: Term, wanted: str) -> str:
         return f"dice give a number only when they are rolled: roll({text})"
     if have == "list":
         return "go through its items with `each`, or make one value of it with sum, count, any, all, min or max"
+    if have == "span":
+        return f"ask whether something lies within it, with `in`: ... in {text}"
     if have == "row":
         return f"pick one of its columns: {text}.column"
     return {

@@ -64,6 +64,11 @@ class SpanType(Type):
         is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
         return Interval(-inf if is_most else low, inf if is_least else high)
 
+    def band(self, name: str, limits: Limits) -> Interval:
+        """The span of a key or a heading. Among distances, that may be `over 50 m`."""
+        span: Interval = self.parse(_OVER.sub("≥", name) if self.ends.kind == "distance" else name, limits)
+        return span
+
     @property
     def step(self) -> Number:
         """The smallest gap that a book prints between two spans: 1, or one of their unit."""
@@ -120,7 +125,7 @@ def bands(kind: SpanType, named: Mapping[str, Value], limits: Limits) -> Interva
     Distances have no gaps: each band starts where the one before it ends, so 6.5 m is in `7-12 m`.
     """
     is_gapless = kind.ends.kind == "distance"
-    spans = {name: kind.parse(_OVER.sub("≥", name) if is_gapless else name, limits) for name in named}
+    spans = {name: kind.band(name, limits) for name in named}
     index = Intervals(kind)
     before = None
     for name in sorted(spans, key=lambda name: (spans[name].high, spans[name].low)):
@@ -128,8 +133,8 @@ def bands(kind: SpanType, named: Mapping[str, Value], limits: Limits) -> Interva
         if before is not None:
             end = spans[before].high
             if high == end or (-inf < low < end if is_gapless else low <= end):
-                hint = "change one of them so that they only meet"
-                raise RuleError("overlap", f"{before} and {name} cover some of the same ground", hint=hint)
+                message = f"{before} and {name} cover some of the same {kind.ends.kind}s"
+                raise RuleError("overlap", message, hint="change one of them, so that each has its own")
             low = end if is_gapless else low
         elif is_gapless and low == high:
             low = -inf

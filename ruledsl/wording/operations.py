@@ -11,7 +11,7 @@ from ruledsl.wording.phrases import Grip, Phrase, filled, listed
 Say = Callable[[Term], Phrase]
 
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_RELATIONS = {*_OPPOSITES, operators.BETWEEN.name, operators.AMONG.name}
+_RELATIONS = {*_OPPOSITES, operators.BETWEEN.name, operators.AMONG.name, operators.IN_SPAN.name}
 # The grip of the whole, and the grips that its left and right sides need.
 _ARITHMETIC = {
     **dict.fromkeys(["+", DICE_SUMS["+"].name], (Grip.SUM, Grip.SUM, Grip.SUM)),
