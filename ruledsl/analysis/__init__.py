@@ -1,1 +1,1 @@
-"""Questions about many requests: sweeps, comparisons and their charts."""
+"""Questions about many requests (sweeps, comparisons and their charts), and how two rulesets differ."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ruledsl.terms.kinds import Call, Loop, Next, Passes, Previous, Read, Term
-from ruledsl.terms.scopes import INPUT_KINDS, Binding
+from ruledsl.terms.scopes import INPUT_KINDS, Binding, Scope
 
 
 def binding_of(term: Term) -> Binding | None:
@@ -31,3 +31,13 @@ def inputs_read(terms: Iterable[Term]) -> list[Binding]:
     """The inputs, options and states that running these could read."""
     names = (term.binding for term in reachable(terms) if isinstance(term, Read))
     return list(dict.fromkeys(binding for binding in names if binding.kind in INPUT_KINDS))
+
+
+def calls(scopes: Iterable[Scope]) -> list[Binding]:
+    """The formulas with parameters that these scopes call, as they were checked for their arguments."""
+    terms = [
+        term
+        for scope in scopes
+        for term in (*scope.refusals, *scope.steps, *(own for name in scope.names.values() for own in name.own_terms))
+    ]
+    return list(dict.fromkeys(term.binding for term in reachable(terms) if isinstance(term, Call)))
