@@ -60,9 +60,12 @@ class Ruleset:
 
     @property
     def parent(self) -> "Ruleset | None":
-        """The ruleset that this one extends, as it is without this one's changes. Each read checks it afresh."""
-        layers = list(self.model.merged.layers[:-1])
-        return from_layers(layers, [], self.limits) if layers else None
+        """The first ruleset that this one extends, without the changes made to it. Each read checks it afresh."""
+        layers = self.model.merged.layers
+        if not layers[-1].parents:
+            return None
+        last = [layer.source for layer in layers].index(layers[-1].parents[0])
+        return from_layers([*layers[: last + 1]], [], self.limits)
 
     @property
     def actions(self) -> dict[str, ActionInfo]:

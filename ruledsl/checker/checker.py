@@ -49,6 +49,8 @@ def _check(model: Model, parser: Parser, report: Report, limits: Limits) -> None
         if isinstance(node, n.Scale):
             declare_scale(model, node, report)
     Tables(model, parser, report, limits).build([node for node in types if isinstance(node, n.Block)])
+    for clash in merged.clashes.unsettled():
+        report.add(clash)
     Scopes(model, report, limits).check(_unique([b for b in blocks if b.kind == "action"], "action", report))
 
 

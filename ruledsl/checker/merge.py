@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from attrs import define, evolve, field
 
+from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.report import Report, Reported
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.syntax import nodes as n
-from ruledsl.values.text import Names, listing, quoted, suggestion
+from ruledsl.values.text import Names, fold, listing, quoted, suggestion
 
 _LINES_OF = {
     "table": (n.Row, n.Sheet),
@@ -20,14 +21,16 @@ _LINES_OF = {
     "action": (n.Named, n.Message, n.Next, n.Stop),
     "each": (n.Named, n.Message, n.Next, n.Stop),
 }
+_VERBS = {"add": "add to", "remove all": "remove from"}
 
 
 class Layer(NamedTuple):
-    """One parsed file."""
+    """One parsed file, and those that it extends."""
 
     source: Source
     body: tuple[n.Node, ...]
     bundled: bool
+    parents: tuple[Source, ...] = ()
 
 
 class Merged(NamedTuple):
@@ -42,14 +45,23 @@ class Merged(NamedTuple):
     examples: tuple[n.Block, ...]
     layers: tuple[Layer, ...]
     changes: tuple[tuple[str, n.Change], ...]
+    clashes: Clashes
 
 
 @define(eq=False)
 class _Entry:
+    """`source` is the file that brought it in, and `removed` the one that took it out, if any has."""
+
     node: n.Node
     parent: "_Entry | None"
+    source: Source
     children: list["_Entry"] = field(factory=list)
-    removed: bool = False
+    removed: Source | None = None
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        """The blocks that hold it, from the outside in, and then itself."""
+        return (*self.parent.place, self) if self.parent else ()
 
     @property
     def path(self) -> tuple[str, ...]:
@@ -75,7 +87,7 @@ def merge(layers: list[Layer], report: Report) -> Merged:
     credits: list[str] = []
     examples: list[n.Block] = []
     for layer in layers:
-        examples = []
+        examples, merger.source = [], layer.source
         for node in layer.body:
             if isinstance(node, n.Heading):
                 title = node.text.text if node.kind == "title" else title
@@ -85,22 +97,26 @@ def merge(layers: list[Layer], report: Report) -> Merged:
             elif isinstance(node, n.Change):
                 with report.about(node.span):
                     merger.change(node)
-            else:
-                merger.root.children.append(merger.entry(node, merger.root))
-    return Merged(title, tuple(credits), merger.root.frozen(), tuple(examples), tuple(layers), tuple(merger.changes))
+            elif not isinstance(node, n.Extends):
+                with report.about(node.span):
+                    merger.define(node)
+    body = merger.root.frozen()
+    return Merged(title, tuple(credits), body, tuple(examples), tuple(layers), tuple(merger.changes), merger.clashes)
 
 
 class _Merger:
     def __init__(self, layers: list[Layer], report: Report) -> None:
         self.report = report
         self.has_parent = len(layers) > 1
-        self.root = _Entry(n.Node(Span(layers[-1].source, 0, 0)), None)
+        self.clashes = Clashes({layer.source: layer.parents for layer in layers})
+        self.source = layers[0].source  # The file that is being merged.
+        self.root = _Entry(n.Node(Span(layers[-1].source, 0, 0)), None, self.source)
         self.named: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.changes: list[tuple[str, n.Change]] = []
         self._worded: dict[_Entry, Names[list[_Entry]]] = {}
 
     def entry(self, node: n.Node, parent: _Entry) -> _Entry:
-        entry = _Entry(node, parent)
+        entry = _Entry(node, parent, self.source)
         if isinstance(node, n.Broken):
             self.report.excuse(node.span, node.hides)
         if name := _name(node):
@@ -109,13 +125,33 @@ class _Merger:
             entry.children = [self.entry(line, entry) for line in node.body]
         return entry
 
+    def define(self, node: n.Node) -> None:
+        self._require_new(node, self.root)
+        self.root.children.append(self.entry(node, self.root))
+
+    def _require_new(self, node: n.Node, block: _Entry) -> None:
+        """Two house rules cannot both bring in one name, or two modifiers with the same words."""
+        if isinstance(node, n.Modifier):
+            self.clashes.bring((block, fold(node.text.text)), node.span)
+        elif _name(node):
+            self.clashes.bring((block, _family(node), _name(node)), node.span)
+
+    def _is_anothers(self, entry: _Entry) -> bool:
+        return self.clashes.are_apart(entry.source, self.source)
+
+    def _is_in_sight(self, entry: _Entry) -> bool:
+        """A house rule is not told what another one removes, so that its change to that is met as a clash."""
+        return not entry.removed or self.clashes.are_apart(entry.removed, self.source)
+
     def change(self, change: n.Change) -> None:
         try:
             target = self._target(change)
             if change.kind == "add":
                 self._add(target, change)
-            elif change.keys:
-                self._change_line(target, change)
+            elif change.keys or change.kind == "remove all":
+                self._change_lines(target, change)
+            elif not self.clashes.claim(target.place, change):
+                return
             elif change.kind == "remove":
                 self._remove(target)
             else:
@@ -130,7 +166,10 @@ class _Merger:
         """The one thing that a whole path, or the end of a path, names."""
         path = tuple(part.name for part in change.path)
         span = change.path[0].span.through(change.path[-1].span)
-        found = [entry for entry in self.named[path[-1]] if not entry.removed and entry.path[-len(path) :] == path]
+        found = [
+            entry for entry in self.named[path[-1]] if self._is_in_sight(entry) and entry.path[-len(path) :] == path
+        ]
+        found = [entry for entry in found if not entry.removed] or found
         found = [entry for entry in found if _suits(entry, change)] or found
         found = [entry for entry in found if entry.path == path] or found
         if len({entry.path for entry in found}) > 1:
@@ -145,7 +184,7 @@ class _Merger:
     def _no_target(self, change: n.Change, path: str, span: Span) -> RuleError:
         known = {".".join(entry.path[-len(change.path) :]) for entries in self.named.values() for entry in entries}
         hint = suggestion(path, sorted(known - {path}))
-        message = f"there is no {path} to {'add to' if change.kind == 'add' else change.kind}"
+        message = f"there is no {path} to {_VERBS.get(change.kind, change.kind)}"
         if not (hint or self.has_parent):
             self.report.excuse(span, "parent")
             hint = 'if it is in another ruleset, start this file with a line like `extends "other.rules"`'
@@ -157,7 +196,9 @@ class _Merger:
     def _add(self, target: _Entry, change: n.Change) -> None:
         if not target.kind:
             raise _bad_change(change, f"{_name(target.node)} is a single line", "use `replace` to change it")
+        self.clashes.claim((*target.place, change), change)
         for line in change.body:
+            self._require_new(line, target)
             if not isinstance(line, (n.Broken, *_LINES_OF[target.kind])):
                 message = f"this line does not belong in `{target.kind} {_name(target.node)}`"
                 raise RuleError("misplaced", message, line.span, "write it like the lines that are already there")
@@ -168,31 +209,39 @@ class _Merger:
         target.children[place:place] = added
         self._worded.pop(target, None)
 
-    def _change_line(self, target: _Entry, change: n.Change) -> None:
+    def _change_lines(self, target: _Entry, change: n.Change) -> None:
         if target.kind == "table":
+            self.clashes.claim((*target.place, change), change)
             target.children.append(self.entry(change, target))
+            if change.kind == "remove all":  # The rows that another house rule adds are not this one's to remove.
+                target.children.sort(key=self._is_anothers)
             return
-        line = self._line(target, change)
-        if change.kind == "remove":
-            self._remove(line)
-        elif isinstance(line.node, n.Modifier | n.Arm | n.Repeating) and change.value and not change.column:
-            line.node = evolve(line.node, span=change.span, value=change.value)
-        else:
-            raise _bad_change(change, "that line has no such value", "remove the line and add a new one")
+        if change.kind == "remove all":
+            raise _bad_change(change, f"{_name(target.node)} is not a table", "name the lines, or replace the block")
+        if change.kind == "replace" and change.keys[1:]:
+            raise _bad_change(change, "`replace` changes one line", "write a `replace` for each")
+        for line in [self._line(target, key) for key in change.keys]:
+            if not self.clashes.claim(line.place, change):
+                continue
+            if change.kind == "remove":
+                self._remove(line)
+            elif isinstance(line.node, n.Modifier | n.Arm | n.Repeating) and change.value and not change.column:
+                line.node = evolve(line.node, span=change.span, value=change.value)
+            else:
+                raise _bad_change(change, "that line has no such value", "remove the line and add a new one")
 
-    def _line(self, target: _Entry, change: n.Change) -> _Entry:
-        """A modifier, note or refusal by its words, or a step or case by its number."""
-        key, *others = change.keys
+    def _line(self, target: _Entry, key: n.Text) -> _Entry:
+        """A modifier, note or refusal by its words, or a step or case by its number as this file knows the block."""
         if target.kind in ("ladder", "cases"):
-            lines = [child for child in target.children if not child.removed]
+            lines = [each for each in target.children if self._is_in_sight(each) and not self._is_anothers(each)]
             labels: Iterable[str] = map(str, range(1, len(lines) + 1))
             number = int(key.text) if re.fullmatch("[1-9][0-9]{0,8}", key.text) else len(lines) + 1
             found = lines[number - 1 : number]
         else:
             worded = self._worded_lines(target)
             labels = (text for text, lines in worded.exact.items() if not all(line.removed for line in lines))
-            found = [line for line in worded.find(key.text) or () if not line.removed]
-        if not found or others:
+            found = [line for line in worded.find(key.text) or () if self._is_in_sight(line)]
+        if not found:
             labels = list(labels)
             message = f"{_name(target.node)} has no line {quoted(key.text)}"
             notes = [f"its lines are {listing(map(quoted, labels))}"] if labels else []
@@ -207,13 +256,13 @@ class _Merger:
         if block not in self._worded:
             lines: defaultdict[str, list[_Entry]] = defaultdict(list)
             for line in block.children:
-                if isinstance(line.node, n.Modifier | n.Message) and not line.removed:
+                if isinstance(line.node, n.Modifier | n.Message):
                     lines[line.node.text.text].append(line)
             self._worded[block] = Names(lines.items())
         return self._worded[block]
 
     def _remove(self, target: _Entry) -> None:
-        target.removed = True
+        target.removed = target.removed or self.source
         for child in target.children:
             self._remove(child)
 
@@ -245,7 +294,7 @@ class _Merger:
         for line in target.children:
             self._remove(line)
         target.node = new
-        target.children = [self.entry(line, target) for line in new.body] if isinstance(new, n.Block) else []
+        target.children += [self.entry(line, target) for line in new.body] if isinstance(new, n.Block) else []
         self._worded.pop(target, None)
 
 
@@ -263,6 +312,6 @@ def _family(node: n.Node) -> str:
 
 
 def _suits(entry: _Entry, change: n.Change) -> bool:
-    if change.kind == "add" or change.keys:
+    if change.kind in _VERBS or change.keys:
         return bool(entry.kind)
     return _family(entry.node) == _family(change.value or change)

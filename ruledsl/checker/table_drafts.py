@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from attrs import define, field
 
+from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.table_types import column_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
@@ -105,6 +106,7 @@ class DraftTable:
         self._by_key: dict[tuple[str, ...], dict[Draft, None]] = {}
         self._unlisted: list[Draft] = []
         self._listed = 0
+        self._removed: dict[tuple[str, ...], Draft] = {}
 
     def add(self, draft: Draft) -> None:
         self.rows[draft] = None
@@ -161,13 +163,24 @@ class DraftTable:
                 draft.is_one_name = True
         self._unlisted += added
 
-    def change(self, change: n.Change) -> None:
-        table, draft = self.table, self._find(change.keys)
-        if change.kind == "remove":
-            self._unlist(draft)
-            del self.rows[draft]
-        elif change.column and change.value:
+    def change(self, change: n.Change, clashes: Clashes) -> None:
+        if change.kind == "replace":
+            self._replace(change, clashes)
+            return
+        self._list_rows()
+        width = len(self.table.keys)
+        named = [change.keys[start : start + width] for start in range(0, len(change.keys), width)]
+        for draft in [self._find(keys, change, clashes) for keys in named] or [*self.rows]:
+            if draft and clashes.claim((draft,), change) and draft in self.rows:
+                self._removed |= dict.fromkeys(self._folded_keys(draft), draft)
+                self._unlist(draft)
+                del self.rows[draft]
+
+    def _replace(self, change: n.Change, clashes: Clashes) -> None:
+        table, draft = self.table, self._find(change.keys, change, clashes)
+        if draft and change.column and change.value:
             position = table.column(change.column.name).position
+            clashes.claim((draft, (draft, position)), change)
             if position < len(table.keys):
                 self._unlist(draft)
                 self._unlisted.append(draft)
@@ -201,14 +214,18 @@ class DraftTable:
             self._by_key[key].pop(draft)
             self._listed -= 1
 
-    def _find(self, keys: tuple[n.Text, ...]) -> Draft:
+    def _find(self, keys: tuple[n.Text, ...], change: n.Change, clashes: Clashes) -> Draft | None:
+        """None if another house rule has removed the row, as this change would too."""
         table = self.table
         if len(keys) != len(table.keys):
             wanted = " and its ".join(column.name for column in table.columns[: len(table.keys)])
             message = f"a row of {table.name} is picked by its {wanted}"
             raise RuleError("bad-change", message, hint="give each, in quotes")
         self._list_rows()
-        found = list(self._by_key.get(tuple(fold(key.text) for key in keys), ()))
+        folded = tuple(fold(key.text) for key in keys)
+        found = list(self._by_key.get(folded, ()))
+        if not found and folded in self._removed and not clashes.claim((self._removed[folded],), change):
+            return None
         for position, key in enumerate(keys if found[1:] else ()):
             found = [draft for draft in found if key.text in self._spellings(draft, position)] or found
         if found[1:]:

@@ -83,7 +83,7 @@ class Tables:
             self._lines(draft, change.body)
         else:
             with self.report.about(change.span):
-                draft.change(change)
+                draft.change(change, self.model.merged.clashes)
 
     def _header(self, draft: DraftTable, rows: list[n.Row]) -> tuple[Header, list[n.Row]]:
         """The header of some rows, and the other rows. A title above it is left out."""

@@ -40,13 +40,14 @@ def _parse_bundled(source: Source) -> tuple[Source, ParsedFile]:
 
 
 class Loader:
-    """Loads one ruleset into `layers`, the furthest parent first. Mistakes that it can get past go in `diagnostics`."""
+    """Loads one ruleset into `layers`, each file once and after its parents. Mistakes that it can get past go in `diagnostics`."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.layers: list[Layer] = []
         self.diagnostics: list[Diagnostic] = []
         self._chain: list[Path] = []
+        self._loaded: dict[Path, Layer] = {}
         self._bytes = 0
 
     def load(self, ruleset: str | PathLike[str]) -> None:
@@ -69,7 +70,9 @@ class Loader:
         self._count(len(content))
         return content.decode() if bundled else decode(content, str(path))
 
-    def _load_file(self, path: Path) -> None:
+    def _load_file(self, path: Path) -> Layer:
+        if path.resolve() in self._loaded:
+            return self._loaded[path.resolve()]
         bundled = is_bundled(path)
         text = self._read(path, bundled)
         if path.resolve() in self._chain:
@@ -77,28 +80,31 @@ class Loader:
             raise RuleError("extends-cycle", f"these files go round in a circle: {circle}", hint="remove this line")
         self._chain.append(path.resolve())
         self.limits.require("extends_depth", len(self._chain) - 1)
-        self._load_source(Source(path.name if bundled else str(path), plain(text)), path, bundled)
+        layer = self._load_source(Source(path.name if bundled else str(path), plain(text)), path, bundled)
+        self._loaded[self._chain.pop()] = layer
+        return layer
 
-    def _load_source(self, source: Source, path: Path | None, bundled: bool) -> None:
+    def _load_source(self, source: Source, path: Path | None, bundled: bool) -> Layer:
         if bundled and self.limits == DEFAULT_LIMITS:
             source, parsed = _parse_bundled(source)
         else:
             parsed = parse_file(source, shared_parser(), self.limits)
         self.diagnostics += parsed.diagnostics
-        parents = [node.text for node in parsed.body if isinstance(node, n.Heading) and node.kind == "extends"]
-        for extra in parents[1:]:
-            hint = "to combine two house rules, let one of them extend the other"
-            self.diagnostics.append(Diagnostic("duplicate", "a file can extend only one other", extra.span, hint))
-        if parents:
-            try:
-                self._load_file(find_ruleset(parents[0].text, lambda name: beside(path, name)))
-            except RulesetError:
-                raise
-            except RuleError as error:
-                # With no parent, nearly every name in the file would be reported as unknown.
-                raise RulesetError([*self.diagnostics, error.at(parents[0].span).diagnostic]) from None
+        named = [parent for node in parsed.body if isinstance(node, n.Extends) for parent in node.parents]
+        parents = tuple(self._load_parent(parent, path).source for parent in named)
         body = tuple(self._with_sheets(node, path) for node in parsed.body)
-        self.layers.append(Layer(source, body, bundled))
+        self.layers.append(Layer(source, body, bundled, parents))
+        self.limits.require("extends_files", len(self.layers))
+        return self.layers[-1]
+
+    def _load_parent(self, name: n.Text, child: Path | None) -> Layer:
+        try:
+            return self._load_file(find_ruleset(name.text, lambda file: beside(child, file)))
+        except RulesetError:
+            raise
+        except RuleError as error:
+            # With no parent, nearly every name in the file would be reported as unknown.
+            raise RulesetError([*self.diagnostics, error.at(name.span).diagnostic]) from None
 
     def _with_sheets(self, node: n.Node, path: Path | None) -> n.Node:
         if isinstance(node, n.Change) and isinstance(node.value, n.Block):

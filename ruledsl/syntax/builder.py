@@ -177,6 +177,9 @@ class Builder:
     def heading(self, keyword: Token, text: Token) -> n.Heading:
         return n.Heading(self.line, _word(keyword), self._plain(text))
 
+    def extends(self, *parents: Token) -> n.Extends:
+        return n.Extends(self.line, self.keys(*parents))
+
     def unit(self, name: Token, amount: Token, unit: Token) -> n.Unit:
         return n.Unit(self.line, self.name(name), self.number(amount, unit))
 
@@ -269,6 +272,9 @@ class Builder:
 
     def remove_line(self, keys: tuple[n.Text, ...], path: _Names) -> n.Change:
         return n.Change(self.line, "remove", path, keys)
+
+    def remove_all(self, path: _Names) -> n.Change:
+        return n.Change(self.line, "remove all", path)
 
     def replace_whole(self, declaration: n.Named) -> n.Change:
         return n.Change(self.line, "replace", (declaration.name,), value=declaration)

@@ -197,10 +197,15 @@ class Block(Named):
 
 @frozen(eq=False)
 class Heading(Node):
-    """`kind` is "title", "credit" or "extends"."""
+    """`kind` is "title" or "credit"."""
 
     kind: str
     text: Text
+
+
+@frozen(eq=False)
+class Extends(Node):
+    parents: tuple[Text, ...]
 
 
 @frozen(eq=False)
@@ -291,9 +296,9 @@ class Expect(Node):
 
 @frozen(eq=False)
 class Change(Node):
-    """A house rule. `kind` is "add", "remove" or "replace".
+    """A house rule. `kind` is "add", "remove", "remove all" or "replace".
 
-    `keys` pick one line or row of the target, and `column` one cell of the row. `body` holds the added lines.
+    `keys` pick lines or rows of the target, and `column` one cell of the row. `body` holds the added lines.
     `value` is the new formula, or a whole new declaration.
     """
 
