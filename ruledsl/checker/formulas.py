@@ -20,6 +20,7 @@ from ruledsl.functions import BUILT_INS
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import behind_names
 from ruledsl.terms.fitting import fit, reference, unify
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding, Scope
@@ -233,7 +234,10 @@ class Formulas:
             raise RuleError(
                 "misplaced", f"{name} works only in `expect` lines and with --of", hint="move it to an example"
             )
-        return function.check(self.terms(node.arguments, scope), node.span)
+        term = function.check(self.terms(node.arguments, scope), node.span)
+        if isinstance(term, t.Faces | t.Reroll) and scope.kind != "query" and (named := behind_names(term.roll)[1]):
+            named.is_taken_apart = True
+        return term
 
     def _carried(self, node: n.Call, scope: Scope) -> list[Term]:
         """The arguments of `previous`. The first is not worked out, since its formula may be the one being checked."""

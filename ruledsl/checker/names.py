@@ -29,7 +29,7 @@ _ELSEWHERE = {
         "range": "1 to 3",
         "rand random randint randbetween": "roll(d6)",
         "d": "dice(1, sides)",
-        "reroll": "if first = 1 then roll(d6) else first",
+        "ones": "units(x)",
         "lookup vlookup hlookup xlookup index": "table[key].column",
         "iferror ifna": "x otherwise y",
         "isblank": "not given(x)",

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from ruledsl.compiler.failures import ABSENT, RAISING, Missing
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.handfuls import Handful, Thrown, thrown_apart
 from ruledsl.compiler.inputs import DEFAULT, MISSING_INPUT, holding
 from ruledsl.compiler.ladders import ladder, order_check
 from ruledsl.compiler.nodes import Loop, Node, Run, Slot
@@ -16,7 +17,7 @@ from ruledsl.functions.operators import NOT
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY, either, of_domain, of_value
-from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.dependencies import behind_names, reachable
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.operations import EMPTY_CELL, MISTAKE
 from ruledsl.terms.scopes import INPUT_KINDS, Binding, Scope
@@ -46,7 +47,10 @@ class Lowering:
         self.known: dict[Binding | Term, Node] = {}
         self._keeps_steps = keeps_steps
         self._tables = Tables(graph)
-        self._asked = {term.binding for term in reachable(questions) if isinstance(term, t.Passes)}
+        asked = [*reachable(questions)]
+        self._asked = {term.binding for term in asked if isinstance(term, t.Passes)}
+        self._apart = {behind_names(term.roll)[0] for term in asked if isinstance(term, t.Faces | t.Reroll)}
+        self._thrown: dict[Term, Thrown] = {}
         self._loops: dict[Scope, Loop] = {}
         self.loop: Loop | None = None  # The one whose passes throw the dice that are met.
         self._carried: dict[Binding, Slot] = {}
@@ -132,13 +136,12 @@ class Lowering:
                 return graph.then(
                     [subject, *self.order_check(term, limits)], ladder(graph, term, subject, limits, lower)
                 )
-            case t.Roll():
+            case t.Roll() if term not in self._apart:
                 dice = lower(term.dice)
                 return graph.throw([dice], dice.bounds, self.loop, span)
-            case t.Pool():
-                count, dice = lower(term.count), lower(term.dice)
-                size = graph.apply(POOL_SIZE, count, dice, span=span)
-                return graph.throw([size, dice], dice.bounds.listed(int(min(size.bounds.least, 1))), self.loop, span)
+            case t.Roll() | t.Pool() | t.Faces() | t.Reroll():
+                first, self._thrown[term] = self._throw(term)
+                return graph.then(first, self._thrown[term].value(graph))
             case t.Call():
                 return self._call(term)
             case t.Passes():
@@ -165,6 +168,8 @@ class Lowering:
         if binding.kind in INPUT_KINDS:
             return self._input(binding)
         assert binding.term
+        if binding.is_taken_apart:
+            self._apart.add(binding.term)
         if binding.kind == "loop":
             return self._each(binding, self.lower(binding.term))
         return self.watch(binding, self.lower(binding.term))
@@ -194,6 +199,26 @@ class Lowering:
         body = self.lower(formula.term)
         self._calls -= 1
         return self.graph.then(args, body)
+
+    # ---- Dice that can be read one by one ----
+
+    def _throw(self, term: t.Roll | t.Pool | t.Faces | t.Reroll) -> tuple[list[Node], Thrown]:
+        """What has to be worked out first, and the dice as they then lie."""
+        graph, span = self.graph, term.span
+        if isinstance(term, t.Roll):
+            return [], thrown_apart(graph, self.lower(term.dice), self.loop, span)
+        if isinstance(term, t.Pool):
+            count, dice = self.all(term.parts)
+            size = graph.apply(POOL_SIZE, count, dice, span=span)
+            pool = graph.throw([size, dice], dice.bounds.listed(int(min(size.bounds.least, 1))), self.loop, span)
+            return [], Thrown([Handful(pool, dice, graph.constant(1))])
+        self._apart.add(roll := behind_names(term.roll)[0])
+        first = [self.lower(term.roll)]
+        handfuls, bonus = self._thrown[roll]
+        if isinstance(term, t.Faces):
+            return first, Thrown(handfuls)
+        unwanted = self.lower(term.unwanted)
+        return [*first, unwanted], Thrown([each.rerolled(graph, unwanted, self.loop, span) for each in handfuls], bonus)
 
     # ---- Words ----
 

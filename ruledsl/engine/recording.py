@@ -87,7 +87,7 @@ class Record:
             self._definitions[what] = entry
         elif isinstance(what, t.Read | t.Loop):
             entry.definition = self._definitions.get(what.binding)
-        elif isinstance(what, t.Roll | t.Pool):
+        elif isinstance(what, t.Roll | t.Pool | t.Reroll):
             entry.thrown, self._claimed = self._thrown[self._claimed :], len(self._thrown)
         if isinstance(what, t.Read | t.Cell | t.ChosenCell | t.Text):
             # An explanation may repeat a name and its value for every pass, so long ones count as work.

@@ -4,8 +4,9 @@ from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.entries import BuiltIn
 from ruledsl.limits import Limits
 from ruledsl.terms.bounds import VAST, Bounds, product, total
-from ruledsl.terms.fitting import fit
-from ruledsl.terms.kinds import Apply, Constant, Pool, Roll, Term
+from ruledsl.terms.dependencies import behind_names
+from ruledsl.terms.fitting import fit, written
+from ruledsl.terms.kinds import Apply, Constant, Faces, ListOf, Pool, Reroll, Roll, Term
 from ruledsl.terms.operations import Operation, always
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, how_many, whole
@@ -66,6 +67,13 @@ EXPLODE = Operation(
     bounds=lambda dice: total([dice, Bounds(-VAST, VAST, True)], (1, 1)),
     needs_limits=True,
 )
+MORE_DICE = Operation(
+    "more dice",
+    lambda limits, dice, more: dice.with_more(whole(more, "a number of dice")).checked(limits),
+    "{0} with {1} more dice",
+    bounds=lambda dice, _: Bounds(whole=dice.whole),
+    needs_limits=True,
+)
 LEAST_TOTAL = Operation("dice min", Dice.least, "the least of {0}", bounds=lambda dice: dice)
 GREATEST_TOTAL = Operation("dice max", Dice.most, "the most of {0}", bounds=lambda dice: dice)
 
@@ -84,6 +92,27 @@ def _make_dice(args: list[Term], span: Span) -> Term:
     return Apply(DICE, span, REPEATED, (fit(count, NUMBER), die))
 
 
+def _thrown(term: Term, function: str) -> Term:
+    """A term whose dice still lie on the table."""
+    if isinstance(behind_names(term)[0], Roll | Pool | Reroll | Faces):
+        return term
+    hint = f"give the roll a name of its own, like `first = roll(2d6)`, and use that in {function}(...)"
+    if term.type.kind == "dice":
+        hint = f"roll them first: roll({written(term).strip('`') if written(term) != 'this' else '...'})"
+    raise RuleError(
+        "wrong-type", f"{function} needs a roll as it fell, and {written(term)} is not one", term.span, hint
+    )
+
+
+def _reroll(args: list[Term], span: Span) -> Term:
+    roll, unwanted = args
+    if unwanted.type.kind != "list":
+        unwanted = ListOf(ListType(NUMBER), unwanted.span, (fit(unwanted, NUMBER, "a face to throw again is"),))
+    return Reroll(
+        roll.type, span, _thrown(roll, "reroll"), fit(unwanted, ListType(NUMBER), "the faces to throw again are")
+    )
+
+
 ENTRIES = [
     BuiltIn("roll(2d6)", "The total of one throw.", lambda args, span: Roll(NUMBER, span, _dice(args[0]))),
     BuiltIn(
@@ -98,5 +127,24 @@ ENTRIES = [
         "explode(d6)",
         "The same dice, whose highest face rolls again and adds.",
         lambda args, span: Apply(DICE, span, EXPLODE, (_dice(args[0]),)),
+    ),
+    BuiltIn(
+        "more_dice(2d6+1, 2)",
+        "The same dice, with that many more of the first kind. A minus number takes some away.",
+        lambda args, span: Apply(DICE, span, MORE_DICE, (_dice(args[0]), fit(args[1], NUMBER))),
+        2,
+        2,
+    ),
+    BuiltIn(
+        "faces(roll(3d6))",
+        "A list of what each die of a roll showed. The roll can be a name.",
+        lambda args, span: Faces(ListType(NUMBER), span, _thrown(args[0], "faces")),
+    ),
+    BuiltIn(
+        "reroll(roll(2d6), 1 to 2)",
+        "A roll or a pool, after each die that shows one of those faces is thrown once more.",
+        _reroll,
+        2,
+        2,
     ),
 ]

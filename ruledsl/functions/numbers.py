@@ -11,7 +11,7 @@ from ruledsl.terms.bounds import Bounds
 from ruledsl.terms.fitting import fit
 from ruledsl.terms.kinds import Apply, Term
 from ruledsl.terms.operations import Operation, always
-from ruledsl.values.numbers import Number, divide, simplest
+from ruledsl.values.numbers import Number, divide, simplest, whole
 from ruledsl.values.types import NUMBER, ListType, item_type
 
 
@@ -51,6 +51,16 @@ REMAINDER = Operation(
 )
 
 
+def _digit(name: str, place: int) -> Operation:
+    return Operation(
+        name,
+        lambda number: abs(whole(number, f"a number with {name}")) // place % 10,
+        f"the {name} of {{0}}",
+        bounds=lambda _: Bounds(0, 9, True),
+        is_safe=lambda number: number.whole,
+    )
+
+
 def _of_quotient(rounding: Operation, quotient: Callable[[Number, Number], int]) -> Operation:
     return rounding._replace(
         value=lambda top, bottom: quotient(top, bottom) if bottom else divide(top, bottom),
@@ -72,4 +82,6 @@ ENTRIES = [
     numeric("round_down(7 / 2)", "The next whole number toward minus.", ROUND_DOWN),
     numeric("abs(-3)", "A number or a distance without its sign.", ABS, of_distances=True),
     numeric("remainder(7, 2)", "What is left after dividing. It has the sign of the second number.", REMAINDER, 2),
+    numeric("tens(47)", "The tens digit, from 0 to 9. That of 100 is 0, as on a d100.", _digit("tens", 10)),
+    numeric("units(47)", "The last digit, from 0 to 9.", _digit("units", 1)),
 ]

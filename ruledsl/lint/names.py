@@ -88,4 +88,4 @@ def shared_rolls(model: Model) -> Iterator[Diagnostic]:
 def _rolls(term: Term) -> bool:
     if isinstance(term, t.Call):
         return term.random and not any(arg.random for arg in term.args)
-    return isinstance(term, t.Roll | t.Pool)
+    return isinstance(term, t.Roll | t.Pool | t.Reroll)

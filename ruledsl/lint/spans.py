@@ -1,8 +1,9 @@
 """Numbers that a table of spans has no row for: gaps between its rows, and rolls that land outside them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
-from math import floor, prod
+from math import floor, inf, prod
 
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.lint.bounds import fixed_dice
@@ -34,6 +35,14 @@ def uncovered_numbers(survey: Survey, terms: list[Term]) -> Iterator[Diagnostic]
             yield from _roll_outside(lookup.table, Trial(survey, site, lookup.keys))
 
 
+def _after(number: Number | float, is_d66: bool) -> int:
+    """The next number that a table should have. On a d66, 21 comes after 16."""
+    following = floor(number) + 1
+    while is_d66 and re.search("[07-9]", str(following)):
+        following += 1
+    return following
+
+
 def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
     """Keys that mostly stand apart, like the gauges 10, 12 and 16-20, list the sizes that exist and have no gaps."""
     things = index.things if isinstance(index, Intervals) else index.exact.values()
@@ -41,15 +50,17 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
         yield from _gaps(table, inner, position + 1)
     if not isinstance(index, Intervals):
         return
+    ends = [str(end) for each in index.intervals for end in (each.low, each.high) if abs(end) != inf]
+    is_d66 = all(re.fullmatch("[1-6]{2,3}", end) for end in ends)
     joins = list(zip(pairwise(index.intervals), index.things[1:], strict=True))
-    gaps = [(before, after, thing) for (before, after), thing in joins if floor(before.high) + 1 < after.low]
+    gaps = [(before, after, thing) for (before, after), thing in joins if _after(before.high, is_d66) < after.low]
     are_slips = all(b.low - a.high <= 2 and a.low < a.high and b.low < b.high for a, b, _ in gaps)
     if 2 * len(gaps) > len(joins) and not are_slips:
         return
     for before, after, row in gaps:
         while not isinstance(row, Row):
             row = row.things[0] if isinstance(row, Intervals) else next(iter(row.exact.values()))
-        message = f"the table {table.name} has no row for {floor(before.high) + 1}"
+        message = f"the table {table.name} has no row for {_after(before.high, is_d66)}"
         hint = "widen one of them, or add a row for the gap (its cells may be empty)"
         note = f"it lies between {SPAN.show(before)} and {SPAN.show(after)}"
         yield warning("gap", message, row.cell_span(position), hint, note)
@@ -64,7 +75,11 @@ def _totals(roll: t.Roll) -> Sequence[Number]:
     sides = [group.sides for group in dice.groups if group.explodes and group.number]
     if sides:
         return least, least + 10 * sides[0]
-    return [least + more for more in range(min(int(dice.most() - least), _MOST_TOTALS) + 1)]
+    totals = {least}
+    for group in dice.groups:
+        steps = range(min(group.number * (group.sides - 1), _MOST_TOTALS) + 1)
+        totals = {total + step * abs(group.sign) for total in sorted(totals)[: _MOST_TOTALS + 1] for step in steps}
+    return sorted(totals)
 
 
 def _roll_outside(table: Table, trial: Trial) -> Iterator[Diagnostic]:

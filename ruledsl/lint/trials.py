@@ -121,8 +121,10 @@ class Trial(Lowering):
             case t.Roll() if self._is_open and term not in self.known:
                 self.rolls.append(term)
                 self.known[term] = self.graph.slot()
-            case t.Roll() | t.Pool() | t.Loop() | t.Passes() | t.Previous() | t.StandIn() | t.Call(random=True):
+            case t.Roll() | t.Pool() | t.Faces() | t.Reroll() | t.Call(random=True):
                 return self.known.get(term, self._unknown)
+            case t.Loop() | t.Passes() | t.Previous() | t.StandIn():
+                return self._unknown
             case t.Call():
                 node = super().lower(term)
                 for parameter in _parameters(term):

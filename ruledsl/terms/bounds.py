@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import repeat
 from math import ceil, floor, inf
 from typing import NamedTuple
 
@@ -87,7 +88,8 @@ def of_value(value: Value) -> Bounds:
         else Bounds(group.number * group.lowest, group.number * group.highest, True)
         for group in value.groups
     ]
-    return total([of_value(value.bonus), *parts], [1, *(group.sign for group in value.groups)])
+    counted = [product(part, of_value(group.sign)) for part, group in zip(parts, value.groups, strict=True)]
+    return total([of_value(value.bonus), *counted], repeat(1))
 
 
 def of_domain(domain: Domain, is_typed: bool) -> Bounds:

@@ -13,6 +13,14 @@ def binding_of(term: Term) -> Binding | None:
     return term.state if isinstance(term, Next) else None
 
 
+def behind_names(term: Term) -> tuple[Term, Binding | None]:
+    """The formula that a term names, however indirectly, and the name that it is written under."""
+    binding = None
+    while isinstance(term, Read) and term.binding.kind == "value" and term.binding.term:
+        term, binding = term.binding.term, term.binding
+    return term, binding
+
+
 def reachable(terms: Iterable[Term], through_names: bool = True) -> Iterator[Term]:
     """Every term that running these could run, each once. Without `through_names`, only those written there."""
     seen: set[Term] = set()

@@ -148,6 +148,21 @@ class Pool(BaseTerm):
 
 
 @frozen(eq=False, repr=False, slots=False)
+class Faces(BaseTerm):
+    """What each die of a roll showed. `roll` is a roll, a pool, a reroll or its faces, or else a name for one."""
+
+    roll: "Term"
+
+
+@frozen(eq=False, repr=False, slots=False)
+class Reroll(BaseTerm):
+    """A roll, as in `Faces`, after each die that shows one of the `unwanted` list has been thrown once more."""
+
+    roll: "Term"
+    unwanted: "Term"
+
+
+@frozen(eq=False, repr=False, slots=False)
 class Within(BaseTerm):
     """A value for the input or state called `name`, held to its bounds."""
 
@@ -334,7 +349,7 @@ class Next(BaseTerm):
 
 Term = (
     Constant | StandIn | Read | Call | ListOf | Text
-    | Apply | Sum | Lookup | Cell | ChosenCell | Roll | Pool | Within | Assume | Mean
+    | Apply | Sum | Lookup | Cell | ChosenCell | Roll | Pool | Faces | Reroll | Within | Assume | Mean
     | Logic | Given | Otherwise | Arm | Cases | Ladder | Repeating | Modifier | Modifiers | When
     | Loop | Passes | Previous
     | Show | Note | Refuse | Next

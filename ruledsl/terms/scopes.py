@@ -37,6 +37,7 @@ class Binding:
     domain: Domain | None = None
     inner: "Scope | None" = None
     sentence: "Term | None" = None
+    is_taken_apart: bool = False  # It names a roll whose dice are read one by one.
 
     @property
     def span(self) -> Span:
