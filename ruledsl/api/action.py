@@ -9,6 +9,7 @@ from ruledsl.compiler.failures import RAISING, Failed
 from ruledsl.diagnostics import Source, Span
 from ruledsl.engine import sources
 from ruledsl.engine.program import Program
+from ruledsl.engine.relevance import Relevance
 from ruledsl.engine.requests import RequestReader, Values
 from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
@@ -36,6 +37,10 @@ class Action:
     @cached_property
     def reader(self) -> RequestReader:
         return RequestReader(self.scope, self._default, self.limits)
+
+    @cached_property
+    def relevance(self) -> Relevance:
+        return Relevance(self.scope, self.limits)
 
     def inputs(self, values: Values) -> dict[Binding, Value]:
         """What a request or a default gives for each input, or else a `Failed`."""

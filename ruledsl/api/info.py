@@ -74,7 +74,8 @@ def input_info(binding: Binding) -> InputInfo:
 
 
 def action_info(action: Scope) -> ActionInfo:
-    used = set(map(binding_of, reachable([*action.refusals, *action.steps])))
+    used = set(map(binding_of, reachable([*action.lines, *(each.test for each in action.exclusions)])))
+    used -= {binding for each in action.exclusions if each.test.fixed for binding in each.inputs}
     inputs = tuple(input_info(binding) for binding in action.inputs() if binding in used)
     return ActionInfo(
         action.name, action.description, inputs, {k: term.type.kind for k, term in action.outputs.items()}

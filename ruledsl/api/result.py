@@ -143,6 +143,11 @@ class Result(Mapping[str, Value]):
         self._action.program.record(source, *self._values)
         return record.root
 
+    @property
+    def unused(self) -> list[str]:
+        """The inputs that the request gave, and that played no part however the dice fell."""
+        return [binding.name for binding in self._action.relevance.unused(self._values, self._record())]
+
     def explanation(self) -> Explanation:
         """The reasons for the result, as a tree."""
         changes = {}
@@ -166,14 +171,16 @@ class Result(Mapping[str, Value]):
         return source.faces_thrown()
 
     def to_json(self, explain: bool = True) -> dict[str, Any]:
-        document = {
+        document: dict[str, Any] = {
             "action": self.action,
             "outputs": {name: to_json(value) for name, value in self.items()},
             "state": {name: to_json(value) for name, value in self.state.items()},
             "seed": self.seed,
             "passes": _passes_json(self.passes),
         }
-        return document | {"dice": self.dice, "explanation": self.explanation().to_json()} if explain else document
+        if explain:
+            document |= {"dice": self.dice, "unused": self.unused, "explanation": self.explanation().to_json()}
+        return document
 
     def __repr__(self) -> str:
         return self.explain()
@@ -182,7 +189,7 @@ class Result(Mapping[str, Value]):
 def _loops(scope: Scope, results: Sequence[Value]) -> dict[str, Value]:
     """What the passes of a scope's loops showed, from the results of its steps."""
     return {
-        step.binding.name: [_shown(inner, each) | _loops(inner, each) for each in result[-1]]
+        step.binding.name: [_shown(inner, each) | _loops(inner, each) for each in result[-1] if each is not None]
         for step, result in zip(scope.steps, results, strict=True)
         if isinstance(step, t.Loop) and (inner := step.binding.inner)
     }

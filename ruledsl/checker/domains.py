@@ -65,19 +65,23 @@ def declare_scale(model: Model, node: n.Scale, report: Report) -> None:
     with report.about(node.span):
         first = whole(literal(model, node.first, NUMBER), "a scale's first number") if node.first else 0
     for level in node.levels:
-        if seen.setdefault(level.name, level.span) is not level.span:
+        if not level.name:
+            report.add(RuleError("bad-value", "a level needs a name", level.span, "write one between the quotes"))
+        elif seen.setdefault(level.name, level.span) is not level.span:
             report.add(duplicate(f"the level {level.name}", level.span, seen[level.name]))
     model.scales[node.name.name] = scale = Scale(node.name.name, first, tuple(seen))
     for name in seen:
-        model.levels.setdefault(name, []).append(scale)
+        model.levels.setdefault(name.replace(" ", "_"), []).append(scale)
 
 
 def literal(model: Model, node: n.Node, kind: Type) -> Number:
     """A number, distance or level that has to be written out, such as a bound."""
     if isinstance(node, n.Prefix) and node.operator != "not" and not isinstance(kind, Scale):
         return literal(model, node.operand, kind) * (-1 if node.operator == "-" else 1)
-    if isinstance(node, n.Name) and isinstance(kind, Scale) and node.name in kind.levels:
-        return kind.first + kind.levels.index(node.name)
+    if isinstance(node, n.Name | n.Text) and isinstance(kind, Scale):
+        level: Number | None = kind.names.find(node.name if isinstance(node, n.Name) else node.text)
+        if level is not None:
+            return level
     if (
         isinstance(node, n.Quantity)
         and isinstance(kind, DistanceType)

@@ -157,9 +157,12 @@ class Formulas:
                 return find_level(self.model, node)
             if node.name.lower() in _YES_NO:
                 return t.Constant(YES_NO, node.span, _YES_NO[node.name.lower()])
+            if isinstance(self.model.merged.removed.get(node.name), n.Modifier):
+                return t.Constant(YES_NO, node.span, False)  # A flag that a house rule took out is never set.
             raise self._unknown(node, scope)
         if binding.kind == "formula":
-            raise RuleError("wrong-call", f"{node.name} needs values in brackets", hint=f"write {_usage(binding)}")
+            needs = "values in brackets" if _parameters(binding) else "its brackets"
+            raise RuleError("wrong-call", f"{node.name} needs {needs}", hint=f"write {_usage(binding)}")
         if binding.kind == "loop":
             hint = f"pick a name from its passes, like sum({node.name}.damage)"
             raise RuleError("wrong-type", f"outside its `each`, {node.name} stands for all the passes", hint=hint)
@@ -171,8 +174,8 @@ class Formulas:
     def _field(self, node: n.Field, scope: Scope) -> Term:
         name = node.field
         owner = scope.find(node.target.name) if isinstance(node.target, n.Name) else None
-        if owner and owner.kind == "loop":
-            return self._passes(owner, node, scope)
+        if loops := _loops_named(node.target, scope):
+            return self._passes(loops, node, scope)
         if not owner and isinstance(node.target, n.Name) and node.target.name in self.model.scales:
             return fit(t.Constant(TEXT, node.span, name.name), self.model.scales[node.target.name])
         if owner and owner.kind == "item" and name.name in owner.scope.names and name.name != owner.name:
@@ -182,22 +185,25 @@ class Formulas:
                 raise RuleError("wrong-type", message, hint=f"write just {name.name}, or previous({name.name}, ...)")
         return lookups.cell(self.term(node.target, scope), name, node.span, self.report)
 
-    def _passes(self, loop: Binding, node: n.Field, scope: Scope) -> Term:
+    def _passes(self, loops: list[Binding], node: n.Field, scope: Scope) -> Term:
+        """`shot.damage`, or `target.shot.damage` for an `each` inside another."""
+        loop, *inner_loops = loops
         assert loop.inner
-        binding = loop.inner.names.get(node.field.name)
+        if inner_loops:
+            self.resolve(loop, node.span)
+            inner = self._passes(inner_loops, node, scope)
+            name = "_".join([*(each.name for each in inner_loops), node.field.name])
+            binding: Binding | None = Binding(name, "value", loop.inner, n.Node(node.span), term=inner)
+        else:
+            binding = loop.inner.names.get(node.field.name)
         if binding is None or binding.kind in ("formula", "loop"):
             raise self.report.unknown(node.field.name, lambda: unknown_pass_name(loop, node.field))
         self.resolve(loop, node.span)
         self.resolve(binding, node.span)
         if scope.kind != "query":
             loop.inner.kept.add(binding)
-        value = reference(binding, node.span)
-        if value.type.kind == "list":
-            hint = "make one value of it inside the `each`, with sum or count"
-            raise RuleError(
-                "wrong-type", f"{binding.name} is a list in each pass, and a list cannot hold lists", hint=hint
-            )
-        return t.Passes(ListType(value.type), node.span, t.Loop(ANYTHING, node.span, loop), binding)
+        kind = ListType(item_type(reference(binding, node.span).type))
+        return t.Passes(kind, node.span, t.Loop(ANYTHING, node.span, loop), binding)
 
     def _index(self, node: n.Index, scope: Scope) -> Term:
         """A table and one of its rows often share a name. It means the row if the key can only name columns."""
@@ -237,6 +243,11 @@ class Formulas:
         term = function.check(self.terms(node.arguments, scope), node.span)
         if isinstance(term, t.Faces | t.Reroll) and scope.kind != "query" and (named := behind_names(term.roll)[1]):
             named.is_taken_apart = True
+        if isinstance(term, t.Requested):
+            if scope.kind != "query":
+                term.input.binding.is_asked_about = True
+            elif term.input.binding.preset is not None:
+                raise RuleError("misplaced", "this works only in the rules", hint="give it a name there, and use that")
         return term
 
     def _carried(self, node: n.Call, scope: Scope) -> list[Term]:
@@ -290,6 +301,15 @@ class Formulas:
         return instance
 
 
+def _loops_named(node: n.Node, scope: Scope) -> list[Binding]:
+    """The loops that `target` or `target.shot` names, from the outside in, or none if it is something else."""
+    outer = _loops_named(node.target, scope) if isinstance(node, n.Field) else []
+    found = scope.find(node.name) if isinstance(node, n.Name) else None
+    if isinstance(node, n.Field) and outer and outer[-1].inner:
+        found = outer[-1].inner.names.get(node.field.name)
+    return [*outer, found] if found and found.kind == "loop" else []
+
+
 def _signature(arg: Term) -> object:
     kind = item_type(arg.type)
     return arg.type.noun, kind.choices() if kind.kind == "text" else getattr(kind, "unit", ""), arg.random
@@ -297,7 +317,7 @@ def _signature(arg: Term) -> object:
 
 def _parameters(formula: Binding) -> tuple[n.Name, ...]:
     assert isinstance(formula.node, n.Definition | n.Block)
-    return formula.node.parameters
+    return formula.node.parameters or ()
 
 
 def _usage(formula: Binding) -> str:

@@ -37,6 +37,7 @@ class Merged(NamedTuple):
     """A table's body keeps the changes to its rows, since only the checker can read keys.
 
     `changes` lists every change that was made, with the full path of its target. Examples are not inherited.
+    `removed` has the names that are gone altogether, each with its last line.
     """
 
     title: str
@@ -46,6 +47,7 @@ class Merged(NamedTuple):
     layers: tuple[Layer, ...]
     changes: tuple[tuple[str, n.Change], ...]
     clashes: Clashes
+    removed: dict[str, n.Node]
 
 
 @define(eq=False)
@@ -100,8 +102,9 @@ def merge(layers: list[Layer], report: Report) -> Merged:
             elif not isinstance(node, n.Extends):
                 with report.about(node.span):
                     merger.define(node)
-    body = merger.root.frozen()
-    return Merged(title, tuple(credits), body, tuple(examples), tuple(layers), tuple(merger.changes), merger.clashes)
+    removed = {name: same[-1].node for name, same in merger.named.items() if same and all(e.removed for e in same)}
+    body, changes = merger.root.frozen(), tuple(merger.changes)
+    return Merged(title, tuple(credits), body, tuple(examples), tuple(layers), changes, merger.clashes, removed)
 
 
 class _Merger:
@@ -128,6 +131,7 @@ class _Merger:
     def define(self, node: n.Node) -> None:
         self._require_new(node, self.root)
         self.root.children.append(self.entry(node, self.root))
+        self._worded.pop(self.root, None)
 
     def _require_new(self, node: n.Node, block: _Entry) -> None:
         """Two house rules cannot both bring in one name, or two modifiers with the same words."""
@@ -238,7 +242,8 @@ class _Merger:
             number = int(key.text) if re.fullmatch("[1-9][0-9]{0,8}", key.text) else len(lines) + 1
             found = lines[number - 1 : number]
         else:
-            worded = self._worded_lines(target)
+            # A refusal outside any action is known by an input that it names.
+            worded = self._worded_lines(target if target.kind else self.root)
             labels = (text for text, lines in worded.exact.items() if not all(line.removed for line in lines))
             found = [line for line in worded.find(key.text) or () if self._is_in_sight(line)]
         if not found:
@@ -278,19 +283,22 @@ class _Merger:
             raise _bad_change(change, "only a definition takes a sentence here", "leave out `as` and its words")
         if isinstance(value, n.Named):
             new: n.Node = value
-        elif isinstance(old, n.Input | n.Show | n.Modifier) and not change.parameters:
+        elif isinstance(old, n.Input | n.Show | n.Modifier) and change.parameters is None:
             new = evolve(old, span=change.span, value=value)
         elif isinstance(old, n.Definition | n.Block):
             # A figure that a house rule sets is no longer an assumption, and the reason for it no longer holds.
             about = change.description or ("" if isinstance(old, n.Definition) and old.assumed else old.description)
-            parameters = change.parameters or old.parameters
+            parameters = old.parameters if change.parameters is None else change.parameters
             new = n.Definition(change.span, change.path[-1], parameters, value, about, sentence=change.sentence)
         else:
             raise _bad_change(change, f"{_name(old)} takes no parameters", "leave out the brackets")
         if isinstance(old, n.Show) and old.value and isinstance(new, n.Definition | n.Block):
             target.node = evolve(old, value=None)
-            target.parent.children.insert(target.parent.children.index(target), self.entry(new, target.parent))
+            defined = self.entry(new, target.parent)
+            target.parent.children.insert(target.parent.children.index(target), defined)
+            self.clashes.claim(defined.place, change)
             return
+        target.children = [line for line in target.children if not line.removed]
         for line in target.children:
             self._remove(line)
         target.node = new

@@ -48,7 +48,7 @@ def find_level(model: Model, node: n.Name) -> Term:
     if others:
         hint = "write " + " or ".join(f"{each.name}.{node.name}" for each in (scale, *others))
         raise RuleError("ambiguous-name", f"{node.name} is a level of more than one scale", node.span, hint)
-    return Constant(scale, node.span, scale.names.exact[node.name])
+    return Constant(scale, node.span, scale.names.find(node.name))
 
 
 def _visible(scope: Scope) -> dict[str, Binding]:
@@ -122,7 +122,15 @@ def _choice(model: Model, name: str, visible: dict[str, Binding]) -> str | None:
 def unknown_pass_name(loop: Binding, node: n.Name) -> RuleError:
     assert loop.inner
     known = [name for name, other in loop.inner.names.items() if other.kind == "value"]
-    hint = suggestion(node.name, known) or "give the value a name inside the `each`, and use that"
+    inside = [
+        each.name
+        for each in loop.inner.names.values()
+        if each.inner and each.kind == "loop" and node.name in each.inner.names
+    ]
+    hint = f"write {loop.name}.{inside[0]}.{node.name}" if inside else suggestion(node.name, known)
+    if node.name in loop.inner.names and loop.inner.names[node.name].kind == "loop":
+        hint = f"pick a name from its passes, like {loop.name}.{node.name}.damage"
+    hint = hint or "give the value a name inside the `each`, and use that"
     return RuleError("unknown-name", f"a pass of {loop.name} has no value called {node.name}", node.span, hint)
 
 

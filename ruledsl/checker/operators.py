@@ -181,7 +181,10 @@ def _equatable(a: Term, b: Term) -> list[Term]:
 
 def _within(value: Term, items: Term, span: Span) -> Term:
     if isinstance(items, t.Apply) and items.operation is TO:
-        return t.Apply(YES_NO, span, BETWEEN, tuple(_ordered([value, *items.args])[0]))
+        one, *ends = _ordered([_an_item(value), *items.args])[0]
+        if value.type.kind == "list":
+            return t.Apply(ListType(YES_NO), span, BETWEEN, (fit(value, ListType(one.type)), *ends), each_item=True)
+        return t.Apply(YES_NO, span, BETWEEN, (one, *ends))
     if spans := span_type(items):
         test = IN_SPAN if items.type is spans else in_key(spans)
         return t.Apply(YES_NO, span, test, (fit(value, spans.ends, f"{written(items)} covers"), items))

@@ -43,7 +43,7 @@ def _modifiers(block: n.Block, terms: dict[n.Node, Term]) -> Term:
         tests = tests or [t.Constant(YES_NO, line.span, True)]
         test = t.Logic(YES_NO, line.span, "and", tuple(tests)) if tests[1:] else tests[0]
         lines.append(t.Modifier(NUMBER, line.span, test, fit(terms[line.value], NUMBER), terms[line.text]))
-    total: Term = t.Modifiers(NUMBER, block.span, tuple(lines))
+    total: Term = t.Modifiers(NUMBER, block.span, tuple(lines), block.only)
     for operation, bound in ((LARGER, block.bounds.least), (SMALLER, block.bounds.most)):
         if bound:
             total = t.Apply(NUMBER, block.span, operation, (total, fit(terms[bound], NUMBER)))

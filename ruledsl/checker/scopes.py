@@ -5,8 +5,9 @@ from attrs import evolve
 from ruledsl.checker.domains import literal, read_domain
 from ruledsl.checker.formulas import Formulas
 from ruledsl.checker.model import Model
+from ruledsl.checker.refusals import check_refusal, share_refusals
 from ruledsl.checker.report import Report, Reported, duplicate
-from ruledsl.checker.rules import check_rule, require_no_dice
+from ruledsl.checker.rules import check_rule
 from ruledsl.checker.sentences import check_sentence
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
@@ -41,6 +42,7 @@ class Scopes:
                 self._declare_all(action)
         for scope in (file, *self.model.actions.values()):
             self._check_all(scope)
+        share_refusals(self.model)
         for binding in self._declared:
             if binding.kind == "formula" and binding not in self.formulas.called:
                 self.formulas.instantiate(binding, [])
@@ -62,10 +64,10 @@ class Scopes:
         # A short file could ask for a long action many times over, and each copy is checked.
         self.limits.require("roll_steps", self._copied_letters * 4)
         self._copied_letters += _letters(self.model.actions[like.name].body)
-        own = {node.name.name: node for node in action.body if isinstance(node, n.Named)}
+        own = {_subject(node): node for node in action.body if _subject(node)}
         lines: list[n.Node] = []
         for line in self.model.actions[like.name].body:
-            new = own.get(line.name.name) if isinstance(line, n.Named) else None
+            new = own.get(_subject(line))
             if isinstance(line, n.Show) and new and not isinstance(new, n.Show):
                 lines += [new, evolve(line, value=None)]
             elif isinstance(new, n.Show) and new.value is None and not isinstance(line, n.Show):
@@ -83,7 +85,8 @@ class Scopes:
                     self._declare_loop(node, scope)
                 elif isinstance(node, n.Definition) or (isinstance(node, n.Block) and node.kind in _RULES):
                     self._declare_flags(node, scope)
-                    self._declare(node.name, "formula" if node.parameters else "value", scope, node, node.description)
+                    kind = "value" if node.parameters is None else "formula"
+                    self._declare(node.name, kind, scope, node, node.description)
                 elif isinstance(node, n.Show) and node.value:
                     self._declare(node.name, "value", scope, node)
 
@@ -201,10 +204,19 @@ class Scopes:
                 error.hint = f"to count, write `1 to {written(items).strip('`')}`"
                 raise error
             binding.term = items
+        self._pass_heading(binding.node, binding.inner)
         self._check_all(binding.inner)
         if binding.term is None:
             raise Reported
         return binding.term
+
+    def _pass_heading(self, loop: n.Block, inner: Scope) -> None:
+        """The `if` and the label come before a pass, so of its names they know only the item."""
+        before = Scope("each", inner.name, inner.parent, inner.level, names={inner.name: inner.names[inner.name]})
+        with self.report.about(loop.span):
+            inner.only_if = self.formulas.term(loop.condition, before, YES_NO) if loop.condition else None
+        with self.report.about(loop.span):
+            inner.label = self.formulas.term(loop.sentence, before) if loop.sentence else None
 
     def _statement(self, node: n.Node, scope: Scope) -> None:
         if isinstance(node, n.Show):
@@ -247,10 +259,9 @@ class Scopes:
             test, (words,) = self._parts(scope, node.condition, node.text)
             scope.steps.append(_when(test, t.Note(ANYTHING, node.span, words)))
             return
-        _require_scope(scope, "action", "refuse", "move it above the `each`, or use `stop if`")
-        text, *tests = self.formulas.terms(filter(None, (node.text, node.condition)), scope, [ANYTHING, YES_NO])
-        require_no_dice([*tests, text])
-        scope.refusals.append(_when(tests[0] if tests else None, t.Refuse(ANYTHING, node.span, text)))
+        if scope.kind != "file":
+            _require_scope(scope, "action", "refuse", "move it above the `each`, or use `stop if`")
+        check_refusal(self.formulas, node, scope)
 
     def _next(self, node: n.Next, scope: Scope) -> None:
         _require_scope(scope, "action", "next", "move it below the `each`, and add up the passes with sum(...)")
@@ -279,6 +290,13 @@ class Scopes:
             raise self.report.unknown(name.name, lambda: RuleError("unknown-name", message, name.span, hint, notes))
         self.formulas.resolve(states[name.name], name.span)
         return states[name.name]
+
+
+def _subject(line: n.Node) -> str:
+    """What a line defines or sets, if anything."""
+    return (
+        line.name.name if isinstance(line, n.Named) else f"next {line.state.name}" if isinstance(line, n.Next) else ""
+    )
 
 
 def _letters(body: tuple[n.Node, ...]) -> int:

@@ -35,9 +35,7 @@ _FEW_KINDS = Operation("few kinds", _few_kinds, bounds=lambda dice: dice)
 _NUMBER = Operation("number", lambda *kind: _kind(*kind).number, bounds=lambda *_: _whole(0), is_safe=always)
 _SIGN = Operation("sign", lambda *kind: _kind(*kind).sign, bounds=lambda *_: _whole(-VAST), is_safe=always)
 _DIE = _SIGN._replace(name="die", value=lambda *kind: Dice((_kind(*kind)._replace(number=1, sign=1),)))
-_BONUS = Operation(
-    "bonus", lambda dice: dice.bonus, bounds=lambda dice: Bounds(-VAST, VAST, dice.whole), is_safe=always
-)
+_BONUS = Operation("bonus", lambda dice: dice.bonus, bounds=lambda x: Bounds(-VAST, VAST, x.whole), is_safe=always)
 
 
 class Handful(NamedTuple):

@@ -13,6 +13,7 @@ from ruledsl.compiler.optional import Optional
 from ruledsl.compiler.tables import Tables
 from ruledsl.compiler.words import REFUSE, filling
 from ruledsl.functions.dice import POOL_SIZE
+from ruledsl.functions.lists import FILTER, FLATTEN, ONLY
 from ruledsl.functions.operators import NOT
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
@@ -29,7 +30,7 @@ class Lowering:
     """`slots` holds a request's value for each of `inputs`, or None. A default that is written out is there already.
 
     `questions` are formulas that will be lowered besides the action's own lines, and may read more from its passes.
-    If it `keeps_steps`, a loop has a last column, with the results of the steps of each pass.
+    If it `keeps_steps`, a loop has a last column: the results of the steps of each pass, or None if it was skipped.
     A caller can put nodes of its own in `known`, for names or for terms.
     """
 
@@ -42,19 +43,20 @@ class Lowering:
         for binding in inputs:
             assert binding.domain
             bounds = of_domain(binding.domain, is_typed=binding.kind != "state")
-            default = binding.term.value if isinstance(binding.term, t.Constant) else None
-            self.slots[binding] = graph.slot(either([bounds, of_value(default)]))
+            self.slots[binding] = graph.slot(either([bounds, of_value(binding.preset)]))
         self.known: dict[Binding | Term, Node] = {}
         self._keeps_steps = keeps_steps
         self._tables = Tables(graph)
         asked = [*reachable(questions)]
         self._asked = {term.binding for term in asked if isinstance(term, t.Passes)}
         self._apart = {behind_names(term.roll)[0] for term in asked if isinstance(term, t.Faces | t.Reroll)}
+        self._applies: dict[t.Modifier, Node] = {}
         self._thrown: dict[Term, Thrown] = {}
         self._loops: dict[Scope, Loop] = {}
         self.loop: Loop | None = None  # The one whose passes throw the dice that are met.
         self._carried: dict[Binding, Slot] = {}
         self._runs: dict[Binding, Run] = {}
+        self._may_be_missing: set[Binding] = set()
         self._columns: dict[Binding, int] = {}
         self._terms = self._called_terms = self._calls = 0
 
@@ -104,10 +106,14 @@ class Lowering:
                 return lower(term.result)
             case t.Assume() | t.Next():
                 return lower(term.value)
+            case t.Modifiers() if term.only:
+                lines = (node for line in term.lines for node in (lower(line), self._applies[line]))
+                return graph.apply(ONLY[term.only], *lines)
             case t.Modifiers():
                 return graph.sum(self.all(term.lines), [1] * len(term.lines), span)
             case t.Modifier():
                 test, amount = lower(term.test), lower(term.amount)
+                self._applies[term] = test
                 return graph.if_(test, graph.then([amount, self.words(term.words)], amount), graph.zero)
             case t.Show():
                 return self._show(term)
@@ -125,6 +131,8 @@ class Lowering:
                 return self._tables.chosen_cell(term, lower(term.row), lower(term.key))
             case t.Given():
                 return graph.apply(NOT, self.optional.split(lower(term.value))[0])
+            case t.Requested():
+                return graph.apply(NOT, graph.is_none(self.slots[term.input.binding]))
             case t.Otherwise():
                 *options, last = self.all(term.options)
                 missing, values = zip(*map(self.optional.split, options), strict=True)
@@ -176,7 +184,7 @@ class Lowering:
 
     def _input(self, binding: Binding) -> Node:
         graph, slot = self.graph, self.slots[binding]
-        if isinstance(binding.term, t.Constant):
+        if binding.preset is not None:
             return slot
         if binding.term is None:
             return self.required(binding, slot)
@@ -255,20 +263,28 @@ class Lowering:
         self.known[scope.names[scope.name]] = item = graph.slot(items.bounds.item, loop)
         carried = [each for each in scope.names.values() if each in scope.carried]
         self._carried |= {each: graph.slot(ANY, loop) for each in carried}
+        test = self.lower(scope.only_if) if scope.only_if else graph.yes
+        label = [self.words(scope.label)] if scope.label else []
         steps = self.all(scope.steps)
         # Whoever reads a name that is not given meets the error, if anyone does.
         shown = {term.binding for term in scope.outputs.values() if isinstance(term, t.Read)}
+        wanted = scope.kept | {each for each in self._asked if each.scope is scope}
+        nested = sorted(wanted.difference(scope.names.values()), key=lambda each: each.span.start)
         kept = {
             each: self.name(each) if each in shown else self.caught(self.name(each))
-            for each in scope.names.values()
-            if each in scope.kept or each in scope.carried or each in self._asked
+            for each in (*scope.names.values(), *nested)
+            if each in wanted or each in scope.carried
         }
-        read = [each for each in kept if each in scope.kept or each in self._asked]
+        read = [each for each in kept if each in wanted]
         self._columns |= {each: position for position, each in enumerate(read)}
+        self._may_be_missing |= {each for each in read if kept[each] is not self.known[each]}
         stop = graph.any(self.all(scope.stops))
-        body = self.watch(scope, graph.then([*steps, *kept.values()], stop))
-        args = [items, body, stop, *(kept[each] for each in (*carried, *read))]
-        args += [graph.list(steps)] if self._keeps_steps else []
+        body = self.watch(scope, graph.if_(test, graph.then([*label, *steps, *kept.values()], stop), graph.no))
+        columns = [graph.if_(test, kept[each], graph.none) for each in read]
+        columns += [test] if scope.only_if else []
+        columns += [graph.if_(test, graph.list(steps), graph.none)] if self._keeps_steps else []
+        next_values = [graph.if_(test, kept[each], self._carried[each]) for each in carried]
+        args = [items, body, graph.if_(test, stop, graph.no), *next_values, *columns]
         self.loop = outer
         self._runs[binding] = graph.run(
             loop, item, [self._carried[each] for each in carried], self._terms - start, args
@@ -281,8 +297,11 @@ class Lowering:
             # It is read before its turn, perhaps under `otherwise`. If it fails, its dice must not be thrown again.
             self.known[loop] = graph.raised(held, Missing)
         watched, run = self.lower(term.loop), self._runs[loop]
-        position = self._columns[term.binding]
-        column = graph.column(run, position)
-        if run.columns[position] is not self.known[term.binding]:
+        column = graph.column(run, self._columns[term.binding])
+        if loop.inner and loop.inner.only_if:
+            column = graph.apply(FILTER, column, graph.column(run, len(run.columns) - 1 - self._keeps_steps))
+        if term.binding in self._may_be_missing:
             column = graph.apply(RAISING[Missing], column, lists=(True,))
+        if term.binding.term and term.binding.term.type.kind == "list":
+            column = graph.apply(FLATTEN, column, span=term.span)
         return column if watched is run else graph.then([watched], column)

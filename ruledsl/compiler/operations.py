@@ -62,6 +62,7 @@ def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
     by_shape: dict[tuple[bool, ...], Function] = {
         (True,): lambda items: tuple(map(function, items)),
         (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
+        (True, False, False): lambda items, b, c: tuple(map(function, items, repeat(b), repeat(c))),
         (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
         (True, True): both,
     }

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
-from ruledsl.terms.kinds import Constant
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table, with_column
@@ -28,7 +27,7 @@ class RequestReader:
         self.slots = {binding: slot for slot, binding in enumerate(action.inputs())}
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in self.slots)
-        self._blank = [each.term.value if isinstance(each.term, Constant) else None for each in self.slots]
+        self._blank = [each.preset for each in self.slots]
         self._exact: dict[str, tuple[int, _Readers]] = {}  # The inputs that have been given so far.
 
     def is_flag(self, word: str) -> bool:

@@ -40,7 +40,7 @@ def _parse_bundled(source: Source) -> tuple[Source, ParsedFile]:
 
 
 class Loader:
-    """Loads one ruleset into `layers`, each file once and after its parents. Mistakes that it can get past go in `diagnostics`."""
+    """Loads one ruleset into `layers`, parents first. Mistakes that it can get past go in `diagnostics`."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -94,7 +94,7 @@ class Loader:
         parents = tuple(self._load_parent(parent, path).source for parent in named)
         body = tuple(self._with_sheets(node, path) for node in parsed.body)
         self.layers.append(Layer(source, body, bundled, parents))
-        self.limits.require("extends_files", len(self.layers))
+        self.limits.require("extends_depth", len(self.layers) - 1)
         return self.layers[-1]
 
     def _load_parent(self, name: n.Text, child: Path | None) -> Layer:

@@ -99,6 +99,27 @@ JOIN = Operation(
     always,
     needs_limits=True,
 )
+FLATTEN = Operation(
+    "flatten",
+    lambda limits, lists: _join(limits, *lists),
+    "{0}",
+    bounds=lambda lists: lists.listed(),
+    is_safe=always,
+    needs_limits=True,
+)
+
+
+def _one_line(pick: Callable[..., Value]) -> Operation:
+    """Of some modifiers, each given as its amount and whether it applies."""
+    return Operation(
+        f"{pick.__name__} line",
+        lambda *lines: pick(compress(lines[::2], lines[1::2]), default=0),
+        bounds=lambda *lines: either([Bounds(0, 0, True), *lines[::2]]),
+        is_safe=always,
+    )
+
+
+ONLY = {"highest": _one_line(max), "lowest": _one_line(min)}
 
 
 def _item_type(term: Term, *kinds: str) -> Type:

@@ -3,7 +3,7 @@
 from ruledsl.diagnostics import Span
 from ruledsl.functions.entries import BuiltIn
 from ruledsl.terms.fitting import fit, wrong_type
-from ruledsl.terms.kinds import Given, Mean, Previous, Read, Term
+from ruledsl.terms.kinds import Given, Mean, Previous, Read, Requested, Term
 from ruledsl.values.types import NUMBER, TEXT, YES_NO, ListType, item_type
 
 
@@ -23,8 +23,16 @@ def _mean(args: list[Term], span: Span) -> Term:
     return Mean(value.type, span, value)
 
 
+def _requested(args: list[Term], span: Span) -> Term:
+    (name,) = args
+    if not (isinstance(name, Read) and name.binding.domain):
+        raise wrong_type(name, "the name of an input", "requested needs")
+    return Requested(YES_NO, span, name)
+
+
 ENTRIES = [
     BuiltIn("given(name)", "Whether it has a value.", lambda args, span: Given(YES_NO, span, args[0])),
+    BuiltIn("requested(input)", "Whether the request gives it, and does not leave it to its default.", _requested),
     BuiltIn("previous(name, first_value)", "A name's value in the pass before.", _previous, 2, 2),
     BuiltIn(
         "chance(hits > 0)",

@@ -125,6 +125,8 @@ class Trial(Lowering):
                 return self.known.get(term, self._unknown)
             case t.Loop() | t.Passes() | t.Previous() | t.StandIn():
                 return self._unknown
+            case t.Requested() if not self.name(term.input.binding).is_figure:
+                return self._unknown
             case t.Call():
                 node = super().lower(term)
                 for parameter in _parameters(term):
@@ -150,7 +152,7 @@ class Trial(Lowering):
             self._functions[node] = compiled(self.graph, node, slots), sum(1 for _ in below([node]))
         function, size = self._functions[node]
         self.budget.spend(size)
-        defaults = (each.term.value if isinstance(each.term, t.Constant) else None for each in self.inputs)
+        defaults = (each.preset for each in self.inputs)
         return function(self.budget, *map(varied.get, self.inputs, defaults), *map(varied.get, self.rolls))
 
     def node(self, term: Term) -> Node:

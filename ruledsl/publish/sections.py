@@ -90,7 +90,7 @@ class _Writer:
             title = _title(block) + (f", for {spaced(action.name.name)}" if action and repeated else "")
             if block.kind == "ladder":
                 owner = action.name.name if action else next(iter(self.workers), "")
-                unseen = hidden | {name.name for name in block.parameters}
+                unseen = hidden | {name.name for name in block.parameters or ()}
                 chart = ladder_chart(block, self.workers.get(owner), unseen, self.words)
                 yield Section("Charts", title, block.description, *chart)
             elif block.kind == "modifiers":

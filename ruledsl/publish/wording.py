@@ -96,7 +96,7 @@ class Wording:
         names = [name.name for line in named for name in (line.name, *getattr(line, "parameters", ()))]
         uses = Counter(names)
         once = [line for line in named if uses[line.name.name] == 1]
-        self.definitions = {d.name.name: d.value for d in once if isinstance(d, n.Definition) and not d.parameters}
+        self.definitions = {d.name.name: d.value for d in once if isinstance(d, n.Definition) and d.parameters is None}
         self.options = {line.name.name for line in once if isinstance(line, n.Input) and line.kind == "option"}
         self.tables = {line.name.name for line in named if isinstance(line, n.Block) and line.kind == "table"}
         self.loops = {line.name.name for line in named if isinstance(line, n.Block) and line.kind == "each"}

@@ -59,8 +59,10 @@ def describe(layout: Layout, request: dict[str, str], from_example: set[str]) ->
     """The fields, and why they cannot be rolled."""
     problems = {key: mistake for key, text in request.items() if (mistake := layout.mistake(key, text))}
     needed, obstacle = ([], "") if problems else _try_out(layout, request)
-    fields = []
+    fields, excluded = [], layout.excluded(request)
     for name, each in layout.used.items():
+        if name in excluded:
+            continue
         default = each.info.default or ""
         if each.info.default_formula:
             others = {key: text for key, text in request.items() if key.partition(".")[0] != name}

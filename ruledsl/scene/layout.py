@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ruledsl.api.info import InputInfo, input_info
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import RuleError
+from ruledsl.engine.requests import Values
 from ruledsl.syntax import nodes as n
 from ruledsl.terms.dependencies import inputs_read
 from ruledsl.terms.scopes import Scope
@@ -142,12 +143,25 @@ class Layout:
             return error.message.removeprefix(f"{key}: ")
         return ""
 
+    def excluded(self, request: dict[str, str]) -> set[str]:
+        """The inputs that do not apply to a request, such as a choke for a gun that is no shotgun."""
+        action = self.rules.find_action(self.action)
+        if action.scope.exclusions:
+            with suppress(RuleError):
+                return {each.name for each in action.relevance.excluded(self.read(request))}
+        return set()
+
+    def read(self, request: dict[str, str]) -> Values:
+        return self.rules.find_action(self.action).reader.read(self._right(request))
+
+    def _right(self, request: dict[str, str]) -> dict[str, str]:
+        wrong = {key for key, text in request.items() if self.mistake(key, text)}
+        return {key: text for key, text in request.items() if not wrong & {key, key.partition(".")[0]}}
+
     def values(self, request: dict[str, str]) -> dict[str, str]:
         """What every input comes to, defaults included, if the mistakes in a request are left out."""
-        wrong = {key for key, text in request.items() if self.mistake(key, text)}
-        right = {key: text for key, text in request.items() if not wrong & {key, key.partition(".")[0]}}
         with suppress(RuleError):
-            return self.rules.prepare(self.action, right).inputs
+            return self.rules.prepare(self.action, self._right(request)).inputs
         return {}
 
     def row(self, holder: str, request: dict[str, str]) -> str:

@@ -99,9 +99,16 @@ class Scene:
                 if texts[key] and "." in key:  # Only a request knows whether the cell can be changed.
                     self.rules.prepare(self.action, {slot.holder: slot.row or None, key: texts[key]})
                 self._put(slot, Kept(texts[key], None, from_example) if texts[key] else None)
+            self._require_applying({key: text for key, text in texts.items() if text})
         except RuleError:
             self._records.values = before
             raise
+
+    def _require_applying(self, given: dict[str, str]) -> None:
+        """The rules refuse a value that does not apply, so it is not set aside in silence."""
+        action = self.rules.find_action(self.action)
+        if action.scope.exclusions:
+            action.relevance.refuse_excluded(self._layout.read(self.request | given))
 
     def _put(self, slot: Slot, kept: Kept | None) -> None:
         if kept:
@@ -142,10 +149,12 @@ class Scene:
         """The shot in hand with other choices, such as another gun, which then brings its own states and cells.
 
         `sweep` and `compare` take this method as their `request_at`. Under other `rules`, a state that they start at
-        another value is left to start there.
+        another value is left to start there. An input that does not apply is kept for later, and left out of this.
         """
         texts = self._texts(self._in_force(rules, choices)) | dict(choices)
-        return {key: text for key, text in texts.items() if key.partition(".")[0] in self._layout.used}
+        used = {key: text for key, text in texts.items() if key.partition(".")[0] in self._layout.used}
+        excluded = layout_of(rules, self.action).excluded(used) - {*choices}
+        return {key: text for key, text in used.items() if key.partition(".")[0] not in excluded}
 
     @property
     def inputs(self) -> dict[str, str]:

@@ -136,7 +136,14 @@ class Builder:
 
     # ---- Parts of lines ----
 
-    parameters = path = _names
+    names = path = _names
+
+    def parameters(self, names: _Names | None) -> _Names:
+        return names or ()
+
+    def level(self, *words: Token) -> n.Name:
+        text = " ".join(self._plain(word).text for word in words)
+        return n.Name(self._span(words[0]).through(self._span(words[-1])), " ".join(text.split()))
 
     def keys(self, *tokens: Token) -> tuple[n.Text, ...]:
         return tuple(map(self._plain, tokens))
@@ -156,6 +163,9 @@ class Builder:
                 raise RuleError("duplicate", f"`{_word(word)}` is written twice", self._span(word), "keep one of them")
         return n.Bounds(**found)
 
+    def totals(self, only: Token | None, *bounds: Any) -> tuple[str, n.Bounds]:
+        return _word(only).split()[1] if only else "", self.bounds(*bounds)
+
     def named_type(self, is_list: Token | None, name: Token, unit: Token | None, bounds: n.Bounds) -> n.TypeName:
         return n.TypeName(
             self._span(name), self.name(name), (), self.name(unit) if unit else None, bool(is_list), bounds
@@ -169,7 +179,7 @@ class Builder:
     def definition(
         self, name: Token, parameters: _Names | None, value: n.Node, about: Token | None, sentence: n.Text | None
     ) -> n.Definition:
-        return n.Definition(self.line, self.name(name), parameters or (), value, _unquoted(about), sentence=sentence)
+        return n.Definition(self.line, self.name(name), parameters, value, _unquoted(about), sentence=sentence)
 
     def assume(self, *parts: Any) -> n.Definition:
         return evolve(self.definition(*parts), assumed=True)
@@ -183,8 +193,8 @@ class Builder:
     def unit(self, name: Token, amount: Token, unit: Token) -> n.Unit:
         return n.Unit(self.line, self.name(name), self.number(amount, unit))
 
-    def scale(self, name: Token, first: n.Node | None, *levels: Token) -> n.Scale:
-        return n.Scale(self.line, self.name(name), first, self._names(*levels))
+    def scale(self, name: Token, first: n.Node | None, *levels: n.Name) -> n.Scale:
+        return n.Scale(self.line, self.name(name), first, levels)
 
     def input(self, kind: Token, name: Token, type: n.TypeName, default: n.Node | None, about: Token | None) -> n.Input:
         return n.Input(self.line, self.name(name), _word(kind), type, default, _unquoted(about))
@@ -195,33 +205,29 @@ class Builder:
     def ladder(
         self, name: Token, parameters: _Names | None, subject: n.Node, about: Token | None, sentence: n.Text | None
     ) -> n.Block:
-        return n.Block(
-            self.line, self.name(name), "ladder", _unquoted(about), parameters or (), subject, sentence=sentence
-        )
+        return n.Block(self.line, self.name(name), "ladder", _unquoted(about), parameters, subject, sentence=sentence)
 
     def modifiers(
-        self, name: Token, parameters: _Names | None, bounds: n.Bounds, about: Token | None, sentence: n.Text | None
+        self,
+        name: Token,
+        parameters: _Names | None,
+        totals: tuple[str, n.Bounds],
+        about: Token | None,
+        sentence: n.Text | None,
     ) -> n.Block:
-        return n.Block(
-            self.line,
-            self.name(name),
-            "modifiers",
-            _unquoted(about),
-            parameters or (),
-            bounds=bounds,
-            sentence=sentence,
-        )
+        block = n.Block(self.line, self.name(name), "modifiers", _unquoted(about), parameters, sentence=sentence)
+        return evolve(block, only=totals[0], bounds=totals[1])
 
     def cases(self, name: Token, parameters: _Names | None, about: Token | None, sentence: n.Text | None) -> n.Block:
-        return n.Block(self.line, self.name(name), "cases", _unquoted(about), parameters or (), sentence=sentence)
+        return n.Block(self.line, self.name(name), "cases", _unquoted(about), parameters, sentence=sentence)
 
     def action(self, name: Token, like: Token | None, about: Token | None) -> n.Block:
         return n.Block(
             self.line, self.name(name), "action", _unquoted(about), subject=self.name(like) if like else None
         )
 
-    def each(self, name: Token, items: n.Node) -> n.Block:
-        return n.Block(self.line, self.name(name), "each", subject=items)
+    def each(self, name: Token, items: n.Node, condition: n.Node | None, label: n.Text | None) -> n.Block:
+        return n.Block(self.line, self.name(name), "each", subject=items, condition=condition, sentence=label)
 
     def example(self, title: Token) -> n.Block:
         return n.Block(self.line, n.Name(self._span(title), _unquoted(title)), "example")
@@ -232,8 +238,8 @@ class Builder:
     def note(self, text: Token, condition: n.Node | None) -> n.Message:
         return n.Message(self.line, "note", self.text(text), condition)
 
-    def refuse(self, text: Token, condition: n.Node | None) -> n.Message:
-        return n.Message(self.line, "refuse", self.text(text), condition)
+    def refuse(self, inputs: _Names | None, text: Token, condition: n.Node | None) -> n.Message:
+        return n.Message(self.line, "refuse", self.text(text), condition, inputs or ())
 
     def next(self, state: Token, value: n.Node, condition: n.Node | None) -> n.Next:
         return n.Next(self.line, self.name(state), value, condition)
@@ -282,7 +288,7 @@ class Builder:
     def replace_value(
         self, path: _Names, parameters: _Names | None, value: n.Node, about: Token | None, sentence: n.Text | None
     ) -> n.Change:
-        return n.Change(self.line, "replace", path, (), None, parameters or (), value, _unquoted(about), (), sentence)
+        return n.Change(self.line, "replace", path, (), None, parameters, value, _unquoted(about), (), sentence)
 
     def replace_line(self, path: _Names, keys: tuple[n.Text, ...], column: Token | None, value: n.Node) -> n.Change:
         return n.Change(self.line, "replace", path, keys, self.name(column) if column else None, value=value)

@@ -155,7 +155,9 @@ class Input(Named):
 
 @frozen(eq=False)
 class Definition(Named):
-    parameters: tuple[Name, ...]
+    """`parameters` is None if it has no brackets, here and in a block or a change."""
+
+    parameters: tuple[Name, ...] | None
     value: Node
     description: str
     assumed: bool = False
@@ -180,16 +182,19 @@ class Block(Named):
     """A named block. `kind` is its keyword: table, ladder, modifiers, cases, action, each or example.
 
     `subject` is what a ladder is `on`, what an `each` goes through, or the action that an action is `like`. An
-    example's name is its quoted title.
+    example's name is its quoted title. An `each` may have a `condition`, and its `sentence` labels a pass. In
+    `modifiers`, `only` is "highest" or "lowest" if just one line counts.
     """
 
     kind: str
     description: str = ""
-    parameters: tuple[Name, ...] = ()
+    parameters: tuple[Name, ...] | None = None
     subject: Node | None = None
     bounds: Bounds = Bounds()
     body: tuple[Node, ...] = ()
     sentence: Text | None = None
+    condition: Node | None = None
+    only: str = ""
 
 
 # ---- Other lines ----
@@ -210,11 +215,12 @@ class Extends(Node):
 
 @frozen(eq=False)
 class Message(Node):
-    """`kind` is "note" or "refuse"."""
+    """`kind` is "note" or "refuse". A refusal that names `inputs` is only of a request that changes one of them."""
 
     kind: str
     text: Text
     condition: Node | None
+    inputs: tuple[Name, ...] = ()
 
 
 @frozen(eq=False)
@@ -306,7 +312,7 @@ class Change(Node):
     path: tuple[Name, ...]
     keys: tuple[Text, ...] = ()
     column: Name | None = None
-    parameters: tuple[Name, ...] = ()
+    parameters: tuple[Name, ...] | None = None
     value: Node | None = None
     description: str = ""
     body: tuple[Node, ...] = ()

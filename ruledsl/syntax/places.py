@@ -34,7 +34,8 @@ def start_rule(container: str, line: Line) -> str:
 def check_place(container: str, line: Line) -> None:
     if line.shape != "statement" or container in _OWN_LINES:
         return
-    if container == "file" and line.word in ACTION_KEYWORDS:
+    refuses_inputs = re.match(r"refuse\s+\w", line.bare, re.I)
+    if container == "file" and line.word in ACTION_KEYWORDS and not refuses_inputs:
         hint = "move it between an `action` line and its `end`"
         raise RuleError("misplaced", f"`{line.word}` only works inside an action", line.code, hint)
     if container != "file" and line.word in FILE_KEYWORDS:

@@ -17,7 +17,8 @@ def behind_names(term: Term) -> tuple[Term, Binding | None]:
     """The formula that a term names, however indirectly, and the name that it is written under."""
     binding = None
     while isinstance(term, Read) and term.binding.kind == "value" and term.binding.term:
-        term, binding = term.binding.term, term.binding
+        binding = term.binding
+        term = term.binding.term
     return term, binding
 
 

@@ -33,6 +33,11 @@ class BaseTerm:
             random, depth = random or each.random, max(depth, each.depth + 1)
         fields.update(parts=parts, random=random, depth=depth)
 
+    @property
+    def fixed(self) -> Value:
+        """The value of a constant, and None for any other term."""
+        return self.value if isinstance(self, Constant) else None
+
     def _rolls(self) -> bool:
         """Whether it is random whatever its parts are. Passes count as that, since a refusal cannot read them."""
         return isinstance(self, (Roll, Pool, Loop, Previous)) or (isinstance(self, StandIn) and self.by_dice)
@@ -201,6 +206,13 @@ class Given(BaseTerm):
 
 
 @frozen(eq=False, repr=False, slots=False)
+class Requested(BaseTerm):
+    """Whether the request itself gives an input, and does not leave it to its default."""
+
+    input: Read
+
+
+@frozen(eq=False, repr=False, slots=False)
 class Otherwise(BaseTerm):
     options: tuple["Term", ...]
 
@@ -280,7 +292,10 @@ class Modifier(BaseTerm):
 
 @frozen(eq=False, repr=False, slots=False)
 class Modifiers(BaseTerm):
+    """The total of its lines or, if `only` is "highest" or "lowest", that one of those that apply."""
+
     lines: tuple[Modifier, ...]
+    only: str = ""
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -307,7 +322,7 @@ class Loop(BaseTerm):
 
 @frozen(eq=False, repr=False, slots=False)
 class Passes(BaseTerm):
-    """`shot.damage`: the value that `binding` has in each pass."""
+    """`shot.damage`: the value that `binding` has in each pass. Lists are joined into one."""
 
     loop: Loop
     binding: Binding
@@ -350,7 +365,7 @@ class Next(BaseTerm):
 Term = (
     Constant | StandIn | Read | Call | ListOf | Text
     | Apply | Sum | Lookup | Cell | ChosenCell | Roll | Pool | Faces | Reroll | Within | Assume | Mean
-    | Logic | Given | Otherwise | Arm | Cases | Ladder | Repeating | Modifier | Modifiers | When
+    | Logic | Given | Requested | Otherwise | Arm | Cases | Ladder | Repeating | Modifier | Modifiers | When
     | Loop | Passes | Previous
     | Show | Note | Refuse | Next
 )  # fmt: skip

@@ -94,7 +94,7 @@ class Wording:
                 )
             case t.Apply():
                 return self.claim(term, True) if _is_test(term) else self._of_passes(term, True) or applied(term, say)
-            case t.Logic() | t.Given():
+            case t.Logic() | t.Given() | t.Requested():
                 return self.claim(term, True)
             case t.Sum():
                 return self._sum(term)
@@ -119,6 +119,16 @@ class Wording:
                 return filled("a roll of {0}", say(term.dice).held(Grip.TIGHT))
             case t.Pool():
                 return filled("{0} rolls of {1}", *(say(part).held(Grip.TIGHT) for part in term.parts))
+            case t.Faces():
+                return filled("the dice of {0}", say(term.roll).held(Grip.TIGHT))
+            case t.Reroll():
+                words = "{0}, with each die that shows {1} thrown again"
+                faces = (
+                    listed([*map(say, term.unwanted.items)], "or")
+                    if isinstance(term.unwanted, t.ListOf)
+                    else say(term.unwanted)
+                )
+                return filled(words, say(term.roll).held(Grip.WORDS), faces, grip=Grip.CLAUSES)
             case t.Otherwise():
                 options = (say(option).held(Grip.WORDS) for option in term.options)
                 return strung(options, " or, failing that, ", Grip.CLAUSES)
@@ -128,6 +138,9 @@ class Wording:
             case t.Ladder():
                 tests = [filled("{0} is at most {1}", say(term.subject), say(limit)) for limit in term.limits]
                 return self._choices(tests, term.results, filled("beyond that, {0}", self.ending(term)))
+            case t.Modifiers() if term.only and term.lines:
+                lines = strung(map(say, term.lines), "; ", Grip.CLAUSES)
+                return filled("only the {0} of: {1}", term.only, lines, grip=Grip.CLAUSES)
             case t.Modifiers():
                 return strung(map(say, term.lines), "; ", Grip.CLAUSES) if term.lines else Phrase("0")
             case t.Modifier():
@@ -223,6 +236,9 @@ class Wording:
             case t.Given():
                 words = "{0} is given" if holds else "{0} is not given"
                 return filled(words, Wording().phrase(term.value).held(Grip.WORDS), grip=Grip.TEST)
+            case t.Requested():
+                words = "{0} is stated" if holds else "{0} is not stated"
+                return filled(words, spaced(term.input.binding.name), grip=Grip.TEST)
             case t.Otherwise() if len(term.options) == 2 and getattr(term.options[1], "value", None) is False:
                 return self.claim(term.options[0], holds)
             case t.Cell() if term.type.kind == "yes/no":

@@ -118,12 +118,15 @@ class RulesetWriter(FormulaWriter):
             self.flags.append(self.new_name("flag"))
             lines.append(f'flag {self.flags[-1]} -$N "Flagged"' + " if $F" * self.chance(0.3))
         bounds = self.random.choice(["", "", ", at most 2", ", at least 0, at most 3", ", at least -$W"])
+        bounds = self.random.choice(["", "", "", ", only highest", ", only lowest"]) + bounds
         changes = [f'remove "First" from {name}', f'replace {name}["First"] = $N']
         return f"modifiers {name}{parameters}{bounds}", lines, [*changes, block(f"add to {name}", ['$N "New" if $F'])]
 
     def formula_with_parameters(self):
         name, kind = self.new_name("f"), self.random.choice("NNNFL")
-        parameters = {self.new_name("p"): self.random.choice("NNNFL") for _ in range(self.random.randint(1, 2))}
+        parameters = {
+            self.new_name("p"): self.random.choice("NNNFL") for _ in range(self.random.choice([0, 1, 1, 1, 2, 2]))
+        }
         start, before = len(self.used), self.ways
         with self.inner_scope(passes=1, ways=before):
             for parameter, each in parameters.items():
@@ -184,6 +187,7 @@ class RulesetWriter(FormulaWriter):
         is_outermost, outer = self.place != "each", self.own
         with self.inner_scope(place="each", passes=self.passes * most):
             self.learn(kind, self.form_since(start, name)._replace(missing=False))
+            opening += self.fill(" if $F" * self.chance(0.2) + ' as "Pass {$N}"' * self.chance(0.1))
             self.own[kind].append(Form(f"previous({name}, ${kind})", by_dice=True))
             lines = self.some_lines(2)
             if is_outermost and self.chance(0.2):
@@ -196,9 +200,9 @@ class RulesetWriter(FormulaWriter):
                 self.changes.append(
                     block(f"add to {name}", [self.fill(self.random.choice(["stop if $F", "show more = $N"]))])
                 )
-            own = {kind: dict.fromkeys(self.own[kind][len(outer[kind]) :]) for kind in "NF"}
-        for kind, list_kind, total in [("N", "L", "sum"), ("F", "B", "count")]:
-            for form in (form for form in own[kind] if form.text.isalnum()):
+            own = {kind: dict.fromkeys(self.own[kind][len(outer[kind]) :]) for kind in "NFLB"}
+        for kind, list_kind, total in [("N", "L", "sum"), ("F", "B", "count"), ("L", "L", "sum"), ("B", "B", "count")]:
+            for form in (form for form in own[kind] if re.fullmatch(r"[\w.]+", form.text)):
                 self.learn(list_kind, form._replace(text=f"{name}.{form.text}", by_dice=True))
                 self.own["N"] += [form._replace(text=f"{total}({name}.{form.text})", by_dice=True)] * 2
         return [block(opening, self.in_any_order(lines))]
@@ -221,6 +225,15 @@ class RulesetWriter(FormulaWriter):
         for state in dict.fromkeys(states):
             value = self.write(self.pick(CHANGES[state], 1), 1)
             lines.append(f"next {state} = {value}" + self.fill(" if $F" * self.chance(0.3)))
+            if self.chance(0.1):
+                self.variations.append(f"next {state} = {state}")
+        if self.chance(0.15):
+            inputs = ", ".join(self.random.sample(["aimed", "absent", "burst", "gun", "cover", "split", "wild"], 2))
+            lines.append(
+                self.fill(
+                    f'refuse {inputs} "Not now"' + self.random.choice(["", " if requested(bonus)", *[" if $!F"] * 4])
+                )
+            )
         if self.chance(0.25):
             test = self.random.choice(["charge = 0", "jammed", "ammo < 2", "wound = High", "$!F and $!F and $!F"])
             lines.append(self.fill(f'refuse "No, at {{$!N}}" if {test}'))
@@ -259,7 +272,7 @@ class RulesetWriter(FormulaWriter):
 
 def needed_by(texts):
     """The declarations that these texts mention, and those that they mention in turn."""
-    words = set(re.findall(r"\w+", re.sub("Low|Mid|High", "Rank", " ".join(texts))))
+    words = set(re.findall(r"\w+", re.sub("Low|Mid|Very_High|High", "Rank", " ".join(texts))))
     names = [name for name in DECLARATIONS if name in words]
     more = [DECLARATIONS[name] for name in names if DECLARATIONS[name] not in texts]
     return needed_by([*texts, *more]) if more else names

@@ -36,7 +36,7 @@ def failing(*texts, ways=1):
 # A ruleset has only those that it needs.
 DECLARATIONS = {
     "hex": "unit hex = 2 m",
-    "Rank": "scale Rank from -1: Low, Mid, High",
+    "Rank": "scale Rank from -1: Low, Mid, High, Very High",
     "zones": """table zones
   | roll: span | armor | harm: dice | spare | picks: list of whole | rank: Rank = Mid |
   | 1 or less  | 0     | d2         | 5     | 1, 2                 | Low              |
@@ -92,6 +92,8 @@ end""",
     "stance": 'state stance: one of "none", "partial", "full" = cover',
     "queue": "state queue: list of whole = [1]",
     "twice": "twice(x) = x + x + roll(d2)",
+    "fresh": "fresh() = roll(d2) + bonus",
+    "thrown": "thrown = roll(wild + d2 + 1)",
     "chancy": "chancy(x) = gaps[roll(d3)].extra + x",
     "regardless": "regardless(test, x) = if test then x else x",
     "either": "either(test, x, y) = if test then x else y",
@@ -113,7 +115,7 @@ REQUESTS = {
     "share": ["0", "1.5", "-2/3"],
     "aimed": ["yes", "no"],
     "range": ["0", "5", "10 m", "30 ft", "12", "19", "25"],
-    "skill": ["Low", "High", "High+1"],
+    "skill": ["Low", "Very High", "High+2"],
     "cover": ["none", "partial", "full"],
     "gun": ["Colt", "Uzi", "Bow"],
     "gun.damage": ["0", "4"],
@@ -152,7 +154,14 @@ CHANGES = {
 HOUSE_RULES = {
     "bonus": ["replace bonus = 2", "replace input bonus: whole, at least -1 = 0"],
     "zones": ['replace zones["2"].spare = 4', 'replace zones["3+"].harm = "d2-1"'],
-    "gaps": ["add to gaps\n  | face | extra |\n  | 2 | 0 |\nend", 'remove "3-4" from gaps'],
+    "fresh": ["replace fresh = roll(d2) * 2"],
+    "pairs": ['remove "1 or less", "2+", "2+", "2-3" from pairs'],
+    "gaps": [
+        'remove "1", "5+" from gaps',
+        "remove all from gaps\nadd to gaps\n  | face | extra |\n  | 2+ | 4 |\nend",
+        "add to gaps\n  | face | extra |\n  | 2 | 0 |\nend",
+        'remove "3-4" from gaps',
+    ],
     "guns": [
         'replace guns["Colt"].damage = 3',
         "add to guns\n  | name | reach | weight: number |\n  | Gat | 9 | 2 |\nend",
@@ -179,6 +188,12 @@ NUMBERS = [
     *rolling(3, "roll(d3)", "roll(d3)", "roll(dF)", "roll(wild)") * 2,
     *rolling(4, "roll(d4)", "roll($D)", "roll(2d2)", "roll(d2 - d2)", "roll(dice($W, d2))", "sum(rolls($W, d2))"),
     *rolling(4, "roll(dice(1, $W + 2))", "roll(zones[round($N)].harm)"),
+    *rolling(2, "fresh()"),
+    *rolling(6, "thrown", "(thrown - sum(faces(thrown)))"),
+    *rolling(9, "reroll(roll($D), 1)", "reroll(roll(2d2 + 1), $L)", "roll(more_dice(d2 + 1, $W - 1))"),
+    *rolling(36, "roll(d66)", "tens(roll(1 - d66))", "reroll(thrown, [1, 3])"),
+    *plain("tens(round($N * 27))", "units(round($N * 7))", "max(d66 + $D)"),
+    *failing("units($N)", "max(more_dice($D, $N - 2))"),
     *rolling(27, "sum(lowest(rolls(3, d3), 2))"),
     *rolling(60, "min(5, roll(d2!))", "min(4, roll(explode(d2)))"),
     *plain("($N + $N)", "($N - $N + $N)", "(if $F then $N else $N)", "sum($L)", "count($L >= $N)") * 4,
@@ -213,6 +228,7 @@ FORMS = {
     # Yes or no.
     "F": [
         *plain("aimed", "jammed", "(bonus > 1)", '(cover = "full")', '(gun = "Uzi")', "gun.shell.loud", "yes"),
+        *plain("requested(burst)"),
         *rolling(2, "(roll(d2) = 1)") * 2,
         *plain("($N > $N)", "($N <= $N)", "($N != $N)", "($N >= 2)", "($N = 1)", "($N < 2)") * 3,
         *plain("($F and $F)", "($F or $F or $F)", "(not $F)", "given($?N)", "($?F otherwise $F)") * 2,
@@ -228,6 +244,10 @@ FORMS = {
         *rolling(4, "rolls(2, d2)", "rolls(2, d2)", "rolls($W, d2)"),
         *rolling(9, "rolls(2, d3)", "rolls($W, d3)", "rolls(2, wild)", "rolls(2, if $F then d2 else d3)"),
         *rolling(27, "highest(rolls(3, d3), 2)"),
+        *rolling(6, "faces(thrown)", "faces(roll($D))", "faces(roll(d2 - d3))"),
+        *rolling(
+            16, "reroll(rolls($W, d2), 1)", "faces(reroll(roll(2d2), $N))", "reroll(reroll(rolls(1, d3), 1), 1 to 2)"
+        ),
         *plain("[$N, $N]", "[$N, $N, $N]", "(1 to $W)", "($W to 2)", "($L + $N)", "($N - $L)", "($L * 2)", "(-$L)"),
         *plain("highest($L, 2)", "lowest($L, 1)", "highest($L, $W)", "lowest($L, $W)", "join($L, $L)", "join($N, $L)"),
         *plain("(if $F then $L else $L)", "($?L otherwise $L)", "zones[round($N)].picks", "zones[round($L)].armor") * 2,
@@ -242,7 +262,16 @@ FORMS = {
     ],
     # A list of yes or no.
     "B": [
-        *plain("[aimed, yes]", "($L > $N)", "($L >= 2)", "($L = $N)", "($L != 1)", "[$F, $F]", "(not $B)"),
+        *plain(
+            "[aimed, yes]",
+            "($L > $N)",
+            "($L >= 2)",
+            "($L = $N)",
+            "($L != 1)",
+            "[$F, $F]",
+            "(not $B)",
+            "($L in 1 to $N)",
+        ),
         *plain("($B and $F)", "($B or $F)", "(highest(join($L, 0, 0), 2) > highest(join($L, 1, 1), 2))"),
         *rolling(16, "(highest(rolls(2, d2), 2) > highest(rolls(2, d2), 2))"),
         *rolling(72, "(highest(rolls(3, d2), 2) >= lowest(rolls(2, d3), 2))"),
@@ -252,7 +281,7 @@ FORMS = {
         "d2", "d3", "dF", "wild", "(d2 + $N)", "(if $F then d2 else d3)", "dice($W, d2)", "(1 - d3)", "(d2 + d2)"
     ),
     # A level.
-    "V": plain("Low", "Rank.High", "skill", "wound", "($V + $W)", "($V - 1)", "rank_of($N)", "max($V, $V)")
+    "V": plain("Low", "Rank.High", "Very_High", "skill", "wound", "($V + $W)", "($V - 1)", "rank_of($N)", "max($V, $V)")
     + plain("(if $F then $V else $V)", "zones[round($N)].rank", "highest([$V, $V], 1)[1]"),
     # A distance.
     "M": plain("range", "10 m", "20 ft", "gun.reach", "($N * 1 hex)", "($M + $M)", "($M / 2)", "abs($M - $M)")

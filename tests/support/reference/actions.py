@@ -4,10 +4,10 @@ from contextlib import suppress
 from functools import lru_cache
 
 from reference.blocks import BLOCKS
-from reference.formulas import evaluate, evaluate_all, holds, words
+from reference.formulas import as_it_fell, evaluate, evaluate_all, holds, if_given, path, words
 from reference.ruleset import type_text
 from reference.syntax import everything_in, is_block, name_of, nodes, parts
-from reference.values import Failure, NotGiven
+from reference.values import Failure, Fallen, NotGiven
 
 
 class Scope:
@@ -22,6 +22,8 @@ class Scope:
         self.known = dict(known)
         self.lines = dict.fromkeys(self.known) | defined_in(body)
         self.rolled = set()  # The items and parameters that depend on dice.
+        self.requested = parent.requested if parent else set()
+        self.around = ()  # For a pass, the lines of all that it is inside.
         self.pass_before = None
         self.shown, self.next = {}, {}
 
@@ -36,6 +38,10 @@ class Scope:
         return owner and owner.lines[name]
 
     def read(self, name):
+        value = self.read_fallen(name)
+        return value.value if isinstance(value, Fallen) else value
+
+    def read_fallen(self, name):
         """A name is worked out when it is first needed, and at most once, even if it turns out not to be given."""
         owner = self.owner(name)
         if name not in owner.known:
@@ -57,7 +63,7 @@ class Scope:
                 return self.passes(line)
             case nodes.Block():
                 return BLOCKS[line.kind](line, self)
-        return evaluate(line.value, self)
+        return as_it_fell(line.value, self)
 
     def default(self, line):
         if line.value is None:
@@ -103,11 +109,22 @@ class Scope:
                 known[name] = self.ruleset.overridden(kind, self.read(name), columns, request[key])
             else:
                 known[name] = self.ruleset.read(kind, request[key])
+            self.requested.add(name)
+
+    def is_changed(self, name):
+        """Whether an input has another value than its default."""
+        value = if_given(name, self)
+        try:
+            return value is not None and value != self.owner(name.name).work_out(self.line(name.name))
+        except NotGiven:
+            return True
 
     def run(self):
         """Refusals come first, and then the other lines in written order."""
         for line in self.body:
-            if isinstance(line, nodes.Message) and line.kind == "refuse" and holds(line.condition, self):
+            if not (isinstance(line, nodes.Message) and line.kind == "refuse"):
+                continue
+            if (not line.inputs or any(map(self.is_changed, line.inputs))) and holds(line.condition, self):
                 raise Failure("refused", words(line.text, self))
         for line in self.body:
             match line:
@@ -127,12 +144,18 @@ class Scope:
     def passes(self, loop):
         passes = []
         for item in evaluate(loop.subject, self):
+            before = Scope(self, (), {name_of(loop): item})
+            if not holds(loop.condition, before):
+                continue
+            if loop.sentence:
+                words(loop.sentence, before)
             this = Scope(self, loop.body, {name_of(loop): item})
+            this.around = (*self.around, *self.body)
             this.rolled = {name_of(loop)} if self.depends_on_dice(loop.subject) else set()
             this.pass_before = passes[-1] if passes else None
             passes.append(this)
             this.run()
-            for name in read_later(loop, self.body):
+            for name in read_later(loop, this.around):
                 with suppress(NotGiven):  # That matters only to whoever reads it.
                     this.read(name)
             if any(evaluate(line.condition, this) for line in loop.body if isinstance(line, nodes.Stop)):
@@ -175,9 +198,8 @@ def read_later(loop, outside):
     """The names of a pass that are read from outside it or by `previous`, in written order."""
     read = set(carried(loop.body))
     for node in everything_in(outside):
-        match node:
-            case nodes.Field(target=nodes.Name(name=name)) if name == name_of(loop):
-                read.add(node.field.name)
+        if isinstance(node, nodes.Field) and path(node)[-2] == name_of(loop):
+            read.add(node.field.name)
     return [name for name in defined_in(loop.body) if name in read]
 
 

@@ -13,11 +13,12 @@ def cases(block, scope):
 
 
 def modifiers(block, scope):
-    total = 0
+    amounts = []
     for line in block.body:
         if holds(line.flag, scope) and holds(line.condition, scope):
-            total += evaluate(line.value, scope)
+            amounts.append(evaluate(line.value, scope))
             words(line.text, scope)
+    total = {"": sum, "highest": max, "lowest": min}[block.only](amounts or [0])
     if block.bounds.least:
         total = max(total, evaluate(block.bounds.least, scope))
     if block.bounds.most:

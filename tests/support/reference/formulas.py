@@ -1,19 +1,26 @@
 """What a formula gives. Operands are worked out from left to right."""
 
 import re
+from functools import reduce
 
-from reference.functions import FUNCTIONS, OPERATORS, PREFIXES, how_many, item, on_each_item
+from reference.functions import FUNCTIONS, OPERATORS, PREFIXES, how_many, item, join, on_each_item
 from reference.ruleset import covers
 from reference.syntax import is_block, nodes
-from reference.values import Failure, NotGiven, is_list, is_number, read_dice, show
+from reference.values import Failure, Fallen, NotGiven, is_list, is_number, read_dice, show
 
 
 def evaluate(node, scope):
+    value = as_it_fell(node, scope)
+    return value.value if isinstance(value, Fallen) else value
+
+
+def as_it_fell(node, scope):
+    """The same, but a roll keeps its dice."""
     ruleset = scope.ruleset
     match node:
         case nodes.Name(name=name):
             if scope.owner(name):
-                return scope.read(name)
+                return scope.read_fallen(name)
             return ruleset.levels[name] if name in ruleset.levels else {"yes": True, "no": False}[name]
         case nodes.Quantity():
             return ruleset.distance(node.amount, node.unit.name) if node.unit else node.amount
@@ -33,8 +40,8 @@ def evaluate(node, scope):
             return evaluate(node.then if evaluate(node.condition, scope) else node.otherwise, scope)
         case nodes.Refusal():
             raise Failure("refused", words(node.text, scope))
-        case nodes.Field(target=nodes.Name(name=name)) if is_block(scope.line(name), "each"):
-            return tuple(one_pass.read(node.field.name) for one_pass in scope.read(name))
+        case nodes.Field() if is_block(scope.line(path(node)[0]), "each"):
+            return from_passes(scope, *path(node))
         case nodes.Field(target=nodes.Name(name=name)) if name in ruleset.scales and not scope.owner(name):
             return ruleset.scales[name][node.field.name]
         case nodes.Field():
@@ -45,6 +52,20 @@ def evaluate(node, scope):
             target, key = evaluate_all((node.target, *node.keys), scope)
             return item(target, key) if is_list(target) else cell(target, column_for(target, key))
     raise NotImplementedError(node)
+
+
+def path(node):
+    """The names in `target.shot.damage`."""
+    if isinstance(node, nodes.Field):
+        return (*path(node.target), node.field.name)
+    return (node.name if isinstance(node, nodes.Name) else None,)
+
+
+def from_passes(scope, name, *rest):
+    """One list, however many passes and lists it comes from. Names after the loops pick cells."""
+    if is_block(scope.line(name), "each"):
+        return join(*(from_passes(one_pass, *rest) for one_pass in scope.read(name)))
+    return reduce(on_each_item(cell), rest, scope.read(name))
 
 
 def evaluate_all(formulas, scope):
@@ -69,7 +90,8 @@ def chain(node, scope):
             break
         if operator in ("in", "not in") and isinstance(operand, nodes.Chain) and operand.operators == ("to",):
             low, high = evaluate_all(operand.operands, scope)  # Fractions between the ends count too.
-            value = (low <= value <= high) == (operator == "in")
+            inside = OPERATORS["and"](OPERATORS[">="](value, low), OPERATORS["<="](value, high))
+            value = inside if operator == "in" else PREFIXES["not"](inside)
         else:
             value = OPERATORS[operator](value, evaluate(operand, scope))
     return value
@@ -83,7 +105,7 @@ def if_given(formula, scope):
 
 
 def call(name, arguments, scope):
-    if getattr(scope.line(name), "parameters", ()):
+    if getattr(scope.line(name), "parameters", None) is not None:
         return scope.call(name, arguments)
     match name.lower():
         case "given":
@@ -95,7 +117,17 @@ def call(name, arguments, scope):
             return scope.cup.roll(evaluate(arguments[0], scope))
         case "rolls":
             count, dice = evaluate_all(arguments, scope)
-            return tuple(scope.cup.roll(dice) for _ in range(how_many(count)))
+            return Fallen(tuple((1, dice, scope.cup.roll(dice).value) for _ in range(how_many(count))))
+        case "faces":
+            return Fallen(as_it_fell(arguments[0], scope).dice)
+        case "reroll":
+            first, unwanted = as_it_fell(arguments[0], scope), join(evaluate(arguments[1], scope))
+            again = [
+                (sign, die, scope.cup.roll(die).value if face in unwanted else face) for sign, die, face in first.dice
+            ]
+            return Fallen(tuple(again), first.bonus)
+        case "requested":
+            return arguments[0].name in scope.requested
     return FUNCTIONS[name.lower()](*evaluate_all(arguments, scope))
 
 

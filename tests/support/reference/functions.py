@@ -78,7 +78,10 @@ def join(*values):
 def extreme(pick):
     def run(*values):
         if isinstance(values[0], Dice):
-            ends = (group.count * pick(group.sign * face for face in group.faces) for group in values[0].groups)
+            ends = (
+                group.count * pick(group.sign * face for face in ((11, 66) if group.sides == "66" else group.faces))
+                for group in values[0].groups
+            )
             return values[0].bonus + sum(ends)
         if not join(*values):
             raise Failure("no-item")
@@ -108,8 +111,14 @@ def several_dice(count, die):
     return Dice(tuple(replace(group, count=group.count * times) for group in die.groups), die.bonus * times)
 
 
+def more_dice(dice, more):
+    if not dice.groups or dice.groups[0].count + whole(more) < 0:
+        raise Failure("bad-dice")
+    return replace(dice, groups=(replace(dice.groups[0], count=dice.groups[0].count + whole(more)), *dice.groups[1:]))
+
+
 def explode(dice):
-    if any(group.sides == 1 for group in as_dice(dice).groups):
+    if any(group.sides in (1, "66") for group in as_dice(dice).groups):
         raise Failure("bad-dice")
     return replace(dice, groups=tuple(replace(group, explodes=True) for group in dice.groups))
 
@@ -138,6 +147,9 @@ PREFIXES = {"not": negate, "-": on_each_item(operator.neg), "+": lambda value: v
 FUNCTIONS = {
     "dice": several_dice,
     "explode": explode,
+    "more_dice": more_dice,
+    "tens": on_each_item(lambda x: int(f"{abs(whole(x)):02}"[-2])),
+    "units": on_each_item(lambda x: int(str(whole(x))[-1])),
     "round": on_each_item(lambda x: math.floor(abs(x) + Fraction(1, 2)) * (1 if x > 0 else -1)),
     "round_up": on_each_item(math.ceil),
     "round_down": on_each_item(math.floor),

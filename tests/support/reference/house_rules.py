@@ -29,19 +29,23 @@ def changed(lines, change, path):
 
 
 def in_place_of(old, change):
-    if is_block(old, "table") and (change.kind == "add" or change.keys):
+    if is_block(old, "table") and (change.kind in ("add", "remove all") or change.keys):
         return [evolve(old, body=(*old.body, change))]
     if change.kind == "add":
         return [evolve(old, body=with_added(old, change.body))]
     if change.keys:
-        return [evolve(old, body=with_one_changed(old, change))]
+        return [evolve(old, body=with_lines_changed(old, change))]
     if change.kind == "remove":
         return []
     if isinstance(change.value, nodes.Named):
         return [change.value, evolve(old, value=None)] if isinstance(old, nodes.Show) else [change.value]
     if isinstance(old, nodes.Input | nodes.Show | nodes.Modifier):
         return [evolve(old, value=change.value)]
-    return [nodes.Definition(old.span, old.name, change.parameters or old.parameters, change.value, "")]
+    return [
+        nodes.Definition(
+            old.span, old.name, old.parameters if change.parameters is None else change.parameters, change.value, ""
+        )
+    ]
 
 
 def with_added(block, added):
@@ -61,13 +65,13 @@ def is_written_higher(limit, other):
     return isinstance(limit, nodes.Quantity) and isinstance(other, nodes.Quantity) and limit.amount > other.amount
 
 
-def with_one_changed(block, change):
+def with_lines_changed(block, change):
     """A step or a case is picked by its number, and any other line by its words."""
-    key = change.keys[0].text
+    keys = [key.text for key in change.keys]
     if block.kind in ("ladder", "cases"):
-        picked = block.body[int(key) - 1]
+        picked = [block.body[int(key) - 1] for key in keys]
     else:
-        (picked,) = (line for line in block.body if hasattr(line, "text") and line.text.text == key)
+        picked = [line for line in block.body if hasattr(line, "text") and line.text.text in keys]
     if change.kind == "remove":
-        return tuple(line for line in block.body if line is not picked)
-    return tuple(evolve(line, value=change.value) if line is picked else line for line in block.body)
+        return tuple(line for line in block.body if line not in picked)
+    return tuple(evolve(line, value=change.value) if line in picked else line for line in block.body)

@@ -31,7 +31,9 @@ class Ruleset:
                 case nodes.Scale():
                     first = int(line.first.span.text) if line.first else 0
                     names = dict(enumerate((level.name for level in line.levels), first))
-                    self.scales[name_of(line)] = {name: Level(number, names) for number, name in names.items()}
+                    self.scales[name_of(line)] = {
+                        name.replace(" ", "_"): Level(number, names) for number, name in names.items()
+                    }
                     self.levels |= self.scales[name_of(line)]
                 case nodes.Block(kind="table"):
                     self.tables[name_of(line)] = Table(self, line.body)
@@ -40,10 +42,10 @@ class Ruleset:
 
     def lines_of(self, action):
         """An action that is `like` another starts with its lines. A name defined again replaces the other's line."""
-        own = {name_of(line): line for line in action.body if name_of(line)}
+        own = {subject_of(line): line for line in action.body if subject_of(line)}
         lines = []
         for line in self.actions[action.subject.name] if action.subject else ():
-            new = own.get(name_of(line), line)
+            new = own.get(subject_of(line), line)
             stays_shown = isinstance(line, nodes.Show) and not isinstance(new, nodes.Show)
             lines += [new, evolve(line, value=None)] if stays_shown else [new]
         return tuple(dict.fromkeys([*lines, *action.body]))
@@ -61,8 +63,8 @@ class Ruleset:
             shown = kind.partition(" in ")[2] or unit
             return self.distance(Fraction(amount) * self.units[unit or shown] / self.units[shown], shown)
         if kind in self.scales:
-            name, steps = re.fullmatch(r"(\w+)(.*)", text).groups()
-            return self.scales[kind][name] + int(steps or 0)
+            name, steps = re.fullmatch(r"([\w ]+)(.*)", text).groups()
+            return self.scales[kind][name.replace(" ", "_")] + int(steps or 0)
         if kind in self.tables:
             return self.tables[kind].row(text)
         readers = {"number": Fraction, "whole": int, "yes/no": "yes".__eq__, "dice": read_dice}
@@ -96,6 +98,10 @@ class Ruleset:
         return replace(row, cells=row.cells | {first: cell})
 
 
+def subject_of(line):
+    return ("next", line.state.name) if isinstance(line, nodes.Next) else name_of(line)
+
+
 def type_text(declared):
     name = declared.name.name if declared.name else "text"
     return "list of " * declared.is_list + name + (f" in {declared.unit.name}" if declared.unit else "")
@@ -119,14 +125,15 @@ class Table:
         columns = list(self.types)
         self.keys = columns[: 2 if self.types[columns[1]] in ("key", "span") else 1]
         for change in (line for line in lines if isinstance(line, nodes.Change)):
-            keys = [key.text for key in change.keys]
-            row = next((row for row in self.rows if [row[key] for key in self.keys] == keys), None)
+            keys, width = [key.text for key in change.keys], len(self.keys)
+            named = [keys[start : start + width] for start in range(0, len(keys), width)]
+            picked = [row for row in self.rows if [row[key] for key in self.keys] in named]
             if change.kind == "add":
                 self.add(change.body)
-            elif change.kind == "remove":
-                self.rows.remove(row)
+            elif change.kind != "replace":
+                self.rows = [row for row in self.rows if change.keys and row not in picked]
             else:
-                row[change.column.name] = change.value.span.text.strip('"')
+                picked[0][change.column.name] = change.value.span.text.strip('"')
 
     def add(self, lines):
         """Add rows that stand under a header."""

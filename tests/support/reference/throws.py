@@ -1,13 +1,13 @@
 """Every way that the dice can fall, for one round and for several."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from reference.actions import Scope
 from reference.formulas import evaluate
 from reference.syntax import everything_in, nodes, parse_formula
-from reference.values import Failure, as_dice, show
+from reference.values import Dice, Failure, Fallen, as_dice, show
 
 CUT_OFF = Fraction(1, 10**15)
 
@@ -39,8 +39,13 @@ class Cup:
         self.planned, self.faces, self.untried, self.chance = faces, [], [], Fraction(1)
 
     def roll(self, dice):
-        dice = as_dice(dice)
-        return dice.bonus + sum(group.sign * self.die(group) for group in dice.groups for _ in range(group.count))
+        """A d66 is a d6 for the tens, and then one for the units."""
+        dice, fallen = as_dice(dice), []
+        for group in dice.groups:
+            die = replace(group, count=1, sign=1, sides=6 if group.sides == "66" else group.sides)
+            for worth in (10, 1) if group.sides == "66" else (1,):
+                fallen += [(worth * group.sign, Dice((die,)), self.die(die)) for _ in range(group.count)]
+        return Fallen(tuple(fallen), dice.bonus)
 
     def die(self, group, chance=Fraction(1)):
         """An exploding die that has gone on against all odds stops, with the least that it could still total."""

@@ -78,7 +78,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Group:
-    """Dice of one kind. `sides` is a number, or "F"."""
+    """Dice of one kind. `sides` is a number, "F" or "66"."""
 
     count: int
     sides: int | str
@@ -122,6 +122,20 @@ class Dice:
         return "".join(map(str, self.groups)).removeprefix("+") + signed(self.bonus)
 
 
+@dataclass(frozen=True)
+class Fallen:
+    """A roll as it lies: the sign, the kind and the face of each die. A list has no bonus."""
+
+    dice: tuple
+    bonus: int | None = None
+
+    @property
+    def value(self):
+        if self.bonus is None:
+            return tuple(face for _, _, face in self.dice)
+        return self.bonus + sum(sign * face for sign, _, face in self.dice)
+
+
 def as_dice(value):
     return value if isinstance(value, Dice) else Dice((), value)
 
@@ -133,7 +147,9 @@ def read_dice(text):
         if flat:
             part = int(flat)
         else:
-            part = Dice((Group(int(count or 1), {"F": "F", "%": 100}.get(sides) or int(sides), bool(explodes)),))
+            part = Dice(
+                (Group(int(count or 1), {"F": "F", "%": 100, "66": "66"}.get(sides) or int(sides), bool(explodes)),)
+            )
         dice = dice - part if minus else dice + part
     return dice
 

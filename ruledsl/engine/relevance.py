@@ -1,0 +1,93 @@
+"""Which inputs matter to one request: those that the rules turn away, and those that no roll could come to read."""
+
+from functools import cached_property
+
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.nodes import If, Node, below
+from ruledsl.compiler.python import Function
+from ruledsl.diagnostics import Refused
+from ruledsl.engine.program import formulas_function, within_depth
+from ruledsl.engine.recording import Entry
+from ruledsl.engine.requests import Values
+from ruledsl.engine.sources import Source
+from ruledsl.limits import Limits
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import inputs_read
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding, Scope
+
+
+class Relevance:
+    def __init__(self, action: Scope, limits: Limits) -> None:
+        self.action = action
+        self.limits = limits
+        self._inputs = action.inputs()
+        self._lines = dict.fromkeys(action.lines)
+
+    @cached_property
+    def _conditions(self) -> Function:
+        return formulas_function(self.action, [each.test for each in self.action.exclusions], self.limits)
+
+    @cached_property
+    def _refusals(self) -> Function:
+        return formulas_function(self.action, [each.refusal for each in self.action.exclusions], self.limits)
+
+    def excluded(self, values: Values) -> set[Binding]:
+        """The inputs that do not apply to a request. While it lacks what would decide that, an input applies."""
+        lines = zip(self.action.exclusions, self._conditions(Source(self.limits), *values), strict=True)
+        return {binding for line, holds in lines if holds is True for binding in line.inputs}
+
+    def refuse_excluded(self, values: Values) -> None:
+        """Raise the first refusal of an input that does not apply, though the request may be unfinished."""
+        for outcome in self._refusals(Source(self.limits), *values):
+            if isinstance(outcome, Failed) and isinstance(outcome.error, Refused):
+                outcome.raise_again()
+
+    def unused(self, values: Values, record: Entry) -> list[Binding]:
+        """The inputs that a request changes, and that neither this roll read nor other dice could have led to."""
+        steps = (step for step in record.children if step.what in self._lines)
+        read = {entry.what.binding for step in steps for entry in step.walk() if isinstance(entry.what, t.Read)}
+        unread = [
+            binding
+            for binding, value in zip(self._inputs, values, strict=True)
+            if binding in self._optional and binding not in read and value not in (None, binding.written_default)
+        ]
+        if not unread:
+            return []
+        reached = self._graph.reached(Source(self.limits), values)
+        return [binding for binding in unread if self._graph.slots[binding] not in reached]
+
+    @cached_property
+    def _optional(self) -> set[Binding]:
+        """Options and states are given with every request, and so is an input that says where a state starts."""
+        starts = inputs_read(each.term for each in self._inputs if each.kind == "state" and each.term)
+        return {each for each in self._inputs if each.kind == "input"} - {*starts}
+
+    @cached_property
+    def _graph(self) -> "_Branches":
+        return _Branches(Lowering(self._inputs, self.limits), self.action.lines)
+
+
+class _Branches:
+    """An action's graph, with the tests in it that a request settles before any die is thrown."""
+
+    def __init__(self, lowering: Lowering, lines: list[Term]) -> None:
+        graph = lowering.graph
+        self.slots = lowering.slots
+        self._roots = within_depth(graph.limits, lowering.all, lines)
+        tests = dict.fromkeys(node.args[0] for node in below(self._roots) if isinstance(node, If))
+        self._tests = [test for test in tests if test.is_figure]
+        outcomes = graph.list(graph.caught(test, always=True) for test in self._tests)
+        self._settle = compiled(graph, outcomes, [*self.slots.values()])
+
+    def reached(self, source: Source, values: Values) -> set[Node]:
+        settled = dict(zip(self._tests, self._settle(source, *values), strict=True))
+        found, waiting = set[Node](), [*self._roots]
+        while waiting:
+            if (node := waiting.pop()) not in found:
+                found.add(node)
+                outcome = settled.get(node.args[0]) if isinstance(node, If) else None
+                waiting += (node.args[0], node.args[1 if outcome else 2]) if isinstance(outcome, bool) else node.args
+        return found
