@@ -71,10 +71,10 @@ class Loader:
         return content.decode() if bundled else decode(content, str(path))
 
     def _load_file(self, path: Path) -> Layer:
-        if path.resolve() in self._loaded:
-            return self._loaded[path.resolve()]
         bundled = is_bundled(path)
         text = self._read(path, bundled)
+        if path.resolve() in self._loaded:
+            return self._loaded[path.resolve()]
         if path.resolve() in self._chain:
             circle = " extends ".join(link.name for link in [*self._chain[self._chain.index(path.resolve()) :], path])
             raise RuleError("extends-cycle", f"these files go round in a circle: {circle}", hint="remove this line")
