@@ -40,6 +40,7 @@ REQUESTS = {
         "conceal": "weapon=rifle level=3",
         "silence": "weapon=smg silencer=1",
         "reload": "weapon=revolver ammo=0",
+        "repair": "scope_broken",
     },
 }
 ACTIONS = [(name, action) for name, actions in REQUESTS.items() for action in actions]

@@ -49,8 +49,11 @@ BONAR_GUNS |= {"lmg": (90, 4), "hmg": (150, 5)}
 
 def bonar_attack(t):
     gun, caliber = t.choice([*BONAR_GUNS]), t.choice([*BONAR_CALIBERS])
+    shells = ["buckshot", "12 gauge slug"]
+    caliber = t.choice(shells) if gun == "shotgun" and t.maybe(0.9) else caliber
     skill, dodge, sight, handles = t.randint(-3, 3), t.usually(None, -2, 0, 2), t.usually(0, 1, 2), t.randint(0, 3)
     burst, targets, ammo = t.choice([1, 2, 3, 4, 5, 10]), t.choices([1, 2, 3], k=t.randint(1, 3)), t.randint(5, 60)
+    targets = targets if t.maybe(0.1) else [[*dict.fromkeys(targets)].index(target) + 1 for target in targets]
     armor, weather, cover = t.randint(0, 4), t.usually(0, 1, 2), t.usually(0, 1, 2)
     helps = {name: t.maybe() for name in ["surprised", "non_combat", "braced", "aimed"]}
     hinders = {name: t.maybe(0.15) for name in ["moving", "target_moving", "snap_shot"]}
@@ -67,6 +70,10 @@ def bonar_attack(t):
     }  # fmt: skip
     band, buckshot, rounds = sum(distance > limit for limit in limits), caliber == "buckshot", burst * len(targets)
     if band > (2 if buckshot else 4) or (scope and gun == "smg") or (hip and gun != "lmg") or rounds > ammo:
+        return request, None
+    if (caliber in shells) != (gun == "shotgun") or targets[0] != 1 or len({*targets}) != max(targets):
+        return request, None
+    if (helps["aimed"] and hinders["snap_shot"]) or (helps["surprised"] and dodge is not None):
         return request, None
     task = band - 1 - sum(helps.values()) + sum(hinders.values()) + weather + cover - (burst >= 3) - buckshot
     skill = min(skill + sight, 0) if burst >= 5 else skill + sight
@@ -159,7 +166,7 @@ def ua_attack(t):
     called, load = t.usually("none", "leg", "arm", "hand", "foot", "head"), t.usually("normal", "special", "AP")
     skill, most, shift, focus = t.randint(10, 99), t.randint(20, 80), t.usually(0, -20, 10), t.usually(0, 10)
     split = [t.randint(1, 30) for _ in range(t.randint(1, 4))] if t.maybe(0.4) else None
-    targets, ammo = t.usually(1, 2), t.randint(2, 40)
+    targets, ammo = 2 if t.maybe(0.4 if split else 0.05) else 1, t.randint(2, 7 if gun == "revolver" else 40)
     others = t.randint(0, 12) * t.maybe(0.8 if mode == "blazing" else 0.05)
     request = {"weapon": gun, "mode": mode, "called": called, "load": load, "skill": skill, "max_damage": most}
     request |= {"shift": shift, "focus": focus, "split": split, "targets": targets, "ammo": ammo, "other_shots": others}
@@ -168,6 +175,8 @@ def ua_attack(t):
     shares, cap = split or [skill], most + 10 * (load == "special")
     bad_split = split and (mode == "blazing" or len(split) > 3 or sum(split) > skill)
     if bad_split or (mode != "single" and gun != "full-auto") or (focus and targets > 1) or each * len(shares) > ammo:
+        return request, None
+    if (targets > len(shares) and mode != "blazing") or (gun == "revolver" and ammo > 6):
         return request, None
     if others and (mode != "blazing" or others < 4):
         return request, None
