@@ -49,7 +49,7 @@ def _definitions(body: Iterable[n.Node]) -> Iterator[_Definition]:
     for node in body:
         if isinstance(node, n.Block) and node.kind == "example":
             continue
-        names = [*getattr(node, "parameters", ()), *filter(None, [getattr(node, "flag", None)])]
+        names = [*(getattr(node, "parameters", None) or ()), *filter(None, [getattr(node, "flag", None)])]
         is_only_shown = isinstance(node, n.Show) and node.value is None
         names += [node.name] if isinstance(node, n.Named) and not is_only_shown else []
         kind = "table" if isinstance(node, n.Block) and node.kind == "table" else "name"

@@ -13,7 +13,7 @@ from ruledsl.compiler.optional import Optional
 from ruledsl.compiler.tables import Tables
 from ruledsl.compiler.words import REFUSE, filling
 from ruledsl.functions.dice import POOL_SIZE
-from ruledsl.functions.lists import FILTER, FLATTEN, ONLY
+from ruledsl.functions.lists import FLATTEN, OF_PASSES_RUN, ONLY
 from ruledsl.functions.operators import NOT
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
@@ -299,7 +299,7 @@ class Lowering:
         watched, run = self.lower(term.loop), self._runs[loop]
         column = graph.column(run, self._columns[term.binding])
         if loop.inner and loop.inner.only_if:
-            column = graph.apply(FILTER, column, graph.column(run, len(run.columns) - 1 - self._keeps_steps))
+            column = graph.apply(OF_PASSES_RUN, column, graph.column(run, len(run.columns) - 1 - self._keeps_steps))
         if term.binding in self._may_be_missing:
             column = graph.apply(RAISING[Missing], column, lists=(True,))
         if term.binding.term and term.binding.term.type.kind == "list":

@@ -90,6 +90,7 @@ LOWEST = HIGHEST._replace(
     name="lowest", value=partial(_best, False), words="the lowest {1} of {0}", odds=OddsRule.LOWEST
 )
 FILTER = Operation("filter", _filter, "{0} where {1}", OddsRule.FILTER, lambda items, _: items.listed())
+OF_PASSES_RUN = FILTER._replace(is_safe=always)  # Two lists from one loop are always equally long.
 JOIN = Operation(
     "join",
     _join,

@@ -15,6 +15,7 @@ from ruledsl.odds import readers as read
 from ruledsl.odds.dice import coarsened, deal, undealt
 from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.joining import Entangled, joined
+from ruledsl.odds.nesting import unnested
 from ruledsl.terms.bounds import ANY, VAST, YES_OR_NO, Bounds, product
 from ruledsl.terms.operations import OddsRule, Operation, always
 
@@ -51,6 +52,7 @@ Stream = list[Piece]
 def folded(graph: Graph, root: Node) -> Node:
     """The same value, with no pool, loop or list function left that depends on dice."""
     whole: set[object] = set()
+    root = unnested(graph, root)
     while True:
         folder = _Folder(graph, root, whole)
         try:

@@ -40,7 +40,7 @@ def sections(rules: Ruleset) -> list[Section]:
 
 
 def _title(node: n.Named) -> str:
-    parameters = ", ".join(spaced(name.name) for name in getattr(node, "parameters", ()))
+    parameters = ", ".join(spaced(name.name) for name in getattr(node, "parameters", None) or ())
     return capital(spaced(node.name.name)) + (f" ({parameters})" if parameters else "")
 
 

@@ -93,7 +93,7 @@ class Wording:
     def __init__(self, body: Sequence[n.Node]) -> None:
         named = [line for line in lines_of(body) if isinstance(line, n.Named)]
         named = [line for line in named if not (isinstance(line, n.Show) and line.value is None)]
-        names = [name.name for line in named for name in (line.name, *getattr(line, "parameters", ()))]
+        names = [name.name for line in named for name in (line.name, *(getattr(line, "parameters", None) or ()))]
         uses = Counter(names)
         once = [line for line in named if uses[line.name.name] == 1]
         self.definitions = {d.name.name: d.value for d in once if isinstance(d, n.Definition) and d.parameters is None}

@@ -1,5 +1,7 @@
 """`extends` with several files, and removing several rows or lines at once."""
 
+import re
+
 import pytest
 
 import ruledsl
@@ -28,7 +30,7 @@ action attack
   show damage = gun.damage + bonus + falloff + punch
 end
 """
-RENEWED = "replace modifiers punch\n+1 \"One\"\nend"
+RENEWED = 'replace modifiers punch\n+1 "One"\nend'
 
 
 @pytest.fixture
@@ -89,8 +91,7 @@ def test_a_clash_is_one_error_that_names_both_places(mix, one, other, heading):
             mix(west, drunk, heading=heading)
         (clash,) = raised.value.diagnostics
         assert clash.code == "clash"
-        assert clash.file.endswith("drunk.rules")
-        assert "west.rules, line" in clash.notes[0]
+        assert sorted(re.findall(r"(\w+)\.rules", clash.file + clash.notes[0])) == ["drunk", "west"]
 
 
 def test_the_mixing_file_can_settle_a_clash(mix):

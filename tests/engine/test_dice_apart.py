@@ -35,7 +35,7 @@ check() = roll(d4)
 def test_given_dice_and_exact_odds(formula, dice, value):
     ruleset = one_formula(formula, NAMES)
     assert ruleset.attack(dice=dice)["x"] == value
-    assert dict(ruleset.odds()["x"]) == brute_force(ruleset)["x"]
+    assert dict(ruleset.odds(of="x")["x"]) == brute_force(ruleset)["x"]
 
 
 def test_a_request_can_give_mixed_dice_to_take_apart():

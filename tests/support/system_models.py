@@ -232,6 +232,7 @@ CYPHER_WEAPONS = {
     "thrown": (4, 50, 2, "thrown", None),
 }
 CYPHER_SKILLS = {"inability": -1, "practiced": 0, "trained": 1, "specialized": 2}
+CYPHER_NOT_GUNS = ("crossbow", "bow", "thrown")
 CYPHER_LOADS = ["normal", "armor-piercing", "hollow-point", "flechette", "explosive", "injector"]
 
 
@@ -248,7 +249,7 @@ def effort_cost(levels, edge):
 
 def cypher_attack(t):
     r, (damage, reach, heft, grip, bullets) = cypher_task(t)
-    if r["weapon"] in ("crossbow", "bow", "thrown"):
+    if r["weapon"] in CYPHER_NOT_GUNS:
         r |= {"weapon.damage": damage, "weapon.range": reach}
     load, armor, more, single = t.choice(CYPHER_LOADS), t.usually(0, 1, 3, 5), t.usually(0, 1, 3), t.maybe()
     far, close, toxin = t.usually(0, 1, 2, 3), t.maybe(), t.randint(0, 2) * (load == "injector")
@@ -258,6 +259,8 @@ def cypher_attack(t):
     r |= {"mode": "single" if single else None, "braced": t.maybe(), "might_defense": t.choice([*CYPHER_SKILLS])}
     levels = r["effort"] + far + more + toxin
     if levels > 6 or (bullets == 6 and r["silencer"]):
+        return r, None
+    if r["weapon"] in CYPHER_NOT_GUNS and (r["silencer"] or load != "normal" or (r["scope"] and grip != "long")):
         return r, None
     near = {"pistol": (-1, 0), "thrown": (-1, -1), "short": (0, 1)}.get(grip, (1, 1))[r["silencer"] > 0]
     steps = far * (1 if grip in ("long", "short") else 2) + near * (r["range"] <= 10) - (heft == 1) - r["effort"]
@@ -285,7 +288,7 @@ def cypher_attack(t):
 
 
 def cypher_check(t, r, bullets, difficulty):
-    if bullets == 6 and r["silencer"]:
+    if (bullets == 6 or r["weapon"] in CYPHER_NOT_GUNS) and r["silencer"]:
         return r, None
     difficulty = max(0, difficulty - r["effort"])
     success = difficulty == 0 or t.die(20) >= 3 * difficulty
@@ -295,6 +298,8 @@ def cypher_check(t, r, bullets, difficulty):
 def cypher_conceal(t):
     r, (_, _, heft, grip, bullets) = cypher_task(t)
     r |= {"level": t.randint(1, 7), "holster": t.maybe()}
+    if r["holster"] and (heft > 3 or r["weapon"] in CYPHER_NOT_GUNS):
+        return r, None
     skill = min(2, CYPHER_SKILLS[r["skill"]] + (heft == 1))
     assets = min(2, r["assets"] + r["holster"] + (grip == "pistol" and heft <= 2))
     bulk = min(2, heft - 1) if grip in ("long", "short") else 0
@@ -303,7 +308,7 @@ def cypher_conceal(t):
 
 def cypher_silence(t):
     r, (damage, _, _, _, bullets) = cypher_task(t)
-    r |= {"weapon.damage": damage} if r["weapon"] in ("crossbow", "bow", "thrown") else {}
+    r |= {"weapon.damage": damage} if r["weapon"] in CYPHER_NOT_GUNS else {}
     r["mode"] = t.choice(["single", None])
     noise = ceil(damage / 2) if r["mode"] and bullets == 30 and r["silencer"] else damage
     return cypher_check(t, r, bullets, noise - CYPHER_SKILLS[r["skill"]] - min(2, r["assets"] + r["silencer"]))

@@ -1,0 +1,71 @@
+"""Takes a function of nested passes one level at a time: `sum(target.shot.damage)` is a sum of each target's sum."""
+
+from collections.abc import Callable
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, Column, If, Node, Run, below
+from ruledsl.functions.lists import ALL, ANY, COUNT, FLATTEN, LENGTH, MAX, MIN, OF_PASSES_RUN, SUM
+from ruledsl.functions.operators import COMPARISONS
+
+# For each function, the one that puts the passes' own results together.
+_TOGETHER = {SUM: SUM, COUNT: SUM, LENGTH: SUM, ANY: ANY, ALL: ALL, MAX: MAX, MIN: MIN}
+OfList = Callable[[Node], Node]
+
+
+def unnested(graph: Graph, root: Node) -> Node:
+    nodes = [*below([root])]
+    if not any(isinstance(node, Apply) and node.operation is FLATTEN for node in nodes):
+        return root
+    new: dict[Node, Node] = {}
+    for node in nodes:
+        new[node] = _by_levels(graph, graph.rebuilt(node, [new[arg] for arg in node.args]))
+    return new[root]
+
+
+def _by_levels(graph: Graph, node: Node) -> Node:
+    if not (isinstance(node, Apply) and node.operation in _TOGETHER and not node.args[0].fails):
+        return node
+    operation, (items,) = node.operation, node.args
+
+    def own(items: Node) -> Node:
+        return _by_levels(graph, graph.apply(operation, items, span=node.span))
+
+    def has_some(items: Node) -> Node:
+        return graph.apply(COMPARISONS[">"], _by_levels(graph, graph.apply(LENGTH, items)), graph.zero)
+
+    if operation not in (MAX, MIN):
+        results = _in_each_pass(graph, items, own)
+    else:  # A pass with no items has no highest one.
+        results = _in_each_pass(graph, items, lambda each: graph.if_(has_some(each), own(each), graph.none))
+        tests = _in_each_pass(graph, items, has_some)
+        results = results and tests and graph.apply(OF_PASSES_RUN, results, tests)
+    return graph.apply(_TOGETHER[operation], results, span=node.span) if results else node
+
+
+def _in_each_pass(graph: Graph, items: Node, function: OfList) -> Node | None:
+    """A list of what a function gives for each pass's share of some items. None if they are not from nested passes."""
+    if not isinstance(items, Apply):
+        return None
+    if items.operation is FLATTEN:
+        return _mapped(graph, items.args[0], function)
+    if sum(items.lists) != 1:
+        return None
+    args, place = items.args, items.lists.index(True)
+    return _in_each_pass(
+        graph, args[place], lambda each: function(graph.rebuilt(items, [*args[:place], each, *args[place + 1 :]]))
+    )
+
+
+def _mapped(graph: Graph, lists: Node, function: OfList) -> Node | None:
+    if isinstance(lists, Apply) and lists.operation is OF_PASSES_RUN:
+        inner = _mapped(graph, lists.args[0], function)
+        return inner and graph.apply(OF_PASSES_RUN, inner, lists.args[1])
+    if not (isinstance(lists, Column) and isinstance(run := lists.args[0], Run)):
+        return None
+    value = run.columns[lists.position]
+    if isinstance(value, If) and graph.none in value.args:  # A pass that is skipped has no list.
+        test, *sides = value.args
+        value = graph.if_(test, *(side if side is graph.none else function(side) for side in sides))
+    else:
+        value = function(value)
+    return graph.column(graph.rebuilt(run, [*run.args[: -len(run.columns)], value]), 0)
