@@ -1,23 +1,46 @@
-"""Races for exact odds: each side turns a whole request into the distributions of hits and damage, and their means."""
+"""Races for exact odds: each side turns a whole request into the distributions of its outputs, and their means."""
 
+from functools import partial
 from math import isclose
 
 from harness import Disagreement, batches, race, timed
 from peers import on_dyce, on_icepool
+
+import ruledsl
 
 
 def our_answer(odds, names=("hits", "damage")):
     return [(each, each.mean) for each in map(odds.__getitem__, names)]
 
 
+def forget(rules):
+    rules._memory.forget()
+
+
+def forgetful(rules, ask):
+    """`ask(rules, request)` as a function of the request, which first empties the memory, and pays for doing so."""
+
+    def answer(request):
+        forget(rules)
+        return ask(rules, request)
+
+    return answer
+
+
+def first_request(ruleset, ask, request):
+    """The seconds for a request to a ruleset that has just been loaded, and so has nothing compiled."""
+    seconds, _ = timed(partial(ask, ruledsl.load(ruleset)))([request])
+    return seconds
+
+
+def peer_side(solve):
+    """`solve` takes a request, and gives distributions."""
+    return timed(lambda request: [(each, each.mean()) for each in solve(request)])
+
+
 def peer_sides(function):
-    """The function of this name in each peer that has one. It takes a request, and gives distributions."""
-
-    def side(solve):
-        return timed(lambda request: [(each, each.mean()) for each in solve(request)])
-
-    peers = {"icepool": on_icepool, "dyce": on_dyce}
-    return {name: side(getattr(module, function)) for name, module in peers.items() if hasattr(module, function)}
+    """The function of this name in each peer."""
+    return {"icepool": peer_side(getattr(on_icepool, function)), "dyce": peer_side(getattr(on_dyce, function))}
 
 
 def same_odds(batch, answers):

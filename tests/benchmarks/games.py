@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from harness import ROOT
-from peers import mechanics, systems
+from exact import our_answer
+from harness import HERE, ROOT, mean_speedup
+from peers import mechanics, newcomers, systems
 
 import ruledsl
 
@@ -22,6 +23,10 @@ class Game(NamedTuple):
     peer: str
     request: Callable
     batch: int
+    outputs: tuple = ("hits", "damage")
+
+    def odds(self, rules, request):
+        return our_answer(rules.odds("attack", request), self.outputs)
 
 
 def fudge_situation(random):
@@ -167,6 +172,66 @@ def hit_locations(random):
     }
 
 
+def open_ten(random):
+    return {
+        "weapon": random.choice(list(newcomers.OPEN_TEN_GUNS)),
+        "range": random.randint(1, 100),
+        "reflexes": random.randint(4, 8),
+        "training": random.randint(4, 10),
+        "plating": random.choice([0, 4, 7, 11, 13]),
+        "headshot": random.random() < 0.2,
+    } | ({"evasion": random.randint(8, 16)} if random.random() < 0.3 else {})
+
+
+def confirmed_twenty(random):
+    name = random.choice(list(newcomers.TWENTY_GUNS))
+    return {
+        "weapon": name,
+        "range": random.randint(5, 150),
+        "training": random.randint(0, 12),
+        "rate": random.choice(["one", "two"] if name == "Sidearm" else list(newcomers.RATES)),
+        "defence": random.randint(10, 20),
+        "scrum": random.random() < 0.2,
+    }
+
+
+def kill_chance(random):
+    return {
+        "weapon": random.choice(list(newcomers.PENETRATION)),
+        "training": random.randint(30, 80),
+        "plating": random.randint(0, 6),
+        "spot": random.choice(["any", "any", *newcomers.SPOTS]),
+        "steady": random.random() < 0.3,
+        "ducking": [random.choice([0, 0, 30, 40, 50]) for _ in range(random.randint(1, 3))],
+    }
+
+
+def fanning(random):
+    name, gun = random.choice(list(newcomers.FANNING_GUNS.items()))
+    return {
+        "weapon": name,
+        "range": random.randint(1, gun.reaches[-1]),
+        "training": random.randint(0, 8),
+        "shelter": random.choice(list(newcomers.SHELTERS)),
+        "pulls": random.randint(1, 6) if gun.fans else 1,
+        "night": random.random() < 0.2,
+    }
+
+
+def step_dice(random):
+    name, (_, most_extra, _) = random.choice(list(newcomers.STEP_GUNS.items()))
+    return {
+        "weapon": name,
+        "talent": random.choice(list(newcomers.RANKS)),
+        "training": random.choice(list(newcomers.RANKS)),
+        "shift": random.randint(-2, 2),
+        "extra": random.randint(0, most_extra),
+        "retry": random.choice(["never", "after a miss", "always"]),
+        "plate": random.randint(0, 2),
+        "hat": random.randint(0, 1),
+    }
+
+
 def example(name):
     return ROOT / "examples" / f"{name}.rules"
 
@@ -187,4 +252,20 @@ MECHANICS = {
     "hit-locations": Game(example("hit-locations"), "hit_locations", hit_locations, 4),
 }
 GAMES = SYSTEMS | MECHANICS
-SEVEN_BURSTS = Game("fudge-factor", "fudge_factor", seven_bursts, 100)
+# These are written the way that a newcomer to the language would, with no thought for what is quick to solve.
+NEWCOMERS = {
+    name: Game(HERE / f"rules/{name}.rules", request.__name__, request, batch, (counted, "damage"))
+    for name, request, batch, counted in [
+        ("open-ten", open_ten, 100, "hit"),
+        ("confirmed-twenty", confirmed_twenty, 200, "hit"),
+        ("kill-chance", kill_chance, 10, "deaths"),
+        ("fanning", fanning, 100, "hits"),
+        ("step-dice", step_dice, 20, "marks"),
+    ]
+}
+
+
+def means(rows, at_least):
+    """The summary of a section that has a workload for each game."""
+    for title, games in {"games": GAMES, "newcomers' games": NEWCOMERS}.items():
+        yield mean_speedup(f"geometric mean of the {len(games)} {title}", [rows[name][0] for name in games], at_least)

@@ -23,6 +23,7 @@ class Settings(NamedTuple):
     rounds: int
     quick: bool
     d20_python: Path | None
+    released: Path | None
 
 
 class Disagreement(Exception):
@@ -107,10 +108,10 @@ def _speedup(row, at_least):
     return row._replace(target=f"{at_least}x or more", met=row.ratio >= at_least) if at_least else row
 
 
-def within(name, ours, other, theirs, at_most, show=duration):
+def within(name, ours, other, theirs, at_most):
     """How many times the cost of something `other` ours is."""
     ratio = ours / theirs
-    return Row(name, show(ours), f"{other} {show(theirs)}", ratio, f"{at_most}x or less", ratio <= at_most)
+    return Row(name, duration(ours), f"{other} {duration(theirs)}", ratio, f"{at_most}x or less", ratio <= at_most)
 
 
 def under(name, seconds, limit, against=""):

@@ -1,8 +1,8 @@
-"""Exact odds of large dice, to find cliffs. The ratio is the faster peer's time over ours."""
+"""Exact odds of large dice, with nothing remembered, to find cliffs. The ratio is the faster peer's time over ours."""
 
 from functools import partial
 
-from exact import our_answer, peer_sides, race_odds
+from exact import forgetful, our_answer, peer_sides, race_odds
 from games import bursts, load
 from harness import HERE, faster
 
@@ -11,16 +11,15 @@ def pool(name, action, sides, settings):
     def request(random):  # Each die has a bonus that is new each time, so that no side has met it before.
         return {"die": f"1d{sides}+{random.randint(1, 200)}"}
 
-    def ours(request):
-        return our_answer(load(HERE / "rules/large-dice.rules").odds(action, request), ["total"])
+    def ask(rules, request):
+        return our_answer(rules.odds(action, request), ["total"])
 
+    ours = forgetful(load(HERE / "rules/large-dice.rules"), ask)
     yield faster(name, *race_odds(ours, peer_sides(action), request, 1, settings))
 
 
 def hundred_bursts(name, ruleset, function, size, settings):
-    def ours(request):
-        return our_answer(load(ruleset).odds("attack", request))
-
+    ours = forgetful(load(ruleset), lambda rules, request: our_answer(rules.odds("attack", request)))
     yield faster(name, *race_odds(ours, peer_sides(function), bursts(100), size, settings))
 
 

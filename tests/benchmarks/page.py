@@ -7,15 +7,14 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from harness import HERE, ROOT, Disagreement, Row, under, within
-from scaling import MOST, megabytes, peak_bytes, with_lines, with_rows
+from harness import HERE, ROOT, Disagreement, Row, under
 
 import ruledsl
 
 sys.path.append(str(HERE.parent / "support"))
 from serving import CHROMIUM, NO_CHROMIUM, browsing, serving
 
-LIMIT = 0.3
+LIMIT = 0.127  # The slowest of these in 0.1.0, on the machine that docs/speed.md names.
 PAUSE = int(re.search(r"PAUSE_MS = (\d+)", (ROOT / "ruledsl/web/editor.js").read_text("utf-8"))[1]) / 1000
 # The messages come before the odds, so the time ends with the frame that shows the new figure.
 STOPWATCH = """(wanted) => {
@@ -65,34 +64,10 @@ def keystroke(page, digit):
     return milliseconds / 1000 - PAUSE
 
 
-def worker_jobs(text):
-    """What a keystroke makes the workers do."""
-    from ruledsl.web import jobs, questions, steps
-
-    draft = jobs.Draft(text, "timed", None, 0)
-    jobs.loaded.cache_clear()
-    jobs.check(draft)
-    questions.ask(draft, steps.play(draft, None, steps.look).saved, questions.Question())
-
-
 def keystrokes(settings):
     with typist(settings) as time_of:
         for name in ruledsl.bundled():
             yield under(f"keystroke, {name}", time_of(ruledsl.load(name).text), LIMIT)
 
 
-def ten_times(settings):
-    with typist(settings) as time_of:
-        for shape, make in {"rows": with_rows, "lines": with_lines}.items():
-            size = 500 if settings.quick else 5_000
-            large, small, name = make(size), make(size // 10), f"keystroke, {size:,} {shape}"
-            yield within(f"{name}: time", time_of(large), "a tenth", time_of(small), MOST)
-            worker_jobs(small)  # So that no import is counted.
-            ours, tenth = peak_bytes(worker_jobs, large), peak_bytes(worker_jobs, small)
-            yield within(f"{name}: a worker's memory", ours, "a tenth", tenth, MOST, megabytes)
-
-
-WORKLOADS = {
-    name: workload if CHROMIUM else lambda _: [Row(f"skipped: {NO_CHROMIUM}")]
-    for name, workload in {"keystrokes": keystrokes, "ten-times": ten_times}.items()
-}
+WORKLOADS = {"keystrokes": keystrokes if CHROMIUM else lambda _: [Row(f"skipped: {NO_CHROMIUM}")]}

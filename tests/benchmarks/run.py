@@ -47,6 +47,7 @@ def main():
         "--quick", action="store_true", help="one tiny round: checks the answers, and times nothing well"
     )
     parser.add_argument("--d20-python", type=Path, help="a Python that has d20; if left out, one is made and cached")
+    parser.add_argument("--released", type=Path, help="the ruledsl command of an earlier release, to time beside ours")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -61,7 +62,7 @@ def main():
     if unknown := set(options.names).difference(*spellings.values()):
         parser.error(f"nothing is called {', '.join(sorted(unknown))}; --list gives the names")
 
-    settings = Settings(1 if options.quick else options.rounds, options.quick, options.d20_python)
+    settings = Settings(1 if options.quick else options.rounds, options.quick, options.d20_python, options.released)
     print(machine())
     print(f"Each figure is the best of {settings.rounds} interleaved round(s), in CPU time unless it says otherwise.")
     gc.freeze()  # So that no side pays for collecting the modules of another.

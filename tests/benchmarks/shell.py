@@ -1,29 +1,55 @@
-"""One `ruledsl attack` from the shell, against one d20 roll from the shell. The ratio is our time over d20's."""
+"""Whole commands from the shell, beside the release that --released names. The ratio is our time over its.
 
+This needs a POSIX system.
+"""
+
+import os
+import resource
+import subprocess
+import sysconfig
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from d20_environment import d20_python
-from games import SYSTEMS
-from harness import batches, race, within
-from processes import RULEDSL, cost
+from harness import HERE, Row, duration, race, within
 
-
-def word(name, value):
-    if isinstance(value, bool):
-        value = "yes" if value else "no"
-    return f"{name}={','.join(map(str, value)) if isinstance(value, list) else value}"
-
-
-def measure(name, settings):
-    def side(line_for):
-        return lambda batch: (sum(cost(line_for(request)).seconds for request in batch), None)
-
-    sides = {
-        "ours": side(lambda request: [RULEDSL, "attack", name, *(word(*pair) for pair in request.items())]),
-        "d20": side(lambda _request: [d20_python(settings), "-c", "import d20; d20.roll('1d20+5')"]),
-    }
-    times = race(sides, batches(SYSTEMS[name].request, 2, settings))
-    yield within(name, times["ours"], "d20", times["d20"], at_most=1.5)
+RULEDSL = Path(sysconfig.get_path("scripts")) / "ruledsl"
+BUNDLED = ["fudge-factor", "weapon=UZI", "range=15", "skill=Good"]
+OWN = [HERE / "rules/fanning.rules", "weapon=Army", "range=15", "pulls=3"]
+COMMANDS = {
+    "attack-bundled": ["attack", *BUNDLED],
+    "attack-own-file": ["attack", *OWN],
+    "odds-bundled": ["odds", *BUNDLED],
+    "odds-own-file": ["odds", *OWN],
+    "check-bundled": ["check", BUNDLED[0]],
+    "check-own-file": ["check", OWN[0]],
+}
 
 
-WORKLOADS = {name: partial(measure, name) for name in SYSTEMS}
+def children_time():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def side(program, cache, batch):
+    # An installed package has bytecode. This lets an editable install get its own from the warm-up round.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment["XDG_CACHE_HOME"] = cache  # Two versions would overwrite each other's files.
+    start = children_time()
+    for words in batch:
+        subprocess.run([program, *words], stdout=subprocess.DEVNULL, env=environment, check=True)
+    return children_time() - start, None
+
+
+def measure(name, words, settings):
+    programs = {"ours": RULEDSL} | ({"released": settings.released} if settings.released else {})
+    with TemporaryDirectory() as folder:
+        sides = {key: partial(side, program, f"{folder}/{key}") for key, program in programs.items()}
+        times = race(sides, [[words]] * (settings.rounds + 1))
+    if settings.released:
+        yield within(name, times["ours"], "released", times["released"], at_most=1)
+    else:
+        yield Row(name, duration(times["ours"]))
+
+
+WORKLOADS = {name: partial(measure, name, words) for name, words in COMMANDS.items()}

@@ -39,12 +39,6 @@ def misfire(request):
     return request["range"] > gun.normal_range, gun.damage, throws
 
 
-def after_shot(state, outcome):
-    """A step in a chain of shots, whose state is a total and whether the gun has jammed."""
-    so_far, jammed = state
-    return state if jammed else (so_far, True) if outcome == JAM else (so_far + outcome, False)
-
-
 RAISE = 16
 
 

@@ -1,4 +1,4 @@
-"""Rolls on d20. Each game's function takes a request, and gives a function that rolls it for (hits, damage).
+"""Rolls on d20. Each game's function takes a request, and gives a function that rolls its two outputs.
 
 d20 needs an environment of its own, so this is a program: it reads a job on each line, and writes its time and rolls.
 """
@@ -7,11 +7,12 @@ import gc
 import json
 import sys
 from functools import cache
+from itertools import takewhile
 from time import process_time
 
 import d20
 
-from peers import mechanics, systems
+from peers import mechanics, newcomers, systems
 from peers.mechanics import JAM, RAISE
 
 # A parsed roll is faster than text, which goes through d20's own cache each time.
@@ -165,17 +166,77 @@ def hit_locations(request):
     return attack
 
 
+def opened():
+    face = roll("1d10")
+    return face + roll("1d10") if face == 10 else face - roll("1d10") if face == 1 else face
+
+
+def open_ten(request):
+    bar, pool, damage = newcomers.open_ten(request)
+
+    def attack():
+        hit = opened() - (opened() if "evasion" in request else 0) > bar
+        return hit, damage(sum(map(newcomers.marked, faces(f"{pool}d6")))) if hit else 0
+
+    return attack
+
+
+def confirmed_twenty(request):
+    needed, harm = newcomers.confirmed_twenty(request)
+
+    def attack():
+        first = roll("1d20")
+        return first >= needed, throw((first >= needed) + (first == 20 and roll("1d20") >= needed), harm)
+
+    return attack
+
+
+def kill_chance(request):
+    highest, harm = newcomers.kill_chance(request)
+
+    def attack():
+        shot, deaths, damage = roll("1d100"), 0, 0
+        for ability in request["ducking"] if shot <= highest else ():
+            if not (ability and (duck := roll("1d100")) <= ability and newcomers.ducks(shot, duck)):
+                dead, done = harm(shot in newcomers.MATCHED, roll("1d100"))
+                deaths, damage = deaths + dead, damage + done
+        return deaths, damage
+
+    return attack
+
+
+def fanning(request):
+    hits_for, harm, lost = newcomers.fanning(request)
+
+    def attack():
+        hits = sum(takewhile(lambda landed: landed != JAM, map(hits_for, faces(f"{request['pulls']}d20"))))
+        return hits, throw(hits, harm) - hits * lost
+
+    return attack
+
+
+def step_dice(request):
+    sides, stops, damage = newcomers.step_dice(request)
+
+    def attack():
+        main, extra = [roll(f"1d{each}") for each in sides], faces(f"{request['extra']}d6") if request["extra"] else []
+        if request["retry"] == "always" or (request["retry"] == "after a miss" and max(main) < 6):
+            main = [roll(f"1d{each}") if 2 <= face <= 5 else face for face, each in zip(main, sides, strict=True)]
+            extra = [roll("1d6") if 2 <= face <= 5 else face for face in extra]
+        score = sum(map(newcomers.marks, main))
+        return score // newcomers.MARK, damage(score + extra.count(6), stops[roll("1d6") - 1]) if score else 0
+
+    return attack
+
+
 def serve():
     gc.freeze()
     for line in sys.stdin:
-        function, prepared, batch = json.loads(line)
+        function, batch = json.loads(line)
         prepare = globals()[function]
         gc.collect()
         start = process_time()
-        if prepared:
-            rolls = [attack() for request, count in batch for attack in [prepare(request)] * count]
-        else:
-            rolls = [prepare(request)() for request, count in batch for _ in range(count)]
+        rolls = [prepare(request)() for request in batch]
         print(json.dumps([process_time() - start, rolls]), flush=True)
 
 

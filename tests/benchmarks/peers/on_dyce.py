@@ -1,4 +1,4 @@
-"""Exact odds on dyce. Each game's function takes a request, and gives the histograms of hits and of damage.
+"""Exact odds on dyce. Each game's function takes a request, and gives the histograms of its two outputs.
 
 `apply` and `aggregate_weighted` stand in for `expand`, which does the same more slowly and drops unlikely branches.
 """
@@ -9,8 +9,9 @@ from operator import add, itemgetter
 from dyce import H, P
 from dyce.h import aggregate_weighted
 
-from peers import mechanics, systems
+from peers import mechanics, newcomers, systems
 from peers.mechanics import JAM, RAISE
+from peers.newcomers import MARK
 
 
 def branch(die, outcome):
@@ -26,6 +27,8 @@ DISADVANTAGE = (2 @ P(D20)).at(0)
 SUCCESS = H({0: 2, 1: 1})
 OPEN_D10 = branch(D10, lambda face: D10 + 10 if face == 10 else face)
 LOCATION = H(mechanics.LOCATIONS)
+OPENED = branch(D10, lambda face: D10 + 10 if face == 10 else 1 - D10 if face == 1 else face)
+OPPOSED = OPENED - OPENED
 
 
 @cache
@@ -166,22 +169,70 @@ def hit_locations(request):
     return hits, times(hits, LOCATION.apply(damage_for, dice(request["bullet"])))
 
 
+@cache
+def marked(count):
+    return count @ H(6).apply(newcomers.marked)
+
+
+def open_ten(request):
+    bar, pool, damage = newcomers.open_ten(request)
+    hit = (OPPOSED if "evasion" in request else OPENED).apply(lambda score: int(score > bar))
+    return hit, times(hit, marked(pool).apply(damage))
+
+
+def confirmed_twenty(request):
+    needed, harm = newcomers.confirmed_twenty(request)
+    lands = 21 - needed
+    thrown = H({0: 20 * (20 - lands), 1: 19 * lands, 2: lands})
+    return thrown.apply(min, 1), times(thrown, dice(harm))
+
+
+def kill_chance(request):
+    highest, harm = newcomers.kill_chance(request)
+    alike = newcomers.hits_alike(highest, request["ducking"])
+    fates = [D100.apply(lambda fate, matched=matched: harm(matched, fate)) for matched in (False, True)]
+
+    def output(place):
+        caught = [fate.apply(itemgetter(place)) for fate in fates]
+        victim = cache(lambda matched, ducks: aggregate_weighted([(0, ducks), (caught[matched], 100 - ducks)]))
+        groups = [total([victim(matched, each) for each in ducks]) for matched, ducks in alike]
+        return aggregate_weighted([(0, 100 - highest), *zip(groups, alike.values(), strict=True)])
+
+    return output(0), output(1)
+
+
+def fanning(request):
+    hits_for, harm, lost = newcomers.fanning(request)
+    hits = until_jam([D20.apply(hits_for)] * request["pulls"])
+    return hits, times(hits, dice(harm) - lost)
+
+
+@cache
+def step_die(sides, faces, again):
+    """The marks of a main die whose first throw is one of so many faces."""
+    return branch(H(faces), lambda face: H(sides) if again and 2 <= face <= 5 else face).apply(newcomers.marks)
+
+
+@cache
+def sixes(count, again):
+    return count @ H({0: 13, 1: 5} if again else {0: 5, 1: 1}) if count else ZERO
+
+
+def step_dice(request):
+    sides, stops, damage = newcomers.step_dice(request)
+    again = request["retry"] == "always"
+    main = total([step_die(each, each, again) for each in sides])
+    score = main + sixes(request["extra"], again)
+    if request["retry"] == "after a miss":
+        second = total([step_die(each, 5, True) for each in sides]) + sixes(request["extra"], True)
+        landed = H({each: weight for each, weight in score.items() if each >= MARK})
+        score = aggregate_weighted([(landed, main.total - main[0]), (second, main[0])])
+    return score // MARK, score.apply(damage, H(stops))
+
+
 def misfire_throws(request):
     disadvantage, damage, throws = mechanics.misfire(request)
     return (DISADVANTAGE if disadvantage else D20).apply(throws), dice(damage)
-
-
-def shots_by_loop(request):
-    """Hits and damage get a chain each, which is far quicker than one chain for both."""
-    thrown, damage = misfire_throws(request)
-
-    def chain(shot):
-        state = H({(0, False): 1})
-        for _ in range(request["ammo"]):
-            state = state.apply(mechanics.after_shot, shot)
-        return state.apply(itemgetter(0))
-
-    return chain(thrown.apply(min, 1)), chain(branch(thrown, lambda count: count @ damage if count > 0 else count))
 
 
 def shots_backwards(request):

@@ -1,12 +1,13 @@
-"""Exact odds on icepool. Each game's function takes a request, and gives the dice for hits and for damage."""
+"""Exact odds on icepool. Each game's function takes a request, and gives the dice of its two outputs."""
 
 from functools import cache, reduce
 from operator import add
 
 from icepool import Die, Pool, d, d6, d10, d20, d100
 
-from peers import mechanics, systems
-from peers.mechanics import JAM, RAISE, after_shot
+from peers import mechanics, newcomers, systems
+from peers.mechanics import JAM, RAISE
+from peers.newcomers import MARK
 
 ZERO = Die([0])
 FUDGE = 4 @ Die([-1, 0, 1])
@@ -15,6 +16,9 @@ DISADVANTAGE = d20.lowest(2)
 SUCCESS = Die({0: 2, 1: 1})
 OPEN_D10 = d10.explode(depth=1)
 LOCATION = Die(mechanics.LOCATIONS)
+OPENED = d10.map({10: 10 + d10, 1: 1 - d10})
+OPPOSED = OPENED - OPENED
+MARKED = d6.unary_operator(newcomers.marked)
 
 
 @cache
@@ -136,29 +140,64 @@ def hit_locations(request):
     return hits, hits @ LOCATION.binary_operator(dice(request["bullet"]), damage_for)
 
 
+def open_ten(request):
+    bar, pool, damage = newcomers.open_ten(request)
+    hit = (OPPOSED if "evasion" in request else OPENED).unary_operator(lambda score: int(score > bar))
+    return hit, hit @ (pool @ MARKED).unary_operator(damage)
+
+
+def confirmed_twenty(request):
+    needed, harm = newcomers.confirmed_twenty(request)
+    lands = 21 - needed
+    thrown = Die({0: 20 * (20 - lands), 1: 19 * lands, 2: lands})
+    return thrown.clip(0, 1), thrown @ dice(harm)
+
+
+def kill_chance(request):
+    highest, harm = newcomers.kill_chance(request)
+    alike = newcomers.hits_alike(highest, request["ducking"])
+    fates = [d100.unary_operator(lambda fate, matched=matched: harm(matched, fate)) for matched in (False, True)]
+
+    def output(place):
+        caught = [fate.marginals[place] for fate in fates]
+        victim = cache(lambda matched, ducks: Die([0, caught[matched]], times=[ducks, 100 - ducks]))
+        groups = [total([victim(matched, each) for each in ducks]) for matched, ducks in alike]
+        return Die([0, *groups], times=[100 - highest, *alike.values()])
+
+    return output(0), output(1)
+
+
+def fanning(request):
+    hits_for, harm, lost = newcomers.fanning(request)
+    hits = until_jam([d20.unary_operator(hits_for)] * request["pulls"])
+    return hits, hits @ (dice(harm) - lost)
+
+
+@cache
+def step_die(sides, faces, again):
+    """The marks of a main die whose first throw is one of so many faces."""
+    first = d(faces)
+    return (first.map(dict.fromkeys(range(2, 6), d(sides))) if again else first).unary_operator(newcomers.marks)
+
+
+SIXES = {False: Die({0: 5, 1: 1}), True: Die({0: 13, 1: 5})}
+
+
+def step_dice(request):
+    sides, stops, damage = newcomers.step_dice(request)
+    again = request["retry"] == "always"
+    main = total([step_die(each, each, again) for each in sides])
+    score = main + request["extra"] @ SIXES[again]
+    if request["retry"] == "after a miss":
+        second = total([step_die(each, 5, True) for each in sides]) + request["extra"] @ SIXES[True]
+        landed = Die({each: weight for each, weight in score.items() if each >= MARK})
+        score = Die([landed, second], times=[main.denominator() - main.quantity(0), main.quantity(0)])
+    return score // MARK, score.binary_operator(Die(stops), damage)
+
+
 def misfire_throws(request):
     disadvantage, damage, throws = mechanics.misfire(request)
     return (DISADVANTAGE if disadvantage else d20).unary_operator(throws), dice(damage)
-
-
-def chains(request, advance):
-    """Hits and damage get a chain each, which is far quicker than one chain for both."""
-    thrown, damage = misfire_throws(request)
-    shots = thrown.clip(JAM, 1), thrown.map(lambda count: count @ damage if count > 0 else count)
-    return [advance(Die([(0, False)]), shot).marginals[0] for shot in shots]
-
-
-def shots_by_map(request):
-    return chains(request, lambda state, shot: state.map(after_shot, shot, repeat=request["ammo"], star=False))
-
-
-def shots_by_loop(request):
-    def advance(state, shot):
-        for _ in range(request["ammo"]):
-            state = state.binary_operator(shot, after_shot)
-        return state
-
-    return chains(request, advance)
 
 
 def shots_backwards(request):
