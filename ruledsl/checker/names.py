@@ -82,13 +82,16 @@ def unknown_function(model: Model, node: n.Name, scope: Scope) -> RuleError:
 def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     name = node.name
     visible = _visible(scope)
-    loops = [binding for binding in visible.values() if binding.inner and name in binding.inner.names]
+    around = [binding for outer in scope.outwards() for binding in outer.names.values()]
+    loops = [binding for binding in around if binding.inner and name in binding.inner.names]
     actions = [action.name for action in model.actions.values() if name in action.names]
     kinds = {key: binding.domain.type for key, binding in visible.items() if binding.domain}
     owners = with_column(kinds, name)
     counted_dice = re.fullmatch(r"(\w+?)(d[0-9]+)", name)
     if name in model.tables:
         hint = f'{name} is a table: pick a row and a column, like {name}["..."].column'
+    elif loops and scope.kind == "each" and scope.name == loops[0].name:
+        hint = "it is worked out in a pass, after the `each` line: move it above, or put the `if` on lines inside"
     elif loops:
         term = loops[0].inner.names[name].term if loops[0].inner else None
         gather = "any" if term and term.type.kind == "yes/no" else "sum"

@@ -41,7 +41,8 @@ def share_refusals(model: Model) -> None:
 
 
 def _input(name: Term) -> Binding:
-    if not (isinstance(name, t.Read) and name.binding.domain):
+    """A state will not do, since a form would then leave out what a roll has done to it."""
+    if not (isinstance(name, t.Read) and name.binding.kind in ("input", "option")):
         message = f"only inputs can stand between `refuse` and its words, and {name.span.text} is not one"
         raise RuleError("wrong-type", message, name.span, 'put a test at the end: `refuse "..." if ...`')
     return name.binding

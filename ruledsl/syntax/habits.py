@@ -184,7 +184,20 @@ HABITS = [
         starts=("modifier",),
     ),
     Habit(r"^if\s+(.*?)\s+then\b", "{1} ->", "a case is a test, an arrow and a result", "write `{fix} ...`", ("case",)),
-    Habit(r"\b(?:when|only if)\b", "if", "a condition starts with `if`"),
+    Habit(
+        r"^(?:input|option|state)\s+(\w+).*?(?P<part>\s(?:only\s+)?(?:if|when)\b(?!.*\bthen\b).*)",
+        "",
+        "an input's condition goes on a line of its own",
+        'add a line that says when it does not apply: `refuse {1} "why not" if ...`',
+    ),
+    Habit(
+        r"^(?:replace\s+)?modifiers\s+\w+(?P<part>,?\s+(?:only\s+)?(?:the\s+)?(?:best|worst|highest|lowest)\b[^,\"]*)",
+        ", only lowest ",
+        "this does not say which modifier counts",
+        "write `, only highest` or `, only lowest`",
+    ),
+    Habit(r"(?<=^remove )(?:\*|every\w*|all rows)(?=\s+from\b)", "all", "every row is `all`"),
+    Habit(r"\b(?:when|where|only if)\b", "if", "a condition starts with `if`"),
     Habit(r"\bunless\b", "if not", "there is no `unless`"),
     Habit(
         rf"(?<=\bone of )({_NAME})\b[^\"=]*(?:=.*|\s\"_*\")?$",

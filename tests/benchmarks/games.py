@@ -51,7 +51,7 @@ def seven_bursts(random):
 
 
 def bursts(count):
-    return lambda random: seven_bursts(random) | {"weapon.auto": 3 * count, "ammo": 3 * count}
+    return lambda random: seven_bursts(random) | dict.fromkeys(["weapon.auto", "weapon.magazine", "ammo"], 3 * count)
 
 
 def fudge_bonar(random):
@@ -248,8 +248,8 @@ MECHANICS = {
     "wild-die": Game(example("wild-die"), "wild_die", wild_die, 2),
     "rapid-fire": Game(example("rapid-fire"), "rapid_fire", rapid_fire, 50),
     "volleys": Game(example("volleys"), "volleys", volleys, 10),
-    "dice-pool": Game(example("dice-pool"), "dice_pool", dice_pool, 50),
-    "hit-locations": Game(example("hit-locations"), "hit_locations", hit_locations, 4),
+    "dice-pool": Game(HERE / "rules/dice-pool.rules", "dice_pool", dice_pool, 50),
+    "hit-locations": Game(HERE / "rules/hit-locations.rules", "hit_locations", hit_locations, 4),
 }
 GAMES = SYSTEMS | MECHANICS
 # These are written the way that a newcomer to the language would, with no thought for what is quick to solve.

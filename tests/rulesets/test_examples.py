@@ -56,8 +56,8 @@ def test_every_attack_gives_hit_hits_and_damage(path):
         ("misfire", "weapon=Pistol weapon.damage=1d2 range=90ft bonus=3 armor_class=14"),
         ("rapid-fire", "skill=12 range=5yd shots=2 bullet=1d2"),
         ("volleys", "skill=30 rounds=3 bullet=1d2 bonus_dice=1"),
-        ("dice-pool", "pool=2 defense=1 soak=1 accuracy=1 base_damage=0"),
-        ("hit-locations", "reflexes=6 range=10m bullet=1d2+9 armor=vest"),
+        ("autofire", "gun=Holdout range=10m skill=13 armor=7 darkness"),
+        ("pushed-dice", "gun=Sidearm attribute=d6 skill=d2 ammo_dice=1 armor=1 push=always"),
     ],
 )
 def test_odds_equal_every_way_that_the_dice_can_fall(name, words):

@@ -207,3 +207,24 @@ def test_a_page_names_only_what_its_ruleset_has(name):
     named = {word for row in rows for code in re.findall(r"`(.+?)`", row) for word in re.findall(r"\w+", code)}
     assert named
     assert named - set(re.findall(r"\w+", source)) == set()
+
+
+def test_the_changelog_s_steps_for_house_rules_that_meet_the_new_refusals():
+    shell = """extends "fudge-bonar"
+        add to calibers
+          | name          | damage |
+          | 20 gauge slug | +4     |
+        end
+        replace is_shell(cartridge) = cartridge in ["buckshot", "12 gauge slug", "20 gauge slug"]
+        replace input ruling: whole = 1
+    """
+    shot = ruledsl.loads(shell).attack(weapon="shotgun", caliber="20 gauge slug", range=40, dice="0 0 0 0")
+    assert shot["damage"] == 4 + 1
+
+
+@pytest.mark.parametrize("name", REQUESTS)
+def test_a_house_rule_can_remove_any_flag(name):
+    flags = [part.path for part in bundled(name).outline if part.kind == "flag"]
+    house = ruledsl.loads("\n".join([f'extends "{name}"', *(f"remove {flag}" for flag in flags)]))
+    request = house.read_request("attack", REQUESTS[name]["attack"])
+    assert house.run("attack", request, seed=1) == bundled(name).run("attack", request, seed=1)

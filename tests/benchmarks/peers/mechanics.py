@@ -1,4 +1,4 @@
-"""The rulesets of examples/, without their dice."""
+"""The rulesets of examples/ and of ../rules/, without their dice."""
 
 import re
 from bisect import bisect_left
