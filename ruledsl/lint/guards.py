@@ -112,7 +112,7 @@ class _Walk:
 
     def _failure(self, term: Term) -> RuleError | None:
         """The error that a term is sure to end in, even if some of its parts are unknown."""
-        if not self.trial.node(term).fails:
+        if not self.trial.may_fail(term):
             return None
         if term not in self._failures:
             outcome = self.trial.outcome(term, self.varied)

@@ -90,10 +90,14 @@ class Survey:
         return found
 
 
+class _Unknowable(Exception):
+    """Only a run could tell the value of a trial's own terms."""
+
+
 class Trial(Lowering):
     """Works out `terms`, which are parts of a site. If that cannot be done before a run, `terms` is left empty.
 
-    The `inputs` and `rolls` that they read can be varied. Anything else that only a run could tell is lowered as a
+    The `inputs` and `rolls` that they read can be varied. In other terms, what only a run could tell is lowered as a
     throw of dice, so a node can be worked out just when it is a figure.
     """
 
@@ -105,28 +109,43 @@ class Trial(Lowering):
         self.inputs: list[Binding] = []
         self.rolls: list[t.Roll] = []
         self._arguments = site.arguments
-        self._unknown = self.graph.throw([], ANY, None, None)
+        self._throw_of_dice = self.graph.throw([], ANY, None, None)
         self._nodes: dict[Term, Node] = {}
         self._functions: dict[Node, tuple[Function, int]] = {}
         self._wider: dict[Binding, Trial] = {}
         self._is_open = True
         self._wanted = terms
-        self._all = self.graph.list(self.graph.caught(node) for node in self.all(terms))
+        try:
+            self._all = self.graph.list(self.graph.caught(node) for node in self.all(terms))
+        except _Unknowable:
+            terms = ()
         self._is_open = False
-        self.terms = terms if self._all.is_figure else ()
+        self.terms = terms
+
+    def _unknown(self) -> Node:
+        if self._is_open:
+            raise _Unknowable
+        return self._throw_of_dice
 
     def lower(self, term: Term) -> Node:
         self.budget.spend(1)
+        if self._calls:  # The terms of a formula have another value at each call.
+            return self._lower_if_known(term)
+        if term not in self._nodes:
+            self._nodes[term] = self._lower_if_known(term)
+        return self._nodes[term]
+
+    def _lower_if_known(self, term: Term) -> Node:
         match term:
             case t.Roll() if self._is_open and term not in self.known:
                 self.rolls.append(term)
                 self.known[term] = self.graph.slot()
             case t.Roll() | t.Pool() | t.Faces() | t.Reroll() | t.Call(random=True):
-                return self.known.get(term, self._unknown)
+                return self.known.get(term) or self._unknown()
             case t.Loop() | t.Passes() | t.Previous() | t.StandIn():
-                return self._unknown
+                return self._unknown()
             case t.Requested() if not self.name(term.input.binding).is_figure:
-                return self._unknown
+                return self._unknown()
             case t.Call():
                 node = super().lower(term)
                 for parameter in _parameters(term):
@@ -136,11 +155,11 @@ class Trial(Lowering):
 
     def _define(self, binding: Binding) -> Node:
         if binding.kind in ("parameter", "item"):
-            return self.lower(self._arguments[binding]) if binding in self._arguments else self._unknown
+            return self.lower(self._arguments[binding]) if binding in self._arguments else self._unknown()
         if not binding.domain:
             return super()._define(binding)
         if not self._is_open:
-            return self._unknown
+            return self._unknown()
         self.slots[binding] = self.graph.slot()
         node = super()._define(binding)
         self.inputs.append(binding)
@@ -155,11 +174,6 @@ class Trial(Lowering):
         defaults = (each.preset for each in self.inputs)
         return function(self.budget, *map(varied.get, self.inputs, defaults), *map(varied.get, self.rolls))
 
-    def node(self, term: Term) -> Node:
-        if term not in self._nodes:
-            self._nodes[term] = self.lower(term)
-        return self._nodes[term]
-
     def values(self, varied: Varied) -> list[Value]:
         """The value of each of `terms`, or None for one that is not given or that fails."""
         return [None if isinstance(value, Failed) else value for value in self._run(self._all, varied)]
@@ -168,9 +182,12 @@ class Trial(Lowering):
         """The value of any other term, or the error that it ends in, or None if that cannot be known."""
         if isinstance(term, t.Constant):
             return term.value
-        node = self.node(term)
+        node = self._nodes.get(term) or self.lower(term)
         outcome = self._run(self.graph.caught(node), varied) if node.is_figure else None
         return outcome.error if isinstance(outcome, Failed) else outcome
+
+    def may_fail(self, term: Term) -> bool:
+        return bool((self._nodes.get(term) or self.lower(term)).fails)
 
     def value(self, term: Term, varied: Varied) -> Value:
         """The value of any other term, or None if it fails or cannot be known."""
