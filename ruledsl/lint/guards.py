@@ -186,6 +186,8 @@ class _Walk:
                         yield option
                     if self.trial.value(option, self.varied) is not None:
                         return
+            case t.Loop(binding=Binding(inner=Scope(only_if=test))) if test and self._holds(test) is False:
+                yield from term.binding.own_terms[:2]  # Its list, and the test.
             case t.Ladder(ending=t.Arm()):
                 yield from self._steps_run(term)
             case _:

@@ -35,6 +35,7 @@ GUARDED = [
     "show x = if given(base + roll(d6)) then base else 0",
     "show x = given(base) and base > 3",
     "show x = base + 1 otherwise 0",
+    "each shot in 1 to 2 if given(base)\nshow x = base\nend",
     "show x = if min(shots, gun.rate) > 1 then base else 0",
     "ladder x on gun.rate\nup to 1 -> 0\notherwise -> base\nend\nshow x",
     SHARED.format("not given(base)"),
