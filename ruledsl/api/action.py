@@ -11,7 +11,6 @@ from ruledsl.engine import sources
 from ruledsl.engine.program import Program
 from ruledsl.engine.relevance import Relevance
 from ruledsl.engine.requests import RequestReader, Values
-from ruledsl.files.loader import shared_parser
 from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.syntax import nodes as n
@@ -53,6 +52,8 @@ class Action:
         return check_query(self.model, query_scope(self.scope), formula, self.limits)
 
     def _parse(self, formula: str) -> n.Node:
+        from ruledsl.files.loader import shared_parser  # The players' page does without it.
+
         self.limits.require("file_bytes", len(formula))
         text = plain(formula).strip()
         node: n.Node = shared_parser().parse(Span(Source("formula", text), 0, len(text)), "formula", self.limits)

@@ -15,8 +15,8 @@ from ruledsl.checker.checker import check_ruleset
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report
-from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, printable
-from ruledsl.files.loader import shared_parser
+from ruledsl.checker.table_headers import ParseType
+from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Span, printable
 from ruledsl.limits import Limits
 from ruledsl.lint.rows import ladder_mistakes
 from ruledsl.odds.memory import Memory
@@ -154,9 +154,18 @@ class Ruleset:
         return printable(f"<Ruleset {quoted(self.title)}: {listing(self.model.actions) or 'no actions'}>")
 
 
-def from_layers(layers: list[Layer], diagnostics: list[Diagnostic], limits: Limits) -> Ruleset:
+def parse_type(span: Span, limits: Limits) -> n.TypeName:
+    from ruledsl.files.loader import shared_parser  # The players' page does without it.
+
+    parsed: n.TypeName = shared_parser().parse(span, "type", limits)
+    return parsed
+
+
+def from_layers(
+    layers: list[Layer], diagnostics: list[Diagnostic], limits: Limits, parse: ParseType = parse_type
+) -> Ruleset:
     """Check parsed files. `diagnostics` holds the mistakes found so far; with any at the end, it raises them all."""
-    model = check_ruleset(layers, shared_parser(), Report(diagnostics), limits)
+    model = check_ruleset(layers, parse, Report(diagnostics), limits)
     diagnostics = diagnostics or ladder_mistakes(model, limits)
     if diagnostics:
         raise RulesetError(diagnostics)

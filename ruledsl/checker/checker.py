@@ -8,11 +8,11 @@ from ruledsl.checker.merge import Layer, merge
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, TooManyMistakes, duplicate
 from ruledsl.checker.scopes import Scopes
+from ruledsl.checker.table_headers import ParseType
 from ruledsl.checker.tables import Tables
 from ruledsl.diagnostics import RuleError, RulesetError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.parser import Parser
 from ruledsl.terms.kinds import StandIn, Term
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import listing
@@ -20,13 +20,13 @@ from ruledsl.values.text import listing
 NamedNode = TypeVar("NamedNode", bound=n.Named)
 
 
-def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: Limits) -> Model:
+def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, limits: Limits) -> Model:
     """The model is fit to run only if nothing was reported."""
     report.most = limits.diagnostics
     try:
         merged = merge(layers, report)
         model = Model(merged, Scope("file", "", None, 0, merged.body))
-        _check(model, parser, report, limits)
+        _check(model, parse_type, report, limits)
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
@@ -38,7 +38,7 @@ def check_ruleset(layers: list[Layer], parser: Parser, report: Report, limits: L
     return model
 
 
-def _check(model: Model, parser: Parser, report: Report, limits: Limits) -> None:
+def _check(model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
     merged = model.merged
     blocks = [node for node in merged.body if isinstance(node, n.Block)]
     _unique([node for node in merged.body if isinstance(node, n.Unit)], "unit", report)
@@ -48,7 +48,7 @@ def _check(model: Model, parser: Parser, report: Report, limits: Limits) -> None
     for node in types:
         if isinstance(node, n.Scale):
             declare_scale(model, node, report)
-    Tables(model, parser, report, limits).build([node for node in types if isinstance(node, n.Block)])
+    Tables(model, parse_type, report, limits).build([node for node in types if isinstance(node, n.Block)])
     for clash in merged.clashes.unsettled():
         report.add(clash)
     Scopes(model, report, limits).check(_unique([b for b in blocks if b.kind == "action"], "action", report))

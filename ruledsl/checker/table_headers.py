@@ -1,7 +1,7 @@
 """Reads a table's header rows, which declare its columns and say where they stand in the rows below."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ruledsl.checker.domains import read_domain
@@ -12,12 +12,14 @@ from ruledsl.checker.table_layout import key_place
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.parser import Parser
 from ruledsl.values.spans import SPAN
 from ruledsl.values.tables import Column, Table
 from ruledsl.values.text import closest, fold, quoted
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, item_type
 from ruledsl.values.units import find_unit
+
+# Parses the type in a column's heading. It is all that the checker needs of a parser.
+ParseType = Callable[[Span, Limits], n.TypeName]
 
 _HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
 _FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.]|/[0-9][a-z])", re.I)
@@ -40,9 +42,9 @@ class _Heading(NamedTuple):
 
 
 class Headers:
-    def __init__(self, model: Model, parser: Parser, report: Report, limits: Limits) -> None:
+    def __init__(self, model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
         self.model = model
-        self.parser = parser
+        self.parse_type = parse_type
         self.report = report
         self.limits = limits
 
@@ -99,7 +101,7 @@ class Headers:
             raise RuleError("bad-table", "only the first two columns can be keys", hint="move it, or use `text`")
         if heading.word in ("span", "key", ""):
             return Domain(SPAN if heading.word == "span" else TEXT if heading.word or not position else NUMBER)
-        domain = read_domain(self.model, self.parser.parse(heading.type, "type", self.limits), self.report)
+        domain = read_domain(self.model, self.parse_type(heading.type, self.limits), self.report)
         if domain.type.kind == "list" and not position:
             raise RuleError("bad-table", "a key cannot be a list", hint="commas in a key already give aliases")
         return domain

@@ -7,7 +7,7 @@ from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported
 from ruledsl.checker.table_cells import fill_cells
 from ruledsl.checker.table_drafts import Draft, DraftTable, Header
-from ruledsl.checker.table_headers import Headers
+from ruledsl.checker.table_headers import Headers, ParseType
 from ruledsl.checker.table_keys import Keys
 from ruledsl.checker.table_layout import in_sections, is_title, require_columns
 from ruledsl.checker.table_sheets import sheet_rows
@@ -15,18 +15,17 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import without_marks
-from ruledsl.syntax.parser import Parser
 from ruledsl.values.tables import Table
 from ruledsl.values.text import fold, listing
 from ruledsl.values.types import ANYTHING
 
 
 class Tables:
-    def __init__(self, model: Model, parser: Parser, report: Report, limits: Limits) -> None:
+    def __init__(self, model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
         self.model = model
         self.report = report
         self.limits = limits
-        self.headers = Headers(model, parser, report, limits)
+        self.headers = Headers(model, parse_type, report, limits)
 
     def build(self, blocks: list[n.Block]) -> None:
         drafts = [DraftTable(Table(block.name.name, block.description, block.span), self.limits) for block in blocks]
