@@ -63,9 +63,60 @@ class Span(NamedTuple):
         return f"{self.source.name}, line {self.line}"
 
 
+class Edit(NamedTuple):
+    """Write `text` in place of what is at `span`."""
+
+    span: Span
+    text: str
+
+
+class Correction(str):
+    """A hint that an editor can carry out: write `meant` for `typed`.
+
+    Code that reads a value often does not know where it stands, so with no `places` the word is looked for in the
+    place of the mistake.
+    """
+
+    typed: str
+    meant: str
+    places: tuple[Span, ...]
+
+    def __new__(cls, words: str, typed: str = "", meant: str = "", *places: Span) -> Self:
+        hint = super().__new__(cls, words)
+        hint.typed, hint.meant, hint.places = typed, meant, places
+        return hint
+
+    def places_in(self, span: Span | None) -> tuple[Span, ...]:
+        if self.places or span is None:
+            return self.places
+        found = list(re.finditer(rf"(?<![^\W\d]){re.escape(self.typed)}(?!\w)", span.text))
+        return (span.part(*found[0].span()),) if len(found) == 1 else ()
+
+
+class Pointer(str):
+    """A note that speaks of other places, which an editor can link to."""
+
+    places: tuple[Span, ...]
+
+    def __new__(cls, words: str, *places: Span) -> Self:
+        note = super().__new__(cls, words)
+        note.places = places
+        return note
+
+
+class Subject(NamedTuple):
+    """The word that a mistake is about. `owner` is the table or scale that lacks it, or the type that it has."""
+
+    word: str
+    owner: str = ""
+
+
 @frozen
 class Diagnostic:
-    """One mistake or warning. `hint` is the way out, and `notes` give background."""
+    """One mistake or warning. `hint` is the way out, and `notes` give background.
+
+    Programs read `edits`, `related` and `subject`, and never the words.
+    """
 
     code: str
     message: str
@@ -73,6 +124,18 @@ class Diagnostic:
     hint: str = ""
     notes: tuple[str, ...] = ()
     severity: str = "error"
+    subject: Subject | None = field(default=None, kw_only=True)
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        """Together they carry out the hint. Most hints need the author's judgement, and have none."""
+        hint = self.hint
+        return tuple(Edit(at, hint.meant) for at in hint.places_in(self.span)) if isinstance(hint, Correction) else ()
+
+    @property
+    def related(self) -> tuple[tuple[str, Span], ...]:
+        """The other places that play a part, each with the note that speaks of it."""
+        return tuple((str(note), at) for note in self.notes if isinstance(note, Pointer) for at in note.places)
 
     @property
     def file(self) -> str | None:
@@ -87,18 +150,15 @@ class Diagnostic:
         return self.span.column if self.span else None
 
     def to_json(self) -> dict[str, Any]:
-        end = self.span and self.span._replace(start=self.span.end)
         return {
             "severity": self.severity,
             "code": self.code,
             "message": self.message,
-            "file": self.file,
-            "line": self.line,
-            "column": self.column,
-            "end_line": end and end.line,
-            "end_column": end and end.column,
-            "hint": self.hint,
-            "notes": list(self.notes),
+            **_place_json(self.span),
+            "hint": str(self.hint),
+            "notes": list(map(str, self.notes)),
+            "related": [{"note": note, **_place_json(span)} for note, span in self.related],
+            "edits": [{"text": text, **_place_json(span)} for span, text in self.edits],
         }
 
     def __str__(self) -> str:
@@ -117,6 +177,12 @@ class Diagnostic:
             notes.insert(0, self.hint)
         lines += [f"{margin} = {note}" for note in notes]
         return "\n".join(map(printable, lines))
+
+
+def _place_json(span: Span | None) -> dict[str, str | int | None]:
+    end = span and span._replace(start=span.end)
+    start = {"file": span and span.source.name, "line": span and span.line, "column": span and span.column}
+    return start | {"end_line": end and end.line, "end_column": end and end.column}
 
 
 def warning(code: str, message: str, span: Span | None, hint: str, *notes: str) -> Diagnostic:
@@ -144,6 +210,7 @@ class RuleError(Exception):
 
     chance: Fraction | None = None
     dice: tuple[str, ...] | None = None
+    subject: Subject | None = None
 
     def __init__(
         self, code: str, message: str, span: Span | None = None, hint: str = "", notes: Iterable[str] = ()
@@ -159,9 +226,14 @@ class RuleError(Exception):
         self.span = self.span or span
         return self
 
+    def about(self, word: str, owner: str = "") -> Self:
+        """Say which word is wrong, if it is not all that the error's place holds."""
+        self.subject = Subject(word, owner)
+        return self
+
     @property
     def diagnostic(self) -> Diagnostic:
-        return Diagnostic(self.code, self.message, self.span, self.hint, self.notes)
+        return Diagnostic(self.code, self.message, self.span, self.hint, self.notes, subject=self.subject)
 
     def to_json(self) -> dict[str, Any]:
         odds = {"chance": str(self.chance), "dice": self.dice and [*self.dice]} if self.chance else {}

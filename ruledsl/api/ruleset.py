@@ -86,7 +86,7 @@ class Ruleset:
             notes = [f"its actions are {listing(known)}" if known else "it needs an `action attack` block to be run"]
             raise RuleError(
                 "unknown-action", f"{self.name} has no action {quoted(name)}", None, suggestion(name, known), notes
-            )
+            ).about(name)
         return action
 
     def read_request(self, action: str, words: str | Iterable[str]) -> dict[str, str]:

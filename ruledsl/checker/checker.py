@@ -24,9 +24,8 @@ def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, li
     """The model is fit to run only if nothing was reported."""
     report.most = limits.diagnostics
     try:
-        merged = merge(layers, report)
-        model = Model(merged, Scope("file", "", None, 0, merged.body))
-        _check(model, parse_type, report, limits)
+        model = new_model(layers, report)
+        fill_model(model, parse_type, report, limits)
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
@@ -38,7 +37,12 @@ def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, li
     return model
 
 
-def _check(model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
+def new_model(layers: list[Layer], report: Report) -> Model:
+    merged = merge(layers, report)
+    return Model(merged, Scope("file", "", None, 0, merged.body))
+
+
+def fill_model(model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
     merged = model.merged
     blocks = [node for node in merged.body if isinstance(node, n.Block)]
     _unique([node for node in merged.body if isinstance(node, n.Unit)], "unit", report)

@@ -4,7 +4,7 @@ from functools import partial
 
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, duplicate
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import Correction, RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number, simplest, whole
@@ -98,6 +98,7 @@ def literal(model: Model, node: n.Node, kind: Type) -> Number:
 def read_domain(model: Model, node: n.TypeName, report: Report) -> Domain:
     kind = _named_type(model, node.name, node.unit, report) if node.name else _choices(node.choices)
     least, most = (literal(model, bound, kind) if bound else None for bound in (node.bounds.least, node.bounds.most))
+    report.refer(node.span, (node, kind))
     if least is not None and most is not None and least > most:
         raise RuleError("out-of-range", "no value fits between these bounds", node.span, "swap them")
     return Domain(ListType(kind) if node.is_list else kind, least, most)
@@ -130,5 +131,6 @@ def _unknown_type(model: Model, name: n.Name) -> RuleError:
     notes = [f'the types are {listing(known)}, `one of "a", "b"` and `list of` any of them']
     message = f"{quoted(name.name)} is not a type, a scale or a table"
     usual = _ELSEWHERE.get(name.name.lower()) or (name.name in model.units and f"distance in {name.name}")
-    hint = f"write `{usual}`" if usual else suggestion(name.name, known) or "use one of the types below"
-    return RuleError("unknown-name", message, name.span, hint, notes)
+    hint = Correction(f"write `{usual}`", name.name, usual) if usual else suggestion(name.name, known)
+    hint = hint or "use one of the types below"
+    return RuleError("unknown-name", message, name.span, hint, notes).about(name.name, "type")

@@ -59,6 +59,7 @@ class Formulas:
             self.limits.require("depth", self._depth)
             term: Term = _CHECKS[type(node)](self, node, scope)
             self.limits.require("depth", term.depth)
+            self.report.refer(node.span, term)
             return term if wanted is ANYTHING else fit(term, wanted)
         except RuleError as error:
             self.report.add(error.at(node.span))
@@ -103,6 +104,10 @@ class Formulas:
             if binding.scope.kind == "each":
                 hint += ", or use previous(...) to read the pass before"
             raise RuleError("cycle", f"{binding.name} depends on itself: {circle}", span, hint)
+
+    def _find(self, name: n.Name, scope: Scope) -> Binding | None:
+        self.report.refer(name.span, binding := scope.find(name.name))
+        return binding
 
     def _unknown(self, node: n.Name, scope: Scope) -> Exception:
         whole = hyphenated(node, scope)
@@ -151,7 +156,7 @@ class Formulas:
         return t.Refuse(ANYTHING, node.span, self.term(node.text, scope))
 
     def _name(self, node: n.Name, scope: Scope) -> Term:
-        binding = scope.find(node.name)
+        binding = self._find(node, scope)
         if binding is None:
             if node.name in self.model.levels:
                 return find_level(self.model, node)
@@ -173,10 +178,11 @@ class Formulas:
 
     def _field(self, node: n.Field, scope: Scope) -> Term:
         name = node.field
-        owner = scope.find(node.target.name) if isinstance(node.target, n.Name) else None
+        owner = self._find(node.target, scope) if isinstance(node.target, n.Name) else None
         if loops := _loops_named(node.target, scope):
             return self._passes(loops, node, scope)
         if not owner and isinstance(node.target, n.Name) and node.target.name in self.model.scales:
+            self.report.refer(node.target.span, self.model.scales[node.target.name])
             return fit(t.Constant(TEXT, node.span, name.name), self.model.scales[node.target.name])
         if owner and owner.kind == "item" and name.name in owner.scope.names and name.name != owner.name:
             self.resolve(owner, node.span)
@@ -190,12 +196,17 @@ class Formulas:
         loop, *inner_loops = loops
         assert loop.inner
         if inner_loops:
+            target: n.Node = node.target
+            for each in reversed(inner_loops):
+                assert isinstance(target, n.Field)
+                self.report.refer(target.field.span, each)
+                target = target.target
             self.resolve(loop, node.span)
             inner = self._passes(inner_loops, node, scope)
             name = "_".join([*(each.name for each in inner_loops), node.field.name])
             binding: Binding | None = Binding(name, "value", loop.inner, n.Node(node.span), term=inner)
         else:
-            binding = loop.inner.names.get(node.field.name)
+            self.report.refer(node.field.span, binding := loop.inner.names.get(node.field.name))
         if binding is None or binding.kind in ("formula", "loop"):
             raise self.report.unknown(node.field.name, lambda: unknown_pass_name(loop, node.field))
         self.resolve(loop, node.span)
@@ -215,6 +226,7 @@ class Formulas:
             keys = self.terms(node.keys, scope)
             is_row = binding and binding.domain and binding.domain.type is table
             if not (is_row and len(keys) == 1 and lookups.names_columns(keys[0], table)):
+                self.report.refer(node.target.span, table)
                 return lookups.row(table, keys, node.span, self.report)
             target = self.term(node.target, scope)
         if target.type.kind == "row" and len(keys) == 1:
@@ -225,12 +237,14 @@ class Formulas:
         name, count = node.function.name, len(node.arguments)
         binding = scope.find(name)
         if binding and binding.kind == "formula":
+            self.report.refer(node.function.span, binding)
             if count != len(_parameters(binding)):
                 raise _wrong_count(name, _usage(binding))
             return self._call_formula(binding, self.terms(node.arguments, scope), node.span)
         function = BUILT_INS.get(name.lower())
         if function is None:
             raise self.report.unknown(name, lambda: unknown_function(self.model, node.function, scope))
+        self.report.refer(node.function.span, function)
         if not function.fewest <= count <= function.most:
             raise _wrong_count(name, function.usage)
         name = name.lower()
@@ -253,7 +267,7 @@ class Formulas:
     def _carried(self, node: n.Call, scope: Scope) -> list[Term]:
         """The arguments of `previous`. The first is not worked out, since its formula may be the one being checked."""
         name = node.arguments[0]
-        binding = scope.find(name.name) if isinstance(name, n.Name) else None
+        binding = self._find(name, scope) if isinstance(name, n.Name) else None
         if binding is None and isinstance(name, n.Name):
             raise self._unknown(name, scope)
         if binding is None or binding.scope.kind != "each" or binding.kind not in ("value", "item"):
@@ -290,6 +304,7 @@ class Formulas:
                 self.report.add(duplicate(f"the parameter {name.name}", name.span, inner.names[name.name].span))
             stand_in = t.StandIn(args[position].type, name.span, args[position].random) if args else None
             inner.names[name.name] = parameter = Binding(name.name, "parameter", inner, name, term=stand_in)
+            self.report.refer(name.span, parameter)
             if not args:
                 self.failed.add(parameter)
         instance = Binding(formula.name, "value", formula.scope, formula.node, formula.description, inner=inner)

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from ruledsl.checker.bands import as_looked_up_by, banded_columns, spans_of_key, without_gaps
 from ruledsl.checker.report import Report, Reported
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import Pointer, RuleError, Span
 from ruledsl.functions.operators import ITEM, ROW_NAME
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
@@ -25,7 +25,7 @@ def _column(table: Table, name: str, span: Span, report: Report) -> Column:
         raise Reported
     for odd in column.odd_cells:
         if odd.has_figure:
-            notes = [f"the column is read at {span.place(odd.mistake.span)}", *odd.mistake.notes]
+            notes = [Pointer(f"the column is read at {span.place(odd.mistake.span)}", span), *odd.mistake.notes]
             report.add(RuleError(odd.mistake.code, odd.mistake.message, odd.mistake.span, odd.mistake.hint, notes))
     return column
 
@@ -37,6 +37,7 @@ def cell(target: Term, name: n.Name, span: Span, report: Report) -> Term:
         message = f"{written(target)} is {table.noun}, which has no columns"
         raise RuleError("wrong-type", message, hint=f"remove `.{name.name}`, or start from a table's row")
     column = _column(table, name.name, name.span, report)
+    report.refer(name.span, (table, column))
     kind = column.domain.type
     if target.type.kind == kind.kind == "list":
         raise wrong_type(target, table)

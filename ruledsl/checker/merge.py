@@ -78,8 +78,12 @@ class _Entry:
         return tuple(evolve(c.node, body=c.frozen()) if isinstance(c.node, n.Block) else c.node for c in kept)
 
 
+def _name_node(node: n.Node) -> n.Name | None:
+    return node.flag if isinstance(node, n.Modifier) else node.name if isinstance(node, n.Named) else None
+
+
 def _name(node: n.Node) -> str:
-    name = node.flag if isinstance(node, n.Modifier) else node.name if isinstance(node, n.Named) else None
+    name = _name_node(node)
     return name.name if name else ""
 
 
@@ -183,6 +187,11 @@ class _Merger:
             raise RuleError("ambiguous-name", f"two things are called {path[-1]}", span, "use `replace` instead")
         if not found:
             raise self.report.unknown(path[-1], lambda: self._no_target(change, ".".join(path), span))
+        entry: _Entry | None = found[0]
+        for part in reversed(change.path):
+            assert entry
+            self.report.refer(part.span, _name_node(entry.node))
+            entry = entry.parent
         return found[0]
 
     def _no_target(self, change: n.Change, path: str, span: Span) -> RuleError:

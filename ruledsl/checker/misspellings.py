@@ -14,7 +14,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from ruledsl.checker.merge import Layer
-from ruledsl.diagnostics import Diagnostic, Source, Span
+from ruledsl.diagnostics import Correction, Diagnostic, Pointer, Source, Span, Subject
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.spelling import is_slip
 from ruledsl.values.text import listing, quoted
@@ -34,7 +34,6 @@ _KINDS = {
 _MOST_SEARCHES = 10  # Each one reads every definition.
 _MOST_PIECES = 5000
 _PIECE = re.compile(r"[^\W_]+")
-_ABOUT_A_NAME = re.compile(r"`[^\W\d]\w*` is [^,]*, but")
 _COMMENT = re.compile(r'("[^"\n]*")|#.*')
 
 
@@ -71,20 +70,9 @@ def _definitions(body: Iterable[n.Node]) -> Iterator[_Definition]:
             is_header = False
 
 
-def _missing_word(diagnostic: Diagnostic) -> str:
-    """A message quotes the word that it is about, unless that word is just what it points at."""
-    found = re.search(r'"(.*?)"(?![^\s,:])', diagnostic.message)
-    return found[1] if found else diagnostic.span.text.strip("()") if diagnostic.span else ""
-
-
-def _lacking(diagnostic: Diagnostic) -> str:
-    """The table or scale that the message says lacks the word. Two that lack the same word are two mistakes."""
-    found = re.search(r"the table (\w+) has no|is not a level of (\w+)", diagnostic.message)
-    return found[1] or found[2] if found else ""
-
-
 def _may_be_a_table(diagnostic: Diagnostic, span: Span) -> bool:
-    return "table" in diagnostic.message or span.source.text.startswith("[", span.end)
+    is_a_type = diagnostic.subject is not None and diagnostic.subject.owner == "type"
+    return is_a_type or span.source.text.startswith("[", span.end)
 
 
 def _is_near(written: str, used: str) -> bool:
@@ -130,10 +118,11 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
     groups: dict[tuple[str, str, str], list[Diagnostic]] = {}
     for diagnostic in diagnostics:
         if diagnostic.code in _KINDS and diagnostic.span:
-            missing = _missing_word(diagnostic), _KINDS[diagnostic.code][-1], _lacking(diagnostic)
-            groups.setdefault(missing, []).append(diagnostic)
-        elif diagnostic.code == "wrong-type" and diagnostic.span and _ABOUT_A_NAME.match(diagnostic.message):
-            groups.setdefault((diagnostic.message.partition(", but")[0], "type", ""), []).append(diagnostic)
+            # Two tables that lack the same word are two mistakes.
+            word, owner = diagnostic.subject or Subject(diagnostic.span.text.strip("()"))
+            groups.setdefault((word, owner, _KINDS[diagnostic.code][-1]), []).append(diagnostic)
+        elif diagnostic.code == "wrong-type" and diagnostic.span and diagnostic.subject:
+            groups.setdefault((*diagnostic.subject, "type"), []).append(diagnostic)
     if not groups:
         return list(diagnostics)
     defined = {layer.source: list(_definitions(layer.body)) for layer in layers}
@@ -150,10 +139,21 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
         definition = max(lonely, key=lambda each: is_slip(each.text, word), default=None)
         is_defined = any(each.text == word and each.kind in kinds for each in own)
         kept = _blamed(first, word, definition, is_defined, evidence) if definition else first
-        places = dict.fromkeys(other.span.place(kept.span) for other in others if other.span)
-        notes = [f"it is also used at {listing(places)}"] if places else []
-        replaced |= {id(first): evolve(kept, notes=(*kept.notes, *notes))} | dict.fromkeys(map(id, others))
+        replaced |= {id(first): _with_other_uses(kept, others)} | dict.fromkeys(map(id, others))
     return [new for old in diagnostics if (new := replaced.get(id(old), old))]
+
+
+def _with_other_uses(kept: Diagnostic, others: list[Diagnostic]) -> Diagnostic:
+    """One message stands for all the uses, so its correction mends them all."""
+    spans = [other.span for other in others if other.span]
+    if not spans:
+        return kept
+    hint = kept.hint
+    if isinstance(hint, Correction) and not hint.places:
+        edits = [edit for each in (kept, *others) for edit in each.edits if edit.text == hint.meant]
+        hint = Correction(hint, hint.typed, hint.meant, *dict.fromkeys(edit.span for edit in edits))
+    note = Pointer(f"it is also used at {listing(dict.fromkeys(span.place(kept.span) for span in spans))}", *spans)
+    return evolve(kept, hint=hint, notes=(*kept.notes, note))
 
 
 def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: bool, evidence: _Evidence) -> Diagnostic:
@@ -164,9 +164,12 @@ def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: boo
     is_weak = not is_slip(definition.text, word) and (used[0] < 2 or definition.kind == "name")
     if used <= defined or is_weak or is_defined:
         place = definition.span.place(use.span)
-        is_said = definition.span.line == use.span.line or any(f"({place})" in note for note in use.notes)
-        note = f"{quoted(definition.text)} is at {place}, and nothing uses it"
+        is_said = definition.span.line == use.span.line or any(
+            span.source is definition.span.source and span.line == definition.span.line for _, span in use.related
+        )
+        note = Pointer(f"{quoted(definition.text)} is at {place}, and nothing uses it", definition.span)
         return use if is_said else evolve(use, notes=(*use.notes, note))
     message = f"this is spelled {quoted(definition.text)} here, but {quoted(word)} where it is used"
-    note = f"at {use.span.place(definition.span)}, {use.message}"
-    return Diagnostic(use.code, message, definition.span, f"did you mean {quoted(word)}?", (note,))
+    note = Pointer(f"at {use.span.place(definition.span)}, {use.message}", use.span)
+    hint = Correction(f"did you mean {quoted(word)}?", definition.text, word)
+    return Diagnostic(use.code, message, definition.span, hint, (note,))

@@ -3,7 +3,7 @@
 import re
 
 from ruledsl.checker.model import Model
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import Correction, RuleError
 from ruledsl.functions import BUILT_INS
 from ruledsl.syntax import nodes as n
 from ruledsl.terms.kinds import Constant, Term
@@ -99,9 +99,9 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     elif actions:
         hint = f"only `action {actions[0]}` has it: move its line above that action to share it"
     elif owners:
-        hint = f"it is a column: write {owners[0]}.{name}"
+        hint = Correction(f"it is a column: write {owners[0]}.{name}", name, f"{owners[0]}.{name}")
     elif choice := _choice(model, name, visible):
-        hint = f"a choice, or the name of a row, goes in quotes: {quoted(choice)}"
+        hint = Correction(f"a choice, or the name of a row, goes in quotes: {quoted(choice)}", name, quoted(choice))
     elif counted_dice and counted_dice[1] in visible:
         hint = f"write dice({counted_dice[1]}, {counted_dice[2]})"
     elif name.lower() in BUILT_INS:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from ruledsl.checker.bands import span_type
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import Pointer, RuleError, Span
 from ruledsl.functions import lists
 from ruledsl.functions.dice import DICE_SUMS
 from ruledsl.functions.operators import (
@@ -172,7 +172,8 @@ def _equatable(a: Term, b: Term) -> list[Term]:
             error.message = f"{name} is never {quoted(b.value)}"
             error.hint = error.hint or suggestion(b.value, a.type.choices()) or "use one of the values below"
             where = f" ({a.binding.span.place(b.span)})" if isinstance(a, t.Read) else ""
-            error.notes = (f"{name} is {a.type.describe()}{where}",)
+            note = f"{name} is {a.type.describe()}{where}"
+            error.notes = (Pointer(note, a.binding.span) if isinstance(a, t.Read) else note,)
             raise
     if {a.type.kind, b.type.kind} == {"dice", "number"}:
         raise wrong_type(a if a.type.kind == "dice" else b, NUMBER, "it is compared with")

@@ -7,7 +7,7 @@ from types import TracebackType
 
 from attrs import evolve
 
-from ruledsl.diagnostics import Diagnostic, RuleError, Span
+from ruledsl.diagnostics import Diagnostic, Pointer, RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax.spelling import is_slip
 from ruledsl.values.tables import Table, UnknownRow
@@ -37,12 +37,14 @@ class Report:
     """`with report.about(span):` records a `RuleError` raised inside it, and goes on after the block.
 
     `damaged` holds the tables that have a reported mistake. A row or column that one of them lacks is excused.
+    For an editor, `references` is a list, which gets each place that the checker finds the meaning of.
     """
 
     def __init__(self, diagnostics: list[Diagnostic]) -> None:
         self.diagnostics = diagnostics
         self.most = DEFAULT_LIMITS.diagnostics
         self.damaged: set[Table] = set()
+        self.references: list[tuple[Span, object]] | None = None
         self._seen: set[object] = set()
         self._repeats = 0
         self._excused: set[str] = set()
@@ -65,9 +67,16 @@ class Report:
     def add_note(self, first: int, code: str, words: str, span: Span) -> None:
         """Point to another place from each error of one kind, starting with error number `first`."""
         self.diagnostics[first:] = [
-            evolve(each, notes=(*each.notes, f"{words} {span.place(each.span)}")) if each.code == code else each
+            evolve(each, notes=(*each.notes, Pointer(f"{words} {span.place(each.span)}", span)))
+            if each.code == code
+            else each
             for each in self.diagnostics[first:]
         ]
+
+    def refer(self, span: Span, meaning: object) -> None:
+        """Note what the text at a place means. editing/references.py lists the kinds of meaning."""
+        if self.references is not None:
+            self.references.append((span, meaning))
 
     def about(self, span: Span | None) -> "_Guard":
         return _Guard(self, span)
@@ -111,4 +120,5 @@ class _Guard:
 def duplicate(what: str, span: Span, earlier: Span) -> RuleError:
     inherited = earlier.source is not span.source
     hint = "to change what is inherited, use `replace`" if inherited else "rename or remove one of them"
-    return RuleError("duplicate", f"{what} is there twice", span, hint, [f"the other is at {earlier.place(span)}"])
+    note = Pointer(f"the other is at {earlier.place(span)}", earlier)
+    return RuleError("duplicate", f"{what} is there twice", span, hint, [note])

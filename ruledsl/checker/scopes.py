@@ -61,6 +61,7 @@ class Scopes:
             hint = suggestion(like.name, self.model.actions) or "name an action that stands above this one"
             message = f"there is no action {like.name} above"
             raise self.report.unknown(like.name, lambda: RuleError("unknown-name", message, like.span, hint))
+        self.report.refer(like.span, self.model.actions[like.name])
         # A short file could ask for a long action many times over, and each copy is checked.
         self.limits.require("roll_steps", self._copied_letters * 4)
         self._copied_letters += _letters(self.model.actions[like.name].body)
@@ -68,6 +69,8 @@ class Scopes:
         lines: list[n.Node] = []
         for line in self.model.actions[like.name].body:
             new = own.get(_subject(line))
+            if isinstance(new, n.Named) and isinstance(line, n.Named):
+                self.report.refer(new.name.span, line.name)
             if isinstance(line, n.Show) and new and not isinstance(new, n.Show):
                 lines += [new, evolve(line, value=None)]
             elif isinstance(new, n.Show) and new.value is None and not isinstance(line, n.Show):
@@ -104,6 +107,7 @@ class Scopes:
             raise duplicate(f"the name {name.name}", name.span, other.span)
         scope.names[name.name] = binding
         self._declared.append(binding)
+        self.report.refer(name.span, binding)
         if kind != "formula":
             self.formulas.pending.add(binding)
         return binding
@@ -288,6 +292,7 @@ class Scopes:
                 else f"{name.name} is not a state"
             )
             raise self.report.unknown(name.name, lambda: RuleError("unknown-name", message, name.span, hint, notes))
+        self.report.refer(name.span, states[name.name])
         self.formulas.resolve(states[name.name], name.span)
         return states[name.name]
 

@@ -179,7 +179,10 @@ class DraftTable:
     def _replace(self, change: n.Change, clashes: Clashes) -> None:
         table, draft = self.table, self._find(change.keys, change, clashes)
         if draft and change.column and change.value:
-            position = table.column(change.column.name).position
+            try:
+                position = table.column(change.column.name).position
+            except RuleError as error:
+                raise error.at(change.column.span) from None
             clashes.claim((draft, (draft, position)), change)
             if position < len(table.keys):
                 self._unlist(draft)
@@ -241,4 +244,5 @@ class DraftTable:
         position, drafts = (len(keys) - 1, under_first) if under_first else (0, list(self.rows))
         key = keys[position]
         hint = suggestion(key.text, (name for draft in drafts for name in self._spellings(draft, position)))
-        return RuleError("unknown-row", f"the table {self.table.name} has no row {quoted(key.text)}", key.span, hint)
+        message = f"the table {self.table.name} has no row {quoted(key.text)}"
+        return RuleError("unknown-row", message, key.span, hint).about(key.text, self.table.name)

@@ -9,7 +9,7 @@ from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, duplicate
 from ruledsl.checker.table_drafts import DraftTable, Header
 from ruledsl.checker.table_layout import key_place
-from ruledsl.diagnostics import RuleError, Source, Span
+from ruledsl.diagnostics import Pointer, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.spans import SPAN
@@ -92,6 +92,7 @@ class Headers:
             else:
                 continue
             header.places[position] = place
+            self.report.refer(heading.span, (table, table.columns[position]))
             if heading.default:
                 header.defaults[position] = heading.default, heading.span
         return header
@@ -142,7 +143,7 @@ class Headers:
             has_unit = isinstance(now, DistanceType) and now.declared
             if not old.matches(new) or (has_unit and was.describe() != now.describe() and was is not ANYTHING):
                 message = f"the column {column.name} already holds {old.describe()}"
-                notes = [f"it is declared at {column.span.place(heading.span)}"]
+                notes = [Pointer(f"it is declared at {column.span.place(heading.span)}", column.span)]
                 raise RuleError("wrong-type", message, hint="leave the type out here", notes=notes)
 
 
@@ -193,7 +194,7 @@ def _require_no_near_miss(table: Table, headings: list[_Heading], wanted: Iterab
         if sheet and near and fold(name) in fold(near):
             hint = f"did you mean {quoted(near)}? Give the column one name in both places"
             message = f"{quoted(sheet.path.text)} has no column {quoted(name)}"
-            raise RuleError("unknown-column", message, table.columns[position].span, hint)
+            raise RuleError("unknown-column", message, table.columns[position].span, hint).about(name)
 
 
 def _nameless(span: Span) -> RuleError:

@@ -11,7 +11,7 @@ from ruledsl.checker.table_headers import Headers, ParseType
 from ruledsl.checker.table_keys import Keys
 from ruledsl.checker.table_layout import in_sections, is_title, require_columns
 from ruledsl.checker.table_sheets import sheet_rows
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import Pointer, RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import without_marks
@@ -101,7 +101,7 @@ class Tables:
                 self.report.add(_ragged(line, header))
                 self._require_patience()
             elif header.line and all(map(_same_heading, line.cells, header.line.cells)):
-                notes = [f"the first is at {header.line.span.place(line.span)}"]
+                notes = [Pointer(f"the first is at {header.line.span.place(line.span)}", header.line.span)]
                 mistake = RuleError("duplicate", "the header is there twice", line.span, "remove this row", notes)
                 self.report.add(mistake)
             else:

@@ -75,9 +75,8 @@ class RequestReader:
             column = f"it is a column: write {owners[0]}.{name}=..." if owners else ""
             hint = column or suggestion(name, self.names.exact) or "write each input as name=value"
             notes = [f"its inputs are {listing(self.names.exact)}"] if self.slots else []
-            raise RuleError(
-                "unknown-input", f"{self.action.name} has no input called {quoted(name)}", None, hint, notes
-            )
+            message = f"{self.action.name} has no input called {quoted(name)}"
+            raise RuleError("unknown-input", message, None, hint, notes).about(name)
         return binding
 
     def _read(self, domain: Domain, name: str, given: object, about: str = "") -> Value:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice, pairwise
 
 from ruledsl.checker.model import Model
-from ruledsl.diagnostics import Diagnostic, LimitError, Span
+from ruledsl.diagnostics import Diagnostic, LimitError, Pointer, Span
 from ruledsl.limits import Limits
 from ruledsl.lint.guards import can_happen
 from ruledsl.lint.trials import Survey, Trial, Varied
@@ -70,7 +70,13 @@ def _out_of_order(survey: Survey) -> Iterator[Diagnostic]:
                 span = _cell(trial, [upper, lower], varied) or upper.span
                 message = f"a ladder's limits must rise, but {show(high)} comes after {show(low)} when {request}"
                 note = f"{written(upper)} follows {written(lower)} in the ladder at {site.term.span.place(span)}"
-                yield Diagnostic("ladder-order", message, span, "correct this, or the limit beside it", (note,))
+                yield Diagnostic(
+                    "ladder-order",
+                    message,
+                    span,
+                    "correct this, or the limit beside it",
+                    (Pointer(note, site.term.span),),
+                )
 
 
 def endless_ladders(survey: Survey) -> Iterator[Diagnostic]:
@@ -88,7 +94,7 @@ def endless_ladders(survey: Survey) -> Iterator[Diagnostic]:
                     message = f"`{growth.words}` never gets any further when {request}"
                     note = f"{written(term)} is then {term.type.show(value)} ({term.span.place(span)})"
                     hint = f"make it more than {least}, or keep this row away from the ladder with `if` or `refuse`"
-                    yield Diagnostic("endless-ladder", message, span, hint, (note,))
+                    yield Diagnostic("endless-ladder", message, span, hint, (Pointer(note, term.span),))
 
 
 def missing_row(table: Table, trial: Trial, varied: Varied) -> UnknownRow | None:
@@ -111,4 +117,7 @@ def missing_rows(survey: Survey) -> Iterator[Diagnostic]:
             if fixed <= varied.keys() and (error := missing_row(lookup.table, trial, varied)):
                 span = _cell(trial, trial.terms[::-1], varied) or site.term.span
                 note = f"{written(site.term)} needs it when {request} ({site.term.span.place(span)})"
-                yield Diagnostic("unknown-row", error.message, span, error.hint or ADD_THE_ROW, (note,))
+                notes = (Pointer(note, site.term.span),)
+                yield Diagnostic(
+                    "unknown-row", error.message, span, error.hint or ADD_THE_ROW, notes, subject=error.subject
+                )

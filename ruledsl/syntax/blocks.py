@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import define, evolve, field
 
-from ruledsl.diagnostics import Diagnostic, RuleError, Source, Span
+from ruledsl.diagnostics import Correction, Diagnostic, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax import places
@@ -63,7 +63,8 @@ class _Reader:
     def read(self) -> ParsedFile:
         while (line := self.lines.get(self.position)) and len(self.diagnostics) <= self.limits.diagnostics:
             if self._is_mistyped_end(line):
-                self._report("syntax", f"`{line.code.text}` does not close a block", line.code, "write `end`")
+                hint = Correction("write `end`", line.code.text, "end") if places.is_like_end(line) else "write `end`"
+                self._report("syntax", f"`{line.code.text}` does not close a block", line.code, hint)
                 self._end(line)
             elif self.open and self._is_past(self.open[-1], line):
                 self._close_unended()
@@ -144,7 +145,7 @@ class _Reader:
     def _close_unended(self) -> None:
         block = self.open[-1]
         if not isinstance(block.node, n.Broken) and len(self.diagnostics) <= self.limits.diagnostics:
-            last = self.lines[self.position - 1].span.line
+            last = self.lines[self.position - 1].span
             self.diagnostics.append(places.missing_end(block.node.span, last))
         if not block.body:
             block.node = n.Broken(block.node.span)

@@ -19,6 +19,11 @@ class Habit(NamedTuple):
     hint: str = "write `{fix}`"
     starts: tuple[str, ...] = ()
 
+    @property
+    def fix_is_right(self) -> bool:
+        """Some fixes only show that the habit is to blame, and their hint says something else."""
+        return "{fix}" in self.hint or self.hint == _REMOVE
+
 
 _NAME = r"[^\W\d]\w*"
 _INSIDE = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"

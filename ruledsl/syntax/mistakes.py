@@ -6,7 +6,7 @@ Each guess at what was meant is tried on the parser, so a fix that a message sho
 import re
 from collections.abc import Callable, Iterator
 
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import Correction, RuleError, Span
 from ruledsl.syntax.habits import HABITS, NAME_HABITS, UNJOINED_WORDS, Habit
 from ruledsl.syntax.lines import KEYWORDS
 from ruledsl.syntax.spelling import is_slip
@@ -115,6 +115,9 @@ class _Mistake:
     def _error(self, message: str, start: int, end: int, hint: str, *notes: str) -> RuleError:
         return RuleError("syntax", message, self.line.part(start, end), hint, notes)
 
+    def _correction(self, hint: str, start: int, end: int, meant: str) -> Correction:
+        return Correction(hint, self.text[start:end], meant, self.line.part(start, end))
+
     def _parses_with(self, start: int, end: int, replacement: str) -> bool:
         return self.stops_at(self.text[:start] + replacement + self.text[end:]) is None
 
@@ -142,6 +145,8 @@ class _Mistake:
                 if self._gets_further(start, end, fix):
                     words = {"fix": " ".join(fix.split()), "joined": joined}
                     message, hint = (text.format(*parts, **words) for text in (habit.message, habit.hint))
+                    if habit.fix_is_right and self._parses_with(start, end, fix):
+                        hint = self._correction(hint, start, end, fix)
                     start += len(self.text[start:end]) - len(self.text[start:end].lstrip())
                     yield self._error(message, start, len(self.text[:end].rstrip()), hint)
 
@@ -184,9 +189,8 @@ class _Mistake:
     def _misspelt(self) -> Iterator[RuleError]:
         for word in ("run", "dice") if self.start == "expectation" else ():
             if is_slip(self.first_word, word):
-                yield self._error(
-                    f"`{self.first_word}` does not fit here", 0, len(self.first_word), f"did you mean `{word}`?"
-                )
+                hint = self._correction(f"did you mean `{word}`?", 0, len(self.first_word), word)
+                yield self._error(f"`{self.first_word}` does not fit here", 0, len(self.first_word), hint)
         for token in (*self.after[:1], *self.before[:-3:-1], *self.after[1:2]):
             typed = token[0]
             if not typed.replace("_", "").isalnum() or typed.isdigit() or (len(typed) == 1 and token.start()):
@@ -199,7 +203,8 @@ class _Mistake:
                 if self._parses_with(*token.span(), word):
                     spaced = re.match(r"\w+ \w+(?=\s*=)", self.masked) if not token.start() else None
                     notes = [f"if it is part of a name, write `{spaced[0].replace(' ', '_')}`"] if spaced else []
-                    yield self._error(f"`{typed}` does not fit here", *token.span(), f"did you mean `{word}`?", *notes)
+                    hint = self._correction(f"did you mean `{word}`?", *token.span(), word)
+                    yield self._error(f"`{typed}` does not fit here", *token.span(), hint, *notes)
 
     def _missing(self) -> Iterator[RuleError]:
         """A word or a sign that belongs where the parser gave up. A number takes the next word for its unit."""
@@ -219,9 +224,12 @@ class _Mistake:
                         '"..."': "them",
                     }.get(word, f"`{word}`")
                     start, end = token.span() if token else (place, place + 1)
-                    yield self._error(
-                        message, start, end, f"put {shown} {'before this' if token else 'here'}", *self._form()
-                    )
+                    hint = f"put {shown} {'before this' if token else 'here'}"
+                    if shown == f"`{word}`" and token:
+                        gap = len(self.text[:place].rstrip())
+                        before = "" if word in ":," or not gap else self.text[gap:place] or " "
+                        hint = self._correction(hint, gap, place, f"{before}{word} ")
+                    yield self._error(message, start, end, hint, *self._form())
 
     def _is_likely(self, word: str) -> bool:
         """These words also join any two values, and then the parser's taking them shows nothing."""

@@ -2,7 +2,7 @@
 
 import re
 
-from ruledsl.diagnostics import Diagnostic, RuleError, Span
+from ruledsl.diagnostics import Correction, Diagnostic, RuleError, Span
 from ruledsl.syntax.lines import ACTION_KEYWORDS, FILE_KEYWORDS, KEYWORDS, Line
 from ruledsl.syntax.parser import Parser
 from ruledsl.syntax.spelling import is_slip
@@ -72,10 +72,12 @@ def missing_start(first: Line, end: Line) -> Diagnostic:
     )
 
 
-def missing_end(opener: Span, last_line: int) -> Diagnostic:
+def missing_end(opener: Span, last_line: Span) -> Diagnostic:
     name = re.match(r'(?:(?:add\s+to|replace\s+\w+|\w+)\s*)(?:"[^"]*"|[\w.]*)', opener.text[:80], re.I)
     message = f"`{name[0].strip() if name else opener.text[:80]}` is never closed"
-    return Diagnostic("missing-end", message, opener, f"add a line that says `end` after line {last_line}")
+    hint, closer = f"add a line that says `end` after line {last_line.line}", f"\n{' ' * (opener.column - 1)}end"
+    place = last_line._replace(start=last_line.end)
+    return Diagnostic("missing-end", message, opener, Correction(hint, "", closer, place))
 
 
 def is_like_end(line: Line) -> bool:

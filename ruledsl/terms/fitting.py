@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeGuard
 
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import Pointer, RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.terms.kinds import Apply, Constant, ListOf, Read, Term
 from ruledsl.terms.operations import Operation, always
@@ -38,8 +38,10 @@ def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
     cure = _cure(term, wanted.kind if isinstance(wanted, Type) else "")
     notes = []
     if isinstance(term, Read) and term.binding.kind in ("value", *INPUT_KINDS) and term.binding.name:
-        notes.append(f"{term.binding.name} is defined at {term.binding.span.place(term.span)}")
-    return RuleError("wrong-type", message, term.span, cure, notes)
+        defined = term.binding.span
+        notes.append(Pointer(f"{term.binding.name} is defined at {defined.place(term.span)}", defined))
+    error = RuleError("wrong-type", message, term.span, cure, notes)
+    return error.about(term.span.text, term.type.noun) if term.span.text.isidentifier() else error
 
 
 def _cure(term: Term, wanted: str) -> str:
@@ -86,7 +88,9 @@ def fit(term: Term, wanted: Type, why: str = "") -> Term:
             message = (
                 f"{written(term)} can be {quoted(strays[0]) if strays else 'any text'}, which is not a choice here"
             )
-            raise RuleError("unknown-choice", message, term.span, f"make it {want.describe()}")
+            raise RuleError("unknown-choice", message, term.span, f"make it {want.describe()}").about(
+                strays[0] if strays else term.span.text
+            )
     return term
 
 

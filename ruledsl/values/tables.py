@@ -154,7 +154,7 @@ class Table(NamedType):
         known = [column.word if column.word[:1].isalpha() else column.name for column in self.columns]
         message = f"the table {self.name} has no column {quoted(name)}"
         notes = [f"its columns are {listing(known)}"]
-        return RuleError("unknown-column", message, hint=suggestion(name, known), notes=notes)
+        return RuleError("unknown-column", message, hint=suggestion(name, known), notes=notes).about(name, self.name)
 
     def find(self, *keys: Value) -> Row:
         found: Value = self.index
@@ -192,6 +192,7 @@ class UnknownRow(NotGiven):
     def __init__(self, table: Table, wanted: str, keys: list[str], index: Index) -> None:
         super().__init__("unknown-row", f"the table {table.name} has no row {wanted}")
         del self.hint, self.notes
+        self.about(keys[-1], table.name)
         self.table = table
         self._keys = keys
         self._index = index

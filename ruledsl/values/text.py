@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Generic, TypeVar
 
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import Correction, RuleError
 
 T = TypeVar("T")
 
@@ -86,7 +86,7 @@ def _outline(name: str) -> tuple[str, frozenset[str]]:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     near = closest(word, known)
-    return f"did you mean {quoted(near)}?" if near else ""
+    return Correction(f"did you mean {quoted(near)}?", word, near) if near else ""
 
 
 class Names(Generic[T]):

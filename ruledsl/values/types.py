@@ -170,7 +170,7 @@ class TextType(NamedType):
         choice = self.names.find(text) if self.names.exact else text
         if choice is None:
             hint = suggestion(text, self.choices())
-            raise RuleError("unknown-choice", f"{quoted(text)} is not one of the choices", hint=hint)
+            raise RuleError("unknown-choice", f"{quoted(text)} is not one of the choices", hint=hint).about(text)
         return choice
 
 
@@ -191,7 +191,7 @@ class Scale(NamedType):
         level = self.names.find(name)
         if level is None:
             hint = suggestion(name, self.levels)
-            raise RuleError("unknown-level", f"{quoted(text)} is not {self.noun}", hint=hint)
+            raise RuleError("unknown-level", f"{quoted(text)} is not {self.noun}", hint=hint).about(text, self.name)
         return level + sum(WHOLE.parse(steps, limits) for steps in beyond)
 
     def show(self, value: Value) -> str:

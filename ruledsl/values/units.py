@@ -57,4 +57,4 @@ def find_unit(word: str, units: Mapping[str, object]) -> str:
             if name in units:
                 return name
     notes = [f"the units are {listing(units)}; a ruleset adds one with a line like `unit hex = 2 m`"]
-    raise RuleError("unknown-unit", f"{quoted(word)} is not a unit", hint=suggestion(word, units), notes=notes)
+    raise RuleError("unknown-unit", f"{quoted(word)} is not a unit", None, suggestion(word, units), notes).about(word)
