@@ -155,8 +155,11 @@ class Result(Mapping[str, Value]):
             if old != new:
                 before = "" if old is None else f"{_type(state).show(old)} "
                 changes[state] = f"{state.name.replace('_', ' ')} {before}-> {_type(state).show(new)}"
-        in_order = [changes[state] for state in self._action.scope.after if state in changes]
-        return explain(self._record(), self.seed, in_order)
+        in_order = {state: changes[state] for state in self._action.scope.after if state in changes}
+        record, action = self._record(), self._action
+        return explain(
+            record, self.seed, action.inputs(self._values), in_order, action.relevance.unused(self._values, record)
+        )
 
     def explain(self) -> str:
         """The explanation as text: the answer, then the reasons."""

@@ -21,11 +21,12 @@ _LETTERS_IN_A_STEP = 32
 class Entry:
     """`what` is a term that was run, a name that was being worked out, or the scope of a pass or of the action.
 
-    `value` stays None if it failed. An entry that reads a name links to its `definition`, wherever that was first
+    `time` counts the entries in the order in which they ended. It stays 0, and `value` None, if one failed.
+    An entry that reads a name links to its `definition`, wherever that was first
     needed. `inside` is the pass, or else the action, that the entry belongs to, and a pass has its `number` from 1.
     """
 
-    __slots__ = ("children", "definition", "inside", "number", "parent", "thrown", "value", "what")
+    __slots__ = ("children", "definition", "inside", "number", "parent", "thrown", "time", "value", "what")
 
     def __init__(self, what: Term | Binding | Scope, parent: "Entry | None") -> None:
         self.what = what
@@ -35,21 +36,7 @@ class Entry:
         self.children: list[Entry] = []
         self.thrown: list[Throw] = []
         self.definition: Entry | None = None
-        self.number = 0
-
-    @property
-    def op(self) -> str:
-        """The kind of term in small letters, or else "define" or "pass"."""
-        return {"Binding": "define", "Scope": "pass"}.get(name := type(self.what).__name__, name.lower())
-
-    @property
-    def term(self) -> Value:
-        return self.what
-
-    @property
-    def binding(self) -> Binding:
-        binding: Binding = self.what if isinstance(self.what, Binding) else self.term.binding
-        return binding
+        self.number = self.time = 0
 
     def walk(self) -> Iterator["Entry"]:
         """This entry and all below it, in the order in which they began."""
@@ -65,7 +52,7 @@ class Record:
         self.root = self._current = Entry(action, None)
         self._source = source
         self._thrown = source.thrown = []
-        self._claimed = 0
+        self._claimed = self._time = 0
         self._definitions: dict[Binding, Entry] = {}  # The latest of each, since passes come one after another.
         self._passes: dict[Scope, Entry] = {}
         source.record = self
@@ -83,6 +70,7 @@ class Record:
 
     def leave(self, entry: Entry, value: Value) -> Value:
         what, entry.value, self._current = entry.what, value, entry.parent or self.root
+        self._time = entry.time = self._time + 1
         if isinstance(what, Binding):
             self._definitions[what] = entry
         elif isinstance(what, t.Read | t.Loop):

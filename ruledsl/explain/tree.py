@@ -1,6 +1,7 @@
 """An explanation as a tree, which a front end only has to draw, and the way that it is drawn as plain text."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from textwrap import wrap
 from typing import Any, NamedTuple
 from unicodedata import combining, east_asian_width
@@ -8,6 +9,7 @@ from unicodedata import combining, east_asian_width
 from ruledsl.diagnostics import printable
 
 _REASONS_WIDTH = 58
+_NARROWEST_RESULT = 40
 _LINE_WIDTH = 78
 _SENTENCE_WIDTH = 100
 
@@ -63,9 +65,10 @@ class Explanation(NamedTuple):
                     start + result, _SENTENCE_WIDTH, subsequent_indent=" " * (_width(start) + 2), break_on_hyphens=False
                 )
                 continue
-            for number, part in enumerate(reasons, 1):
-                end = result if number == len(reasons) else ""
-                drawn.append(_padded(start if number == 1 else "", label_width) + _padded(part, reasons_width) + end)
+            room = max(_SENTENCE_WIDTH - label_width - reasons_width, _NARROWEST_RESULT)
+            ends = [""] * (len(reasons) - 1) + wrap(result, room, subsequent_indent="  ", break_on_hyphens=False)
+            for name, part, end in zip_longest([start], reasons, ends, fillvalue=""):
+                drawn.append(_padded(name, label_width) + _padded(part, reasons_width) + end)
         return "\n".join(line.rstrip() for line in drawn).rstrip()
 
 

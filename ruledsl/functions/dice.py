@@ -74,8 +74,8 @@ MORE_DICE = Operation(
     bounds=lambda dice, _: Bounds(whole=dice.whole),
     needs_limits=True,
 )
-LEAST_TOTAL = Operation("dice min", Dice.least, "the least of {0}", bounds=lambda dice: dice)
-GREATEST_TOTAL = Operation("dice max", Dice.most, "the most of {0}", bounds=lambda dice: dice)
+LEAST_TOTAL = Operation("dice min", Dice.least, "the lowest roll of {0}", bounds=lambda dice: dice)
+GREATEST_TOTAL = Operation("dice max", Dice.most, "the highest roll of {0}", bounds=lambda dice: dice)
 
 
 def _dice(term: Term) -> Term:

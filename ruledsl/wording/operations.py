@@ -49,17 +49,23 @@ def predicate(term: t.Apply, holds: bool, say: Say) -> Phrase:
 
 def over_items(term: t.Apply) -> t.Apply | None:
     """The test in `count(pool >= 5)`, `any(...)` or `all(...)`, if it compares a list with one value."""
-    test = term.args[0]
-    if term.operation.name in _OVER_ITEMS and isinstance(test, t.Apply) and is_relation(test):
+    return _of_one_list(term.args[0]) if term.operation.name in _OVER_ITEMS else None
+
+
+def _of_one_list(test: Term) -> t.Apply | None:
+    if isinstance(test, t.Apply) and test.each_item and is_relation(test):
         return test if [arg.type.kind == "list" for arg in test.args] == [True, False] else None
     return None
 
 
+def _several(said: Phrase) -> Phrase:
+    return said._replace(text="are" + said.text.removeprefix("is"))
+
+
 def of_items(term: t.Apply, holds: bool, items: Phrase, said: Phrase) -> Phrase:
     """Words for such a term, from those for its list and for what its test says of each item."""
-    several = said._replace(text="are" + said.text.removeprefix("is"))
     grip = Grip.TEST if term.type.kind == "yes/no" else Grip.WORDS
-    return filled(_OVER_ITEMS[term.operation.name][not holds], items.held(Grip.SUM), said, several, grip=grip)
+    return filled(_OVER_ITEMS[term.operation.name][not holds], items.held(Grip.SUM), said, _several(said), grip=grip)
 
 
 def applied(term: t.Apply, say: Say) -> Phrase:
@@ -69,6 +75,13 @@ def applied(term: t.Apply, say: Say) -> Phrase:
         count, sides = (say(arg).held(Grip.TIGHT) for arg in (term.args[0], die.args[0]))
         words = "a die with {1} sides" if count.text == "1" else "{0} dice with {1} sides"
         return filled(words, count, sides, grip=Grip.WORDS)
+    if (
+        operation is lists.FILTER
+        and (test := _of_one_list(term.args[1]))
+        and test.args[0].span.text == term.args[0].span.text
+    ):
+        items = say(term.args[0]).held(Grip.WORDS)
+        return filled("those of {0} that {1}", items, _several(predicate(test, True, say)), grip=Grip.WORDS)
     args = [*map(say, term.args)]
     if operation.name in _ARITHMETIC:
         whole, left, right = _ARITHMETIC[operation.name]

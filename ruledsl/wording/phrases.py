@@ -74,3 +74,13 @@ def plural(noun: str) -> str:
     if re.search("[^aeiou]y$", noun):
         return f"{noun[:-1]}ies"
     return noun + ("es" if noun.endswith(("ss", "x", "ch", "sh")) else "" if noun.endswith("s") else "s")
+
+
+def singular(nouns: str) -> str:
+    """Only a plain "s" is taken off, so "bonus" and "pass" stay as they are."""
+    return re.sub("(?<=[a-z]{2}[^sui])(?<!ie)(?<!se)s$", "", nouns)
+
+
+def unstuttered(text: str) -> str:
+    """For a limit with a name such as `least_roll`."""
+    return text.replace("at least least", "no less than least").replace("at most most", "no more than most")

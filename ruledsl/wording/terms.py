@@ -9,6 +9,7 @@ from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
+from ruledsl.values.tables import Table
 from ruledsl.wording.operations import applied, is_relation, of_items, over_items, predicate
 from ruledsl.wording.phrases import Grip, Phrase, filled, listed, plural, spaced, strung
 
@@ -190,7 +191,7 @@ class Wording:
 
     def _lookup(self, what: str, row: t.Lookup, *more: Phrase) -> Phrase:
         keys = listed([*map(self.phrase, row.keys), *more], "and").held(Grip.WORDS)
-        return filled("the {0} for {1} in the {2}", what, keys, table_name(row), grip=Grip.WORDS)
+        return filled("the {0} for {1} in the {2}", what, keys, table_name(row.table), grip=Grip.WORDS)
 
     def _choices(self, tests: list[Phrase], results: tuple[Term, ...], last: Phrase) -> Phrase:
         lines = [
@@ -239,11 +240,10 @@ class Wording:
             case t.Requested():
                 words = "{0} is stated" if holds else "{0} is not stated"
                 return filled(words, spaced(term.input.binding.name), grip=Grip.TEST)
-            case t.Otherwise() if len(term.options) == 2 and getattr(term.options[1], "value", None) is False:
+            case t.Otherwise() if len(term.options) == 2 and term.options[1].fixed is False:
                 return self.claim(term.options[0], holds)
             case t.Cell() if term.type.kind == "yes/no":
-                words = "{0} is marked “{1}”" if holds else "{0} is not marked “{1}”"
-                return filled(words, self.phrase(term.row).held(Grip.WORDS), spaced(term.column.name), grip=Grip.TEST)
+                return marked(self.phrase(term.row).held(Grip.WORDS), term, holds)
             case t.Read() | t.Call() if spelled := self._spelled_out(term, holds):
                 return spelled
             case t.Read() if term.binding not in self._arguments:
@@ -293,8 +293,13 @@ def named_test(binding: Binding, holds: bool) -> Phrase:
     return Phrase(("" if holds else "not ") + name.removeprefix("is "), Grip.TEST)
 
 
-def table_name(row: t.Lookup) -> str:
-    return f"{spaced(row.table.name).removesuffix(' table')} table"
+def marked(row: Phrase, cell: t.Cell, holds: bool) -> Phrase:
+    words = "{0} is marked “{1}”" if holds else "{0} is not marked “{1}”"
+    return filled(words, row, spaced(cell.column.name).removeprefix("is "), grip=Grip.TEST)
+
+
+def table_name(table: Table) -> str:
+    return f"{spaced(table.name).removesuffix(' table')} table"
 
 
 def _is_test(term: t.Apply) -> bool:

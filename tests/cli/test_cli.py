@@ -15,10 +15,10 @@ def test_an_attack_gives_the_answer_and_then_every_reason():
     assert result.output == (
         "1 hit, 6 damage\n"
         "\n"
-        "Range 15 m is within 20 m, so the range band is Fair.\n"
-        "Shot 1   Skill Good, 4dF [+ 0 + -] +1, Hurt -1                 Good, hit by 1\n"
-        "         9mm +3, Burst +2, Margin +1                           6 damage, Very Hurt\n"
-        "Shot 2   Skill Good, 4dF [0 - 0 0] -1, Hurt -1, Follow-up -1   Poor, miss\n"
+        "Range 15 m is within 20 m (SMG Fair), so the range band is Fair.\n"
+        "Shot 1   Skill Good, 4dF [+ 0 + -] +1, Hurt -1                 Good against difficulty Fair, hit by 1\n"
+        "         9mm +3, Burst +2, Margin +1                           6 damage, Very Hurt (wounds table)\n"
+        "Shot 2   Skill Good, 4dF [0 - 0 0] -1, Hurt -1, Follow-up -1   Poor against difficulty Fair, miss\n"
         "ammo 40 -> 34\n"
     )
 

@@ -1,4 +1,4 @@
-"""What an explanation says. The generated rulesets of test_agreement.py check that it has every die."""
+"""What an explanation says of each kind of rule."""
 
 import pytest
 from helpers import one_formula, rules
@@ -13,12 +13,17 @@ def said(ruleset, **request):
     ("formula", "dice", "line"),
     [
         ("skill + roll(2d6) - 1", "2 3", "X Skill 10, 2d6 [2 3] +5, -1 14"),
-        ("max(0, roll(d6) - skill)", "4", "X d6 [4], Skill -10, at least 0 0"),
-        ("roll(d6) - max(0, 3 - skill)", "4", "X d6 [4], -(3, Skill -10, at least 0) = +0 4"),
-        ("roll(d6) + min(2, skill)", "4", "X d6 [4], (Skill 10, at most 2) = +2 6"),
-        ("roll(d20) <= skill", "14", "X d20 [14], against Skill 10 no"),
-        ("round_up(roll(d6) / 2) * skill", "3", "X round_up(d6 [3] / 2) * skill 10 20"),
-        ("count(rolls(3, d6) >= 5)", "5 1 6", "X count(3 x d6 [5 1 6] >= 5) 2"),
+        ("max(0, roll(d6) - skill)", "4", "X d6 [4], Skill -10, making -6, but at least 0 0"),
+        ("max(0, skill - roll(d6))", "4", "X Skill 10, d6 [4] -4 6"),
+        ("roll(d6) - max(0, 3 - skill)", "4", "X d6 [4] 4"),
+        ("roll(d6) + min(2, skill)", "4", "X d6 [4], +2 (skill 10, but at most 2) 6"),
+        ("roll(d20) <= skill", "4", "X d20 [4] 4 is at most skill 10, yes"),
+        ("roll(d20) > skill", "11", "X d20 [11] 11 against skill 10, yes"),
+        ("round_up(roll(d6) / 2) * skill", "3", "X (d6 [3] ÷ 2, rounded up) × skill 10 20"),
+        ("count(rolls(3, d6) >= 5)", "5 1 6", "X how many of 3d6 [5 1 6] are at least 5 2"),
+        ("sum(rolls(2, d6)) + 1", "5 1", "X 2d6 [5 1] +6, +1 7"),
+        ("reroll(roll(2d6), 1)", "1 4 6", "X 2d6 [1 4] with each 1 thrown again as d6 [6] 10"),
+        ("if roll(d6) >= 4 then roll(d8) else 0", "5 3", "X d6 [5] is at least 4, so d8 [3] 3"),
     ],
 )
 def test_a_working_has_the_dice_and_the_figures(formula, dice, line):
@@ -26,21 +31,23 @@ def test_a_working_has_the_dice_and_the_figures(formula, dice, line):
 
 
 @pytest.mark.parametrize(
-    ("ending", "distance", "words"),
+    ("ending", "distance", "step", "penalty"),
     [
-        ("otherwise -> 9", 2, "Range 2 m is within 2 m, so the penalty is 0."),
-        ("otherwise -> 9", 6, "Range 6 m is beyond 5 m, so the penalty is 9."),
-        ("each times 2 add 1", 11, "Range 11 m is within 20 m, so the penalty is 3."),
-        ("each further 3 m add 1", 9, "Range 9 m is within 11 m, so the penalty is 3."),
-        ("repeat times 10 add 2", 11, "Range 11 m is within 20 m, so the penalty is 2."),
+        ("otherwise -> 9", 2, "within 2 m", "0"),
+        ("otherwise -> 9", 6, "beyond 5 m", "9"),
+        ("each times 2 add 1", 11, "within 20 m (5 m doubled twice)", "3 (1, then +1 each time)"),
+        ("each further 3 m add 1", 9, "within 11 m (5 m and 2 further steps of 3 m)", "3 (1, then +1 each time)"),
+        ("repeat times 10 add 2", 11, "within 20 m (2 m × 10)", "2 (0, then +2)"),
     ],
 )
-def test_a_ladder_names_the_step_that_was_used(ending, distance, words):
+def test_a_ladder_names_the_step_that_was_used(ending, distance, step, penalty):
     ladder = f'ladder band on range "The penalty"\n up to 2 m -> 0\n up to 5 m -> 1\n {ending}\nend'
-    assert said(one_formula("band", f"input range: distance in m\n{ladder}"), range=distance, seed=1) == [words]
+    result = one_formula("band", f"input range: distance in m\n{ladder}").attack(range=distance)
+    (line,) = result.explanation().lines
+    assert line.result == f"Range {distance} m is {step}, so the penalty is {penalty}."
 
 
-def test_described_cases_say_why_and_an_assumption_is_flagged_only_where_it_is_used():
+def test_cases_say_why_and_an_assumption_is_flagged_only_where_it_is_used():
     ruleset = rules("""
         natural = roll(d20)
         assume reward = 7 "a hit is worth 7"
@@ -54,8 +61,8 @@ def test_described_cases_say_why_and_an_assumption_is_flagged_only_where_it_is_u
         end
     """)
     hit, miss = said(ruleset, dice="11"), said(ruleset, dice="3")
-    assert hit[1:] == ["The outcome is hit, because natural 11 >= 11.", "Assumed: a hit is worth 7"]
-    assert miss == ["Natural d20 [3] 3", "The outcome is miss, because natural 3 < 11."]
+    assert hit == ["Outcome d20 [11] 11 against 11, hit", "Assumed: a hit is worth 7"]
+    assert miss == ["Outcome d20 [3] 3 against 11, miss"]
 
 
 def test_an_if_after_the_words_keeps_the_output_and_one_before_drops_it():
@@ -75,7 +82,7 @@ def test_an_if_after_the_words_keeps_the_output_and_one_before_drops_it():
 def test_a_cell_is_named_by_its_row_and_column_and_a_name_keeps_its_capitals():
     preamble = 'table guns\n| name | AP |\n| Gauss | 5 |\nend\ninput gun: guns = "Gauss"\ninput TB: whole = 2'
     assert said(one_formula("roll(d6) + gun.AP", preamble), dice="4") == ["X d6 [4], Gauss AP +5 9"]
-    assert said(one_formula("roll(d6) * TB", preamble), dice="4") == ["X d6 [4] * TB 2 8"]
+    assert said(one_formula("roll(d6) * TB", preamble), dice="4") == ["X d6 [4] × TB 2 8"]
 
 
 def test_bounds_inside_bounds_are_each_explained_once():
@@ -86,3 +93,100 @@ def test_bounds_inside_bounds_are_each_explained_once():
     text = " ".join(said(one_formula(formula), dice="3"))
     assert (text.count("at least"), text.count("d6 [3]")) == (30, 1)
     assert "3001" in text
+
+
+def attack(lines, preamble=""):
+    return rules(f"{preamble}\naction attack\n{lines}\nend")
+
+
+@pytest.mark.parametrize(
+    ("test", "die", "line"),
+    [
+        ("natural = 20 or natural + 4 >= 15", 9, "Hit d20 [9], +4 13 against 15, miss"),
+        ("natural = 20 or natural + 4 >= 15", 20, "Hit d20 [20] 20 exactly, hit"),
+        ("not misfire and (natural = 20 or total >= 15)", 9, "Hit d20 [9], +4 13 against 15, miss"),
+        ("not misfire and (natural = 20 or total >= 15)", 11, "Hit d20 [11], +4 15 against 15, hit"),
+        ("not misfire and (natural = 20 or total >= 15)", 2, "Hit d20 [2] 2 is at most 2, miss"),
+        ("natural < 20 and natural <= skill", 7, "Hit d20 [7] 7 is at most skill 25, hit"),
+        ("total > 13", 9, "Hit d20 [9], +4 13 is not more than 13, miss"),
+        ("total >= 10 and total < 20", 9, "Hit d20 [9], +4 13 is at least 10 and less than 20, hit"),
+        ("beats(total, skill)", 9, "Hit d20 [9], +4 13 against skill 25, miss"),
+    ],
+)
+def test_the_comparison_that_decided_is_given_and_ordinary_ones_are_not(test, die, line):
+    names = "natural = roll(d20)\ntotal = natural + 4\nmisfire = natural <= 2\nbeats(a, b) = a >= b"
+    ruleset = attack(f'show hit = {test} as "hit" else "miss"', f"input skill: whole = 25\n{names}")
+    assert said(ruleset, dice=[die]) == [line]
+
+
+def test_a_die_that_is_read_twice_is_thrown_once_on_the_page():
+    ruleset = one_formula("12 + finish(roll(d10))", "finish(die) = if die = 10 then die + roll(d10) else die")
+    assert said(ruleset, dice="10 4") == ["Roll d10 [10] 10", "X 12, Roll +10, d10 [4] +4 (since roll is 10) 26"]
+    assert said(ruleset, dice="7") == ["X 12, d10 [7] +7 19"]
+
+
+def test_dice_stay_in_the_order_in_which_they_were_thrown():
+    ruleset = one_formula("again(roll(d6)) + again(roll(d6))", "again(x) = if x = 1 then roll(d6) else x")
+    assert said(ruleset, dice="1 2 5") == ["Roll d6 [1] 1", "X d6 [2] (since roll is 1), d6 [5] +5 7"]
+    opposed = one_formula("roll(d20) + 5 >= roll(d20) + 3")
+    assert said(opposed, dice="9 4") == [
+        "Total d20 [9], +5 14",
+        "Number needed d20 [4], +3 7",
+        "X Total 14 against 7 yes",
+    ]
+
+
+def test_a_bound_that_was_not_reached_does_not_hide_the_working():
+    inputs = "input shots: whole = 8\ninput margin: whole = 3\ninput kick: number = 2"
+    ruleset = one_formula("min(shots, 1 + round_down(margin / kick))", inputs)
+    assert said(ruleset) == ["X 1, +1 (margin 3 ÷ kick 2, rounded down) 2"]
+
+
+def test_a_formula_with_parameters_says_what_it_was_given():
+    ruleset = one_formula("half(45) - half(roll(d100))", "half(n) = round_down(n / 2)")
+    assert " ".join(said(ruleset, dice="13")) == (
+        "X Half 22 (45 ÷ 2, rounded down), Half -6 (d100 [13] ÷ 2, rounded down) 16"
+    )
+
+
+def test_a_die_that_changed_nothing_still_says_what_it_was_for():
+    ruleset = attack('show damage = 3 as "3 damage"\nshow stunned = roll(d6) = 6 as "stunned"')
+    assert said(ruleset, dice="2") == ["Stunned d6 [2] 2 is not 6, no"]
+
+
+def test_a_definition_is_said_in_its_own_sentence():
+    preamble = """
+        input range: distance in ft
+        steps = round_down(range / 50 ft) as "Range {range} is {steps} increment(s)."
+        doubles(die) = tens(die) = units(die) as "{die} is a double."
+    """
+    ruleset = attack("natural = roll(d100)\nshow x = if doubles(natural) then 9 else steps + 1", preamble)
+    assert said(ruleset, range=60, dice="12")[0] == "Range 60 ft is 1 increment."
+    assert "double." not in " ".join(said(ruleset, range=60, dice="12"))
+    assert said(ruleset, range=60, dice="22")[:2] == ["Natural d100 [22] 22", "22 is a double."]
+
+
+def test_a_modifier_that_displaces_others_names_them():
+    group = 'modifiers sight, only lowest\nflag dark -2 "Darkness"\nflag smoke -4 "Smoke"\nend'
+    ruleset = one_formula("roll(d6) + sight", group)
+    assert said(ruleset, dark=True, smoke=True, dice="5") == ["X d6 [5], Smoke -4 (in place of Darkness -2) 1"]
+
+
+@pytest.mark.parametrize(
+    ("loop", "labels"),
+    [
+        ("[4, 9]", ["Target 1", "Target 2"]),
+        ("[4, 9, 2] if target < 9", ["Target 1", "Target 3"]),
+        ('["Ann", "Bo"]', ["Ann", "Bo"]),
+        ('[4, 9] as "Armor {target}"', ["Armor 4", "Armor 9"]),
+    ],
+)
+def test_a_pass_goes_by_its_label_or_name_or_position(loop, labels):
+    ruleset = attack(f"each target in {loop}\nshow damage = roll(d6)\nend")
+    assert [line.label for line in ruleset.attack(seed=1).explanation().lines] == labels
+
+
+def test_an_input_that_played_no_part_is_named_and_no_dice_means_no_seed():
+    ruleset = one_formula("if near then 1 else scope", "input near: yes/no = yes\ninput scope: whole = 0")
+    explanation = ruleset.attack(scope=2, seed=1).explanation()
+    assert (explanation.lines[-1].result, explanation.seed) == ("Scope played no part.", None)

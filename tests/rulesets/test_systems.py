@@ -103,7 +103,7 @@ def test_random_requests_agree_with_a_separate_model(name, action):
         ("villains-vigilantes", "reload weapon=Revolver", ["six rounds"]),
         ("villains-vigilantes", "convert weapon=SPAS shot_size=1", []),
         ("villains-vigilantes", "convert weapon=Stakeout shot_size=1", ["12 gauge"]),
-        ("unknown-armies", "attack skill=99 max_damage=50", ["d100"]),
+        ("unknown-armies", "attack skill=99 max_damage=50", []),
         ("unknown-armies", "reload magazine=6", []),
         ("cypher", "attack weapon=rifle range=400 level=0", []),
         ("cypher", "attack weapon=heavy handgun range=100 level=0", []),
