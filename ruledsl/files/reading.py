@@ -1,6 +1,7 @@
 """Reads a user's text file, or says why it cannot be read."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -16,9 +17,6 @@ _NOT_TEXT = {
 }
 # ftfy copies the rest of the file at each of these, which no editor writes, so a file full of them would take minutes.
 _SLOW_TO_DECODE = re.compile(rb"\xc0\x80|\xed[\xa0-\xbf][\x80-\xbf]")
-# Three letters in a row of another script. The second form is Shift JIS, where a letter may end in an ASCII byte.
-_OTHER_SCRIPT = re.compile(rb"[\xa1-\xff]{3}|(?:[\x81-\x9f][\x40-\xff]){3}")
-_CODE_PAGES = ["cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949"]
 _SAVE_AS_TEXT = 'use "Save as" and pick plain text, or CSV for a table'
 
 
@@ -43,8 +41,6 @@ def decode(content: bytes, name: str) -> str:
 
 
 def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
-    import ftfy  # Slow to import, and the bundled rulesets do not need it.
-
     for signature, kind in _NOT_TEXT.items():
         if content.startswith(signature):
             raise RuleError("not-text", f"{quoted(name)} is {kind}, not plain text", hint=_SAVE_AS_TEXT)
@@ -52,9 +48,7 @@ def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
     if next(islice(_SLOW_TO_DECODE.finditer(content), 500, None), None):
         raise not_text
     try:
-        text, encoding = ftfy.guess_bytes(content)
-        if not encoding.startswith("utf") and (other := _other_code_page(content)):
-            text, encoding = content.decode(other), other
+        text, encoding = _decoded(content)
     except UnicodeError:
         raise not_text from None
     if "\0" in text:
@@ -62,15 +56,13 @@ def decode_with_encoding(content: bytes, name: str) -> tuple[str, str]:
     return text, encoding
 
 
-def _other_code_page(content: bytes) -> str | None:
-    """ftfy knows only Western ones. chardet is not asked about Western text: it takes "Fusil à pompe" for Cyrillic."""
-    lines = [line for line in content.splitlines(keepends=True) if _OTHER_SCRIPT.search(line)]
-    if not lines:
-        return None
-    import chardet
+def _decoded(content: bytes) -> tuple[str, str]:
+    """ftfy knows only Unicode and Western code pages. Libraries that know more take "Fusil à pompe" for Cyrillic."""
+    with suppress(UnicodeError):
+        return content.decode(), "utf-8"  # What ftfy would give, without the time that it takes to import.
+    import ftfy
 
-    found = chardet.detect(b"".join(lines), include_encodings=_CODE_PAGES, compat_names=False)["encoding"]
-    return None if found == "cp1252" else found
+    return ftfy.guess_bytes(content)
 
 
 def _not_a_file(path: Path) -> RuleError:

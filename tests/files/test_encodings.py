@@ -1,19 +1,26 @@
-"""Files saved in the old code pages of Windows."""
+"""Files saved in Unicode and in the old code pages of Windows."""
+
+import subprocess
+import sys
 
 import pytest
 from helpers import ROOT, invoke
 
 import ruledsl
 
-NAMES = {
-    "cp1252": ["Fusil à pompe", "Pistola Automática", "Café", "Épée générée", "Colt ½ €5", "Größe 7,92×57"],
-    "cp1251": ["Наган", "Винтовка Мосина", "Макаров ПМ"],
-    "cp932": ["三八式歩兵銃", "南部十四年式", "ニューナンブ"],
-    "gb18030": ["汉阳造步枪"],
-    "big5": ["漢陽造步槍"],
-    "cp949": ["권총 소총"],
-}
-CASES = [(encoding, name) for encoding, names in NAMES.items() for name in names]
+WESTERN = [
+    "Fusil à pompe",
+    "Pistola Automática",
+    "Café",
+    "Épée générée",
+    "Colt ½ €5",
+    "Größe 7,92×57",
+    "Winchester ’73",
+]
+OTHERS = {"cp1251": "Винтовка Мосина", "cp932": "三八式歩兵銃", "gb18030": "汉阳造步枪", "cp949": "권총 소총"}
+CASES = [("cp1252", name) for name in WESTERN] + [
+    (encoding, name) for encoding in ("utf-8", "utf-16") for name in (WESTERN[0], *OTHERS.values())
+]
 
 
 @pytest.mark.parametrize(("encoding", "name"), CASES)
@@ -31,3 +38,17 @@ def test_one_name_in_a_long_english_file_is_read_and_written_back(encoding, name
     assert ruledsl.load(path).title == name
     assert invoke("fmt", path).exit_code == 0
     assert path.read_bytes() == text.encode(encoding)
+
+
+@pytest.mark.parametrize(("encoding", "name"), OTHERS.items())
+def test_formatting_keeps_the_bytes_of_a_code_page_that_is_not_known(encoding, name, tmp_path):
+    text = f"x = 1\n# {name}.\n"
+    (path := tmp_path / "mine.rules").write_bytes(f"   {text}".encode(encoding))
+    assert invoke("fmt", path).exit_code == 0
+    assert path.read_bytes() == text.encode(encoding)
+
+
+def test_utf8_needs_no_library(tmp_path):
+    (path := tmp_path / "mine.rules").write_text('title "Наган"', "utf-8")
+    code = "import ruledsl, sys; ruledsl.load(sys.argv[1]); sys.exit('ftfy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code, path], check=False).returncode == 0
