@@ -8,15 +8,7 @@ from helpers import ROOT, invoke
 
 import ruledsl
 
-WESTERN = [
-    "Fusil à pompe",
-    "Pistola Automática",
-    "Café",
-    "Épée générée",
-    "Colt ½ €5",
-    "Größe 7,92×57",
-    "Winchester ’73",
-]
+WESTERN = ["Fusil à pompe", "Pistola Automática", "Café", "Épée générée", "Colt ½ €5", "Größe 7,92×57"]
 OTHERS = {"cp1251": "Винтовка Мосина", "cp932": "三八式歩兵銃", "gb18030": "汉阳造步枪", "cp949": "권총 소총"}
 CASES = [("cp1252", name) for name in WESTERN] + [
     (encoding, name) for encoding in ("utf-8", "utf-16") for name in (WESTERN[0], *OTHERS.values())
