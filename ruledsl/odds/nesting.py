@@ -51,6 +51,8 @@ def _in_each_pass(graph: Graph, items: Node, function: OfList) -> Node | None:
     if sum(items.lists) != 1:
         return None
     args, place = items.args, items.lists.index(True)
+    if any(isinstance(each, Run) for each in below([*args[:place], *args[place + 1 :]])):
+        return None  # What comes from all the passes cannot be moved into one of them.
     return _in_each_pass(
         graph, args[place], lambda each: function(graph.rebuilt(items, [*args[:place], each, *args[place + 1 :]]))
     )

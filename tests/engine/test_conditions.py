@@ -100,6 +100,11 @@ def test_the_odds_of_many_nested_passes():
     assert best.chance(5) == 1 - Fraction(5, 6) ** 20
 
 
+def test_nested_passes_can_be_compared_with_a_figure_from_them_all():
+    question = "count(target.shot.damage = max(target.shot.damage))"
+    assert rules(TARGETS).odds(armors=[1], of=question)[question].chance(2) == Fraction(1, 6)
+
+
 COVER = """
 modifiers cover, only lowest
   flag smoke -1 "Smoke"
