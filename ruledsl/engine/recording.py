@@ -26,7 +26,7 @@ class Entry:
     needed. `inside` is the pass, or else the action, that the entry belongs to, and a pass has its `number` from 1.
     """
 
-    __slots__ = ("children", "definition", "inside", "number", "parent", "thrown", "time", "value", "what")
+    __slots__ = ("children", "definition", "inside", "number", "parent", "settled", "thrown", "time", "value", "what")
 
     def __init__(self, what: Term | Binding | Scope, parent: "Entry | None") -> None:
         self.what = what
@@ -37,6 +37,7 @@ class Entry:
         self.thrown: list[Throw] = []
         self.definition: Entry | None = None
         self.number = self.time = 0
+        self.settled: Value = None  # An explanation keeps here where the value came from.
 
     def walk(self) -> Iterator["Entry"]:
         """This entry and all below it, in the order in which they began."""

@@ -5,4 +5,7 @@ mention   a subject that a line refers to by name and value, and which therefore
 opened    a subject whose working is written where it is used, since it is used only there
 reason    one figure of a working, such as a die or a modifier
 fact      a comparison, or another test that has no tests inside it
+
+Each module builds on those before it: trace, facts, figures (with mentions and naming), workings and sentences,
+drafts, layout, explainer. tree is what comes out.
 """

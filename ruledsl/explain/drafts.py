@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.facts import Fact, is_hidden
-from ruledsl.explain.figures import Figures, roll_name
+from ruledsl.explain.figures import Figures
 from ruledsl.explain.mentions import Mention, Plan, needing_lines
+from ruledsl.explain.naming import roll_name
 from ruledsl.explain.sentences import about, ladder_sentence, own_sentence
 from ruledsl.explain.trace import (
     Trace,
@@ -58,6 +59,7 @@ class Draft:
         self._workings = Workings(self.figures)
         self._inputs = inputs
         self._waiting: deque[Mention] = deque()
+        self._compared: set[frozenset[Entry]] = set()
         self._in_words: set[Entry] = set()
         self._start({*changed}, {each for roll in plan.curious for each in ancestors(roll)})
         self._mention(Mention(roll, roll_name(roll), True) for roll in trace.rolls if roll in plan.apart)
@@ -156,16 +158,15 @@ class Draft:
     def _is_margin(self, subject: Entry) -> bool:
         """Whether it is the gap between the two sides of a comparison that has been stated."""
         gap = settle(body(subject)).entry
-        if not (isinstance(gap.what, t.Sum) and gap.what.signs == (1, -1)):
-            return False
-        sides = {*map(source, gap.children)}
-        facts = (fact for fact in self.figures.facts.told if fact.inside is subject.inside)
-        return any(sides == {source(side) for side in fact.children if side.time} for fact in facts)
+        is_difference = isinstance(gap.what, t.Sum) and gap.what.signs == (1, -1)
+        return is_difference and frozenset(map(source, gap.children)) in self._compared
 
     def _keep(self, note: Note) -> None:
         self.notes[note.entry] = note
         mentions = note.mentions()
-        self.figures.facts.told.update(each.entry for each in mentions if isinstance(each, Fact))
+        facts = [each for each in mentions if isinstance(each, Fact)]
+        self.figures.tell(facts)
+        self._compared.update(frozenset(source(side) for side in fact.entry.children if side.time) for fact in facts)
         self._mention(mentions)
 
     def _mention(self, mentions: Iterable[Hashable]) -> None:

@@ -1,6 +1,6 @@
 """Picks the facts that decided a test, and leaves out those that went the ordinary way (no critical, no misfire)."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple
@@ -49,15 +49,18 @@ class Fact(NamedTuple):
 
 
 class Facts:
-    """`told` holds the facts that lines have stated. A fact about a `curious` roll is never ordinary, since nothing
+    """A fact about a `curious` roll is never ordinary, since nothing
     else would say what that die was for.
     """
 
     def __init__(self, trace: Trace, curious: set[Entry]) -> None:
-        self.told: set[Entry] = set()
+        self._told: set[Hashable] = set()
         self._trace = trace
         self._curious = {each for roll in curious for each in self._holding(roll)}
         self._known: dict[Entry, list[Fact]] = {}
+
+    def tell(self, facts: Iterable[Fact]) -> None:
+        self._told.update(_gist(fact.entry) for fact in facts)
 
     def deciding(self, tests: Iterable[Entry], insist: bool = False) -> list[Fact]:
         """The facts worth stating. With `insist`, that is at least one, unless some have been stated already."""
@@ -74,7 +77,7 @@ class Facts:
             return _closest([fact for fact in fresh if not isinstance(fact.entry.what, t.Given | t.Requested)] or fresh)
         return [min(reversed(fresh), key=_dullness)]
 
-    def leading_to(self, result: Entry, choices: list[Entry], is_asked: bool = False) -> list[Fact]:
+    def leading_to(self, result: Entry, choices: Sequence[Entry], is_asked: bool = False) -> list[Fact]:
         """The facts that made some `if`s or `cases` give a result.
 
         Those that the request settles count only if they chose a written figure or some dice, or if one `is_asked` why.
@@ -123,7 +126,7 @@ class Facts:
         """Whether a line states it, or the ruleset's own words have as good as said it."""
         what = entry.what
         subject = subject_of(entry)
-        if entry in self.told or (subject and (self._trace.said(subject) or has_sentence(subject))):
+        if _gist(entry) in self._told or (subject and (self._trace.said(subject) or has_sentence(subject))):
             return True
         if not isinstance(what, t.Apply):
             return False
@@ -160,6 +163,14 @@ def tests_of(choice: Entry) -> list[Entry]:
     lines = zip(choice.children[:-1], choice.what.results, strict=False)
     tests = [test for test, result in lines if not (isinstance(result, t.Arm) and isinstance(result.result, t.Refuse))]
     return [test for test in tests if test.value or term_of(test).random or not tests[-1].value]
+
+
+def _gist(entry: Entry) -> Hashable:
+    """What two places that make the same comparison have in common."""
+    if not (relation := Fact(entry).relation):
+        return entry
+    sides = map(source, entry.children)
+    return relation, *(side.value if isinstance(side.what, t.Constant) else side for side in sides)
 
 
 def is_hidden(show: Entry) -> bool:

@@ -1,10 +1,12 @@
 """The wording of terms with the values of one roll: "range 120 ft ÷ MP5 increment 50 ft, rounded down"."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.facts import Fact, Facts, tests_of
+from ruledsl.explain.facts import Fact, Facts
 from ruledsl.explain.mentions import Figure, Mention, Plan, needing_lines, noted, set_apart
+from ruledsl.explain.naming import input_name, named_cause, roll_name, subject_name, unit_name
 from ruledsl.explain.trace import (
     THROWS,
     Trace,
@@ -14,6 +16,8 @@ from ruledsl.explain.trace import (
     faces,
     has_sentence,
     is_plain,
+    is_written,
+    lookup_of,
     settle,
     shown,
     source,
@@ -25,10 +29,10 @@ from ruledsl.functions.lists import HIGHEST, LENGTH, LOWEST, SUM
 from ruledsl.functions.operators import COMPARISONS, DIVIDE, ITEM, TO
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
-from ruledsl.terms.scopes import INPUT_KINDS, Binding
+from ruledsl.terms.scopes import INPUT_KINDS
 from ruledsl.values.numbers import show_number
 from ruledsl.values.tables import Table
-from ruledsl.values.types import DistanceType, item_type
+from ruledsl.values.types import item_type
 from ruledsl.wording.operations import applied, is_relation, predicate
 from ruledsl.wording.phrases import Grip, Phrase, filled, joined, plural, singular, spaced, strung, unstuttered
 from ruledsl.wording.terms import Wording, marked, named_test, table_name
@@ -47,6 +51,13 @@ class Figures(Wording):
         self.facts = Facts(trace, plan.curious)
         self.opened: set[Entry] = set()
         self._parts: list[dict[object, Entry]] = []
+        self._figures: dict[Entry, Figure | None] = {}
+        self._phrases: dict[Entry, Phrase] = {}
+
+    def tell(self, facts: Sequence[Fact]) -> None:
+        """A line has stated these, so no later phrase repeats them."""
+        self.facts.tell(facts)
+        self._figures, self._phrases = {}, {}
 
     def may_open(self, subject: Entry) -> bool:
         has_words = subject in self.trace.shows or has_sentence(subject)
@@ -65,14 +76,15 @@ class Figures(Wording):
 
     def _of_passes(self, term: t.Apply, holds: bool) -> Phrase | None:
         """Passes that are only counted are not listed."""
-        is_counted = term.operation is LENGTH or (
-            isinstance(term.args[0], t.Passes) and item_type(term.args[0].type).kind == "yes/no"
-        )
-        return super()._of_passes(term, holds) if is_counted else None
+        items = term.args[0]
+        of_tests = isinstance(items, t.Passes) and item_type(items.type).kind == "yes/no"
+        return super()._of_passes(term, holds) if of_tests or term.operation is LENGTH else None
 
     def of(self, entry: Entry) -> Phrase:
-        entry, choices = settle(entry)
-        return noted(self._settled(entry), self.because(entry, choices))
+        if entry not in self._phrases:
+            inner, choices = settle(entry)
+            self._phrases[entry] = noted(self._settled(inner), self.because(inner, choices))
+        return self._phrases[entry]
 
     def _settled(self, entry: Entry) -> Phrase:
         term, subject = term_of(entry), subject_of(entry)
@@ -128,14 +140,19 @@ class Figures(Wording):
 
     def figure(self, entry: Entry) -> Figure | None:
         """None for a formula."""
+        if entry not in self._figures:
+            self._figures[entry] = self._figure(entry)
+        return self._figures[entry]
+
+    def _figure(self, entry: Entry) -> Figure | None:
         term, parts = term_of(entry), entry.children
         match term:
             case t.Constant() | t.Text():
                 return Figure("", entry)
             case t.Read() | t.Call() if subject := subject_of(entry):
-                return self._named(entry, subject, _name(term))
+                return self._named(entry, subject, subject_name(term))
             case t.Read():
-                return Figure(_input_name(term.binding), entry)
+                return Figure(input_name(term.binding), entry)
             case t.Previous():
                 return Figure(f"previous {spaced(term.binding.name)}", entry)
             case t.Roll() | t.Pool() | t.Reroll():
@@ -155,11 +172,12 @@ class Figures(Wording):
                 whole = self.figure(items) or Figure("", items)
                 return Figure(singular(whole.name), entry, self._number(entry), needing_lines(whole.worded().mentions))
             case t.Apply() if term.operation is ITEM and isinstance(passes := parts[0].what, t.Passes):
-                whole = self.figure(parts[0]) or Figure("", entry)
-                return Figure(spaced(passes.binding.name), entry, None, whole.mentions)
+                name, each = spaced(passes.binding.name), self.trace.passes(parts[0])
+                picked = each[int(parts[1].value) - 1 :][:1] if len(each) == len(parts[0].value) else each
+                return Figure(name, entry, None, tuple(Mention(one, name, True) for one in picked))
             case t.Apply() if is_written(term):
                 return Figure("", entry)
-            case t.Apply() if term.operation is DIVIDE and (unit := _unit(term.args[1])) and is_plain(parts[0]):
+            case t.Apply() if term.operation is DIVIDE and (unit := unit_name(term.args[1])) and is_plain(parts[0]):
                 if (length := self.figure(settle(parts[0]).entry)) and length.name:
                     return length._replace(name=f"{length.name} in {unit}", entry=entry)
         return None
@@ -168,7 +186,9 @@ class Figures(Wording):
         inner, choices = settle(body(subject))
         is_cell = isinstance(inner.what, t.Cell) and not lookup_of(inner)
         is_input = isinstance(inner.what, t.Read) and inner.what.binding.kind in INPUT_KINDS
-        if (is_cell or is_input) and not (self.trace.said(subject) or has_sentence(subject)):
+        has_a_line = isinstance(inner.what, t.Read) and inner.definition and self.plan.uses[inner.definition] > 1
+        is_alias = is_cell or is_input or (has_a_line and term_of(inner).random)
+        if is_alias and not (self.trace.said(subject) or has_sentence(subject)):
             other = None if self.because(inner, choices) else self.figure(inner)
             if other:
                 return other
@@ -177,11 +197,8 @@ class Figures(Wording):
 
     def _number(self, item: Entry) -> Phrase | None:
         items, place = item.children
-        return (
-            filled("number {0}", self._key(place))
-            if len(items.value) > 1 and place.value != item.inside.number
-            else None
-        )
+        is_plain_to_see = len(items.value) == 1 or place.value == item.inside.number
+        return None if is_plain_to_see else filled("number {0}", self._key(place))
 
     def _cell(self, entry: Entry, term: t.Cell | t.ChosenCell) -> Figure:
         row, *key = entry.children
@@ -266,7 +283,7 @@ class Figures(Wording):
 
     # ---- Facts ----
 
-    def because(self, result: Entry, choices: list[Entry]) -> Phrase | None:
+    def because(self, result: Entry, choices: Sequence[Entry]) -> Phrase | None:
         """Why an `if` or `cases` gave this result, if that needs saying."""
         if not choices:
             return None
@@ -289,9 +306,7 @@ class Figures(Wording):
         term, holds = term_of(entry), entry.value
         if isinstance(term, t.Apply) and is_relation(term):
             figure = self.figure(left := settle(entry.children[0]).entry)
-            is_choice = (
-                item_type(term_of(left).type).kind in ("text", "row", "yes/no") and term_of(left).type.kind != "list"
-            )
+            is_choice = term_of(left).type.kind in ("text", "row", "yes/no")
             is_exact = Fact(entry).relation == "=" and isinstance(term.args[1], t.Constant)
             if figure and figure.name and not left.thrown and (is_exact or (is_choice and is_written(term.args[1]))):
                 return noted(Phrase(f"{figure.name} is {shown(left)}", Grip.TEST, figure.mentions), figure.note)
@@ -326,61 +341,3 @@ class Figures(Wording):
         if Fact(entry).relation == "=" and not isinstance(entry.what.args[1], t.Constant):
             return phrase._replace(text=f"equals{phrase.text.removeprefix('is')}")
         return phrase._replace(text=unstuttered(phrase.text))
-
-
-def _name(term: t.Read | t.Call) -> str:
-    """A formula that is given a list says which, since a line would show only the list's items."""
-    name, args = spaced(term.binding.name), term.args if isinstance(term, t.Call) else ()
-    if len(args) == 1 and isinstance(args[0], t.Read) and args[0].type.kind == "list":
-        return f"{name} of {spaced(args[0].binding.name)}"
-    return name
-
-
-def _input_name(binding: Binding) -> str:
-    """The item of an `each` is known by the list that it comes from, since the pass has the name of the `each`."""
-    items = binding.scope.parent.names[binding.name].term if binding.kind == "item" and binding.scope.parent else None
-    items = items.results[0] if isinstance(items, t.Cases) else items
-    if isinstance(items, t.Read):
-        return singular(spaced(items.binding.name))
-    is_counted = isinstance(items, t.Apply) and items.operation is TO
-    return "value" if items and item_type(items.type).kind == "number" and not is_counted else spaced(binding.name)
-
-
-def named_cause(result: Entry, choices: list[Entry]) -> Phrase | None:
-    """For a written amount, the name of the test that brought it in, when that test has been explained already."""
-    held = [settle(test).entry.what for choice in choices for test in tests_of(choice) if test.value]
-    is_amount = isinstance(result.what, t.Constant) and result.what.type.kind == "number" and result.value
-    return named_test(held[-1].binding, True) if is_amount and held and isinstance(held[-1], t.Read) else None
-
-
-def is_written(term: Term) -> bool:
-    """Whether it is a figure as an author would write one, such as `1/2`, `2d6 + 1` or `[1, 2]`."""
-    is_dice_sum = isinstance(term, t.Apply) and term.type.kind == "dice"
-    is_fraction = isinstance(term, t.Apply) and term.operation is DIVIDE
-    is_made_up = is_dice_sum or is_fraction or isinstance(term, t.ListOf)
-    return isinstance(term, t.Constant) or (is_made_up and all(map(is_written, term.parts)))
-
-
-def is_one_die(roll: Entry) -> bool:
-    """Whether its face is its value."""
-    is_fudge = any(group.is_fudge for group, _ in roll.thrown)
-    return not (is_fudge or isinstance(roll.what, t.Reroll)) and faces(roll) in ([], [shown(roll)])
-
-
-def roll_name(roll: Entry) -> str:
-    return "rolls" if term_of(roll).type.kind == "list" else "roll"
-
-
-def lookup_of(cell: Entry) -> Entry | None:
-    """The lookup that found a cell's row, unless the row has a name that says enough."""
-    row = source(cell.children[0])
-    if not isinstance(row.what, t.Lookup):
-        return None
-    return row if row is cell.children[0] or any(key.type.kind != "text" for key in row.what.keys) else None
-
-
-def _unit(term: Term) -> str:
-    """The unit's name, for the likes of `1 m`."""
-    kind = term.type
-    is_one = isinstance(term, t.Constant) and isinstance(kind, DistanceType) and term.value == kind.units[kind.unit]
-    return kind.unit if is_one and isinstance(kind, DistanceType) else ""

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.drafts import Draft, Note
 from ruledsl.explain.trace import ancestors, body, faces, show_of, shown, source, subject_of, term_of
 from ruledsl.explain.tree import Line
 from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Scope
 from ruledsl.values.types import item_type
 from ruledsl.wording.phrases import capital, spaced
@@ -21,6 +24,7 @@ class Layout:
     def __init__(self, draft: Draft) -> None:
         self._trace = trace = draft.trace
         self._notes = {entry: note for entry, note in draft.notes.items() if note.sentence or note.working.reasons}
+        self._varies = cache(_varies)
         self._within: dict[Entry, list[Entry]] = defaultdict(list)
         lines = [entry for entry in trace.entries if isinstance(entry.what, Scope | t.Note) and entry.time]
         for entry in (*self._notes, *lines, *(show for show, words in trace.words.items() if words)):
@@ -34,9 +38,12 @@ class Layout:
     def _home(self, entry: Entry) -> Entry:
         """The pass, or else the action, among whose lines an entry goes.
 
-        A name from outside a pass goes outside it too, unless that would put its dice before earlier ones.
+        A name from outside a pass goes outside it too, unless that would put its dice before earlier ones. So does
+        what is the same in every pass.
         """
         is_random = entry not in self._notes or term_of(entry).random
+        if not (is_random or entry in self._trace.shows or self._varies(term_of(entry))):
+            return self._trace.root
         passes = (each for each in ancestors(entry) if isinstance(each.what, Scope))
         for scope in passes:
             if scope is entry.inside or isinstance(entry.what, Scope):
@@ -133,6 +140,15 @@ class Layout:
         if is_pool and note.working.reasons[-1].text.endswith(f"[{value.replace(',', '')}]"):
             value = ""  # A pool of single dice has just been spelled out.
         return value if is_labelled else f"{note.name} {value}".strip()
+
+
+def _varies(term: Term) -> bool:
+    """Whether a dice-free term can differ from one pass or call to the next."""
+
+    def reads(kind: str, through_names: bool) -> bool:
+        return any(isinstance(part, t.Read) and part.binding.kind == kind for part in reachable([term], through_names))
+
+    return reads("item", True) or reads("parameter", False)
 
 
 def _pass_label(entry: Entry, scope: Scope) -> str:

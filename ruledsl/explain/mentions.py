@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrs import define, field
 
 from ruledsl.engine.recording import Entry
-from ruledsl.explain.trace import shown, term_of
+from ruledsl.explain.trace import THROWS, shown, source, term_of
 from ruledsl.wording.phrases import Grip, Phrase, filled
 
 _LONGEST_LIST = 20
@@ -45,7 +45,8 @@ class Figure(NamedTuple):
     def worded(self, value: str = "") -> Phrase:
         value = value or shown(self.entry)
         if term_of(self.entry).type.kind == "list" and self.name:
-            value = f"({value})" if len(self.entry.value) <= _LONGEST_LIST else ""
+            is_in_view = self.mentions and isinstance(source(self.entry).what, THROWS)  # Its own line has the dice.
+            value = "" if is_in_view or len(self.entry.value) > _LONGEST_LIST else f"({value})"
         return noted(Phrase(f"{self.name} {value}".strip(), Grip.TIGHT, self.mentions), self.note)
 
 

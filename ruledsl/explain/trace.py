@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ruledsl.engine.recording import Entry
 from ruledsl.functions.lists import LARGER, SMALLER
 from ruledsl.functions.numbers import ABS, ROUND, ROUND_DOWN, ROUND_UP
-from ruledsl.functions.operators import ITEM, TIMES
+from ruledsl.functions.operators import DIVIDE, ITEM, TIMES, TO
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.operations import Operation
@@ -25,7 +25,7 @@ class Settled(NamedTuple):
     """The part that gave a term its value, and each `if` or `cases` that was passed on the way to it."""
 
     entry: Entry
-    choices: list[Entry]
+    choices: tuple[Entry, ...]
 
 
 def term_of(entry: Entry) -> Term:
@@ -93,6 +93,28 @@ def is_plain(entry: Entry) -> bool:
     return isinstance(entry.what, t.Constant | t.Read | t.Cell | t.ChosenCell | t.Previous | t.Call)
 
 
+def is_written(term: Term) -> bool:
+    """Whether it is a figure as an author would write one, such as `1/2`, `2d6 + 1` or `[1, 2]`."""
+    is_dice_sum = isinstance(term, t.Apply) and term.type.kind == "dice"
+    is_fraction_or_run = isinstance(term, t.Apply) and term.operation in (DIVIDE, TO)
+    is_made_up = is_dice_sum or is_fraction_or_run or isinstance(term, t.ListOf)
+    return isinstance(term, t.Constant) or (is_made_up and all(map(is_written, term.parts)))
+
+
+def is_one_die(roll: Entry) -> bool:
+    """Whether its face is its value."""
+    is_fudge = any(group.is_fudge for group, _ in roll.thrown)
+    return not (is_fudge or isinstance(roll.what, t.Reroll)) and faces(roll) in ([], [shown(roll)])
+
+
+def lookup_of(cell: Entry) -> Entry | None:
+    """The lookup that found a cell's row, unless the row has a name that says enough."""
+    row = source(cell.children[0])
+    if not isinstance(row.what, t.Lookup):
+        return None
+    return row if row is cell.children[0] or any(key.type.kind != "text" for key in row.what.keys) else None
+
+
 def bound(entry: Entry) -> tuple[Entry, Entry] | None:
     """For the likes of `max(0, x)`, the side with the working and then the side that only limits it."""
     if not applies(entry, LARGER, SMALLER):
@@ -129,11 +151,14 @@ def applies(entry: Entry, *operations: Operation) -> bool:
 
 def settle(entry: Entry) -> Settled:
     """Goes past all that made no difference, such as a bound that was not reached, but stops at a name."""
-    choices = []
-    while inner := _passed_on(entry):
-        choices += [entry] if isinstance(entry.what, t.Cases) else []
-        entry = inner
-    return Settled(entry, choices)
+    if entry.settled is None:
+        result, choices = entry, []
+        while inner := _passed_on(result):
+            choices += [result] if isinstance(result.what, t.Cases) else []
+            result = inner
+        entry.settled = Settled(result, tuple(choices))
+    settled: Settled = entry.settled
+    return settled
 
 
 def source(entry: Entry) -> Entry:

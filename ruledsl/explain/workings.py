@@ -1,13 +1,16 @@
 """Breaks a value into the reasons that add up to it, and a test into the comparison that decided it."""
 
+import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.facts import Fact
-from ruledsl.explain.figures import Figures, is_one_die, lookup_of, named_cause
+from ruledsl.explain.figures import Figures
 from ruledsl.explain.mentions import Figure, Mention, needing_lines, noted, set_apart
+from ruledsl.explain.naming import named_cause
 from ruledsl.explain.trace import (
+    Settled,
     applies,
     binding_of,
     body,
@@ -15,7 +18,9 @@ from ruledsl.explain.trace import (
     faces,
     is_nothing,
     is_of_no_items,
+    is_one_die,
     is_plain,
+    lookup_of,
     settle,
     shown,
     source,
@@ -92,12 +97,12 @@ class Workings:
             return Working([], mentions=tuple(each for reason in reasons for each in reason.mentions))
         return Working(reasons)
 
-    def _through_names(self, entry: Entry) -> tuple[Entry, list[Entry]]:
+    def _through_names(self, entry: Entry) -> Settled:
         entry, choices = settle(entry)
         while (subject := subject_of(entry)) and not written_figure(term_of(entry)) and self.figures.opens(subject):
             entry, more = settle(body(subject))
             choices += more
-        return entry, choices
+        return Settled(entry, choices)
 
     def _opens(self, subject: Entry) -> bool:
         """Modifiers are named in every working that they go into."""
@@ -140,7 +145,7 @@ class Workings:
             counted = [
                 (part, sign) for part, sign in zip(entry.children, what.signs, strict=True) if self._terms(part, sign)
             ]
-            inner, choices = self._through_names(counted[0][0]) if len(counted) == 1 else (entry, [])
+            inner, choices = self._through_names(counted[0][0]) if len(counted) == 1 else (entry, ())
             if inner is not entry and counted[0][1] > 0 and not figures.because(inner, choices):
                 return self._whole(inner)
         if isinstance(what, t.Sum | t.Modifiers):
@@ -256,9 +261,12 @@ class Workings:
             is_figure = not is_plain(settle(left).entry)  # "Armor is 0" reads better than "Armor 0 exactly".
         if not (left and is_figure and all(other and source(other) is source(left) for other in lefts)):
             return Working([*map(figures.stated, facts)], is_verdict=True)
-        first, *others = (self._finding(fact, len(facts) == 1) for fact in facts)
-        others = [each._replace(text=each.text.removeprefix("is ")) for each in others]
-        return self._led(left, strung([first, *others], " and ", Grip.AND))
+        written = [fact for fact in facts if isinstance(fact.entry.children[-1].what, t.Constant)]
+        implied = [fact for fact in written if fact.relation != "="] if any(f.relation == "=" for f in written) else []
+        needed = [fact for fact in facts if fact not in implied]
+        first, *others = (self._finding(fact, len(needed) == 1) for fact in needed)
+        others = [each._replace(text=re.sub("^is (?=at |less |more )", "", each.text)) for each in others]
+        return self._led(left, strung([first, *others], " and ", Grip.AND))._replace(mentions=(*implied,))
 
     def _finding(self, fact: Fact, is_alone: bool) -> Phrase:
         figures, term, (left, right, *more) = self.figures, fact.entry.what, fact.entry.children

@@ -190,3 +190,11 @@ def test_an_input_that_played_no_part_is_named_and_no_dice_means_no_seed():
     ruleset = one_formula("if near then 1 else scope", "input near: yes/no = yes\ninput scope: whole = 0")
     explanation = ruleset.attack(scope=2, seed=1).explanation()
     assert (explanation.lines[-1].result, explanation.seed) == ("Scope played no part.", None)
+
+
+def test_what_is_read_twice_at_every_level_is_gone_through_once():
+    """Otherwise these would never end."""
+    zeros = "\n".join(["input a0: whole = 0", *(f"a{n + 1} = a{n} + a{n}" for n in range(40))])
+    assert said(one_formula("a40 + roll(d6)", zeros), dice="3") == ["X d6 [3] 3"]
+    lookups = one_formula("w[" * 30 + "roll(d6)" + "].v" * 30, "table w\n| k: span | v |\n| 1+ | 2 |\nend")
+    assert " ".join(said(lookups, dice="3")).count("d6 [3]") == 1

@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import cached_property, partial
@@ -11,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import reference
+from explained import dice_shown
 from generated.rulesets import PARENT
 from reference.ruleset import UNITS
 from reference.values import Distance, is_number
@@ -18,7 +18,6 @@ from reference.values import Distance, is_number
 import ruledsl
 
 MOST_THROWS = 600
-FACES = r"(?<![a-z])d[\dF][-+!\ddF./]* \[([-+\d ]*)\]"  # As in `2d6+1 [3 5]`.
 TIGHT_LIMITS = [{"odds_steps": 300}, {"odds_steps": 2000}, {"roll_steps": 2000, "passes": 4}, {"states": 12}]
 
 
@@ -138,9 +137,7 @@ class Trial:
             require(not is_error(explanation), "a roll works but its explanation fails", result.dice, explanation)
             again = self.roll(self.case.request, dice=result.dice).explanation()
             require(explanation.lines == again.lines, "a seed and its dice are explained differently", result.dice)
-            reasons = " ".join(reason for _, reasons, _ in explanation.rows() for reason in reasons or ())
-            faces = " ".join(re.findall(FACES, reasons)).split()
-            require(sorted(faces) == sorted(result.dice), "an explanation has other dice", result.dice, explanation)
+            require(dice_shown(explanation) == result.dice, "an explanation has other dice", result.dice, explanation)
 
     def check_frequencies(self, rolls=1000):
         """Seeds give each total about as often as they should. It is slow, so it is not among the `CHECKS`."""
