@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from ruledsl.limits import Limits
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
-    from ruledsl.publish.handouts import handout
+    from ruledsl.publish.handout import handout
     from ruledsl.publish.spreadsheets import to_csv
     from ruledsl.scene.form import Field, Form
     from ruledsl.scene.real_dice import DiceNeeded, RealDice
@@ -59,7 +59,7 @@ else:
         "limits": ("Limits",),
         "publish.batches": ("batch",),
         "publish.drawing": ("draw",),
-        "publish.handouts": ("handout",),
+        "publish.handout": ("handout",),
         "publish.spreadsheets": ("to_csv",),
         "values.units": ("Distance",),
         "scene.form": ("Field", "Form"),

@@ -105,6 +105,11 @@ class _Rules:
             return entry._replace(form=UNUSED)
         entry = entry._replace(words=self.words.say(term))
         if binding.kind == "loop" and binding.inner:
+            only_if = binding.inner.only_if
+            entry = entry._replace(
+                form=(entry.form, form(only_if)),
+                words=entry.words + (f" if {self.words.test(only_if)}" if only_if else ""),
+            )
             return entry._replace(kind="loop", parts=[*self.scope(binding.inner, path)])
         return self._block(entry, unwrapped(term))
 
@@ -117,7 +122,9 @@ class _Rules:
             bounds.append((total.operation.name, form(total.args[1:])))
             total = total.args[0]
         if isinstance(total, t.Modifiers):
-            return entry._replace(form=("modifiers", *bounds), parts=[self._modifier(m, path) for m in total.lines])
+            return entry._replace(
+                form=("modifiers", total.only, *bounds), parts=[self._modifier(m, path) for m in total.lines]
+            )
         if isinstance(term, t.Ladder):
             steps = [
                 Entry("step", form(limit), f"up to {words.say(limit)}", form(arm), words.say(arm), arm.span, path)

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from ruledsl.checker.domains import declare_scale, declare_units
+from ruledsl.checker.handouts import check_handout_lines
 from ruledsl.checker.merge import Layer, merge
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, TooManyMistakes, duplicate
@@ -56,6 +57,7 @@ def fill_model(model: Model, parse_type: ParseType, report: Report, limits: Limi
     for clash in merged.clashes.unsettled():
         report.add(clash)
     Scopes(model, report, limits).check(_unique([b for b in blocks if b.kind == "action"], "action", report))
+    check_handout_lines(model, report)
 
 
 def _unique(nodes: list[NamedNode], noun: str, report: Report) -> list[NamedNode]:

@@ -190,6 +190,13 @@ class Builder:
     def extends(self, *parents: Token) -> n.Extends:
         return n.Extends(self.line, self.keys(*parents))
 
+    def paragraph(self, name: Token | None, text: Token) -> n.Handout:
+        return n.Handout(self.line, self._names(name) if name else (), self._plain(text))
+
+    def leave_out(self, *paths: _Names) -> n.Handout:
+        names = (n.Name(path[0].span.through(path[-1].span), ".".join(part.name for part in path)) for path in paths)
+        return n.Handout(self.line, tuple(names))
+
     def unit(self, name: Token, amount: Token, unit: Token) -> n.Unit:
         return n.Unit(self.line, self.name(name), self.number(amount, unit))
 

@@ -12,6 +12,7 @@ from ruledsl.syntax import nodes as n
 FILE_KEYWORDS = (
     "title",
     "credit",
+    "handout",
     "extends",
     "unit",
     "scale",
@@ -45,7 +46,8 @@ _SHAPES = {
     "step": r"(?:up\s+to|each\s+times|each\s+further|repeat\s+times)\s(?!\s*in\b)",
     "case": r".*(?:->|=>|[→\uf0e0])",
     "definition": r"[^\s=(),:\"]+\s*(?:\([^()]*\)\s*)?=",
-    "statement": rf"(?:{'|'.join(KEYWORDS)})\s+[\w\"]",
+    # `handout "..."` may be a modifier whose amount has that name, so only its place can tell.
+    "statement": rf"(?!handout\s+(?:\"|otherwise\b))(?:{'|'.join(KEYWORDS)})\s+[\w\"]",
     "sheet": r'from\s*"',
     "expectation": r"expect\b",
     "raw": r"(?:run|dice)(?:\s|$)",

@@ -44,6 +44,7 @@ _MISSING = {
 _FORMS = {
     "title": 'title "Street guns"',
     "credit": 'credit "A house system by ..."',
+    "handout": 'handout "A paragraph for the players"',
     "extends": 'extends "other.rules"',
     "unit": "unit hex = 2 m",
     "scale": "scale Trait from -1: Poor, Fair, Good",

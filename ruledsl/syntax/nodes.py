@@ -214,6 +214,14 @@ class Extends(Node):
 
 
 @frozen(eq=False)
+class Handout(Node):
+    """A paragraph for players, which may go with a name. With no `text`, it leaves its `names` out of the handout."""
+
+    names: tuple[Name, ...]
+    text: Text | None = None
+
+
+@frozen(eq=False)
 class Message(Node):
     """`kind` is "note" or "refuse". A refusal that names `inputs` is only of a request that changes one of them."""
 

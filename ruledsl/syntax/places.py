@@ -32,7 +32,8 @@ def start_rule(container: str, line: Line) -> str:
 
 
 def check_place(container: str, line: Line) -> None:
-    if line.shape != "statement" or container in _OWN_LINES:
+    is_paragraph = line.word == "handout" and line.shape != "definition" and container in ("action", "each")
+    if (line.shape != "statement" and not is_paragraph) or container in _OWN_LINES:
         return
     refuses_inputs = re.match(r"refuse\s+\w", line.bare, re.I)
     if container == "file" and line.word in ACTION_KEYWORDS and not refuses_inputs:

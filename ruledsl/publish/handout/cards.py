@@ -1,0 +1,127 @@
+"""A card for each gun: its figures, and a shooter's chance at each range."""
+
+from fractions import Fraction
+from itertools import groupby, pairwise
+
+from ruledsl.analysis.axes import Swept
+from ruledsl.analysis.points import Point, Question
+from ruledsl.api.action import Action
+from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.diagnostics import LimitError, RuleError
+from ruledsl.odds.work import Budget
+from ruledsl.publish.handout.document import Block, Grid, Line, Section
+from ruledsl.publish.handout.tables import table_grid
+from ruledsl.terms.dependencies import inputs_read
+from ruledsl.terms.scopes import Binding
+from ruledsl.values.numbers import Number
+from ruledsl.values.tables import Table
+from ruledsl.values.types import DistanceType
+from ruledsl.wording import capital, spaced
+
+_FARTHEST = (10, 100, 1_000, 10_000)  # Where a chart may end, in the unit of the range.
+_MOST_BANDS = 12
+_OUT_OF_REACH = "no shot"
+
+
+def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set[str]) -> Section:
+    """The gun is the first row that a request must choose, and the range the first distance that it leaves out."""
+    request = {action.reader.find(key).name if "." not in key else key: value for key, value in shooter.items()}
+    read = inputs_read([*action.scope.refusals, *action.scope.steps])
+    inputs = sorted((each for each in action.scope.inputs() if each in read), key=lambda each: each.term is not None)
+    picked = next((each for each in inputs if each.domain and isinstance(each.domain.type, Table)), None)
+    if not (picked and picked.domain and isinstance(table := picked.domain.type, Table)):
+        message = f"cards are made from a table of guns, and {action.scope.name} chooses from no table"
+        raise RuleError("bad-value", message, hint="leave out the cards")
+    distances = (each for each in inputs if each.domain and isinstance(each.domain.type, DistanceType))
+    distance = next((each for each in distances if each.kind == "input"), None)
+    distance = None if distance and distance.name in request else distance
+    test = of or _usual_test(action)
+    if action.check_text(test).type.kind != "yes/no":
+        raise RuleError("wrong-type", f"a card gives the chance of a test, and {test} is not one", hint=_HOW_TO_ASK)
+    wanted = picked.domain.read(request.pop(picked.name), rules.limits).key if picked.name in request else None
+    figures, made, mistakes = table_grid(table, (), hidden), [], []
+    for row, (name, *cells) in zip(table.rows, figures.rows, strict=True):
+        if wanted not in (None, row.key):
+            continue
+        question = Question(
+            rules, action.scope.name, request | {picked.name: row.name}, (test,), 1, Budget(rules.limits)
+        )
+        said = (f"{label} {cell.text}" for label, cell in zip(figures.header[1:], cells, strict=True) if cell.text)
+        blocks: list[Block] = [Line(" · ".join(said))]
+        try:
+            blocks.append(_by_range(question, distance) if distance else Line(f"Chance: {_only_chance(question)}"))
+        except RuleError as error:
+            mistakes.append(error)
+            blocks.append(Line(f"No chances: {error.message}."))
+        made.append(Section(name.text, blocks, style="card"))
+    if mistakes and len(mistakes) == len(made):
+        raise mistakes[0]
+    shown = (
+        rules.prepare(action.scope.name, request | {picked.name: wanted or table.rows[0].name}).inputs if made else {}
+    )
+    whose = ", ".join(f"{spaced(key)} {shown.get(key, value)}" for key, value in request.items())
+    about = f"The chance of “{spaced(test)}”" + (
+        f", with {whose}, and all else as usual." if whose else ", all as usual."
+    )
+    return Section("Cards", [Line(about), *made], style="cards")
+
+
+_HOW_TO_ASK = 'say what counts, like --of "damage > 0"'
+
+
+def _usual_test(action: Action) -> str:
+    scope = action.scope
+    names = {"hit": hit.term} if (hit := scope.find("hit")) else {}
+    tests = [
+        name for name, term in (names | scope.outputs).items() if term and term.random and term.type.kind == "yes/no"
+    ]
+    if not tests:
+        raise RuleError("bad-value", f"{scope.name} has no yes/no result to give the chance of", hint=_HOW_TO_ASK)
+    return tests[0]
+
+
+def _chance(point: Point) -> str:
+    if point.error:
+        return _OUT_OF_REACH
+    (odds,) = point.values()
+    chance = odds.get(True, Fraction(0))
+    percent = round(chance * 100)
+    return "under 1%" if percent == 0 < chance else "over 99%" if percent == 100 and chance < 1 else f"{percent}%"
+
+
+def _only_chance(question: Question) -> str:
+    point = question.point({})
+    if point.error:
+        raise point.error
+    return _chance(point)
+
+
+def _by_range(question: Question, distance: Binding) -> Grid:
+    """The bands end exactly where the chance changes."""
+    assert distance.domain and isinstance(distance.domain.type, DistanceType)
+    kind = distance.domain.type
+    least = Fraction(max(distance.domain.least or 0, 0)) / kind.units[kind.unit]
+    axis = Swept(distance.name, "distance", (kind.show(least * kind.units[kind.unit]),), unit=kind.unit)
+
+    def at(amount: Number) -> Point:
+        point = question.point({axis.name: axis.at(amount)})
+        if isinstance(point.error, LimitError):
+            raise point.error
+        return point
+
+    edges: list[Number] = []
+    for far in (far for far in _FARTHEST if far > least):
+        edges = [*(question.edges(axis._replace(amounts=(least, far)), {}) or edges or (least, far))]
+        if len(edges) > 3 * _MOST_BANDS or (_chance(at(far)) in (_OUT_OF_REACH, "0%") and far > _FARTHEST[0]):
+            break
+    stretches = [(high, at(Fraction(low + high, 2))) for low, high in pairwise(edges)]
+    if errors := [point.error for _, point in stretches if point.error] * all(point.error for _, point in stretches):
+        raise errors[0]
+    bands = [([*run][-1][0], chance) for chance, run in groupby(stretches, lambda pair: _chance(pair[1]))]
+    rows = [
+        [Line(f"{'up to' if _chance(at(high)) == chance else 'under'} {axis.at(high)}"), Line(chance)]
+        for high, chance in bands[:_MOST_BANDS]
+    ]
+    if len(bands) <= _MOST_BANDS and edges[-1] >= _FARTHEST[1] and (bands[1:] or edges[-1] == _FARTHEST[-1]):
+        rows[-1][0] = Line("further" if bands[1:] else "any")
+    return Grid((capital(spaced(distance.name)), "Chance"), rows)

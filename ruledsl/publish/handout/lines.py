@@ -1,0 +1,218 @@
+"""Words a definition as a line of a handout, and finds the names that a line leaves its reader to look up."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ruledsl.diagnostics import Span
+from ruledsl.functions import operators
+from ruledsl.publish.handout.document import Items, Line
+from ruledsl.publish.handout.guards import throws
+from ruledsl.syntax import nodes as n
+from ruledsl.terms import kinds as t
+from ruledsl.terms.dependencies import binding_of, reachable
+from ruledsl.terms.forms import unwrapped
+from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding
+from ruledsl.values.tables import Table
+from ruledsl.wording import Wording, capital, joined, spaced
+from ruledsl.wording.operations import is_relation
+from ruledsl.wording.phrases import Grip, Phrase, filled, listed
+from ruledsl.wording.terms import named_test, written_figure
+
+_LONGEST_CHOICE = 80  # In letters. Longer choices get a line each.
+_ENDS_WITH_A_LINK = re.compile(r" (?:from|of|for|as|at|with|by)$")
+
+
+def count_of(items: Term | None) -> Term | None:
+    """The `n` of `each shot in 1 to n`."""
+    is_span = isinstance(items, t.Apply) and items.operation is operators.TO
+    return items.parts[1] if items and is_span and items.parts[0].fixed == 1 else None
+
+
+def called(name: str, args: Phrase) -> Phrase:
+    """The quotes tell the name of a formula from the words around it."""
+    name = capital(spaced(name).removeprefix("is "))
+    return filled("“{0}” {1}" if _ENDS_WITH_A_LINK.search(name) else "“{0}” for {1}", name, args, grip=Grip.WORDS)
+
+
+def is_spelled_out(binding: Binding) -> bool:
+    """A named test that is one plain comparison for every action is shorter said than looked up."""
+    term = binding.term
+    is_plain = term is not None and (is_relation(term) or isinstance(term, t.Given)) and not term.random
+    return is_plain and binding.scope.kind == "file" and not binding.sentence
+
+
+class PlayerWording(Wording):
+    """Most named tests have a line of their own, and go by their names. A pass that is counted goes by its number."""
+
+    def phrase(self, term: Term) -> Phrase:
+        if isinstance(term, t.Read) and term.binding.kind == "item":
+            loop = term.binding.scope.parent and term.binding.scope.parent.find(term.binding.name)
+            if loop and loop.kind == "loop" and count_of(loop.term):
+                return Phrase(f"{spaced(loop.name)} number")
+        if isinstance(term, t.Call) and term.args:
+            return called(term.binding.name, listed([*map(self.phrase, term.args)], "and").held(Grip.WORDS))
+        return super().phrase(term)
+
+    def claim(self, term: Term, holds: bool) -> Phrase:
+        match term:
+            case t.Read(binding=name) if name.kind == "value" and name.name and not is_spelled_out(name):
+                return named_test(name, holds)
+            case t.Call():  # Spelled out, one roll among its arguments would read as several.
+                call, spelled = self.phrase(term), super().claim(term, holds)
+                if call.text in spelled.text or any(map(throws, term.args)):
+                    return filled("{0} holds" if holds else "{0} does not hold", call, grip=Grip.TEST)
+                return spelled
+            case t.Given(value=t.Cell(row=t.Read() as row, column=column)):
+                words = "{0} has a figure for {1}" if holds else "{0} has no {1}"
+                return filled(words, self.phrase(row), spaced(column.name), grip=Grip.TEST)
+        return super().claim(term, holds)
+
+
+def texts(line: Line) -> Iterator[str]:
+    yield line.lead + line.text
+    for inner in line.under.lines if line.under else ():
+        yield from texts(inner)
+
+
+def sentence(text: str) -> str:
+    return text if text.rstrip("”’\"')").endswith((".", "!", "?")) else f"{text}."
+
+
+def in_passing(description: str) -> str:
+    """A description for the middle of a sentence. "REF" and "McCoy" keep their capitals."""
+    first = description.partition(" ")[0]
+    return (description[:1].lower() + description[1:] if first[1:] == first[1:].lower() else description).rstrip(".")
+
+
+def title(binding: Binding) -> str:
+    """A formula's has its parameters."""
+    parameters = [f"any {spaced(name.name)}" for name in getattr(binding.node, "parameters", None) or ()]
+    if parameters and not _is_chart_of_its_parameter(binding):
+        return called(binding.name, Phrase(joined(parameters, "and"))).text
+    return capital(spaced(binding.name).removeprefix("is "))
+
+
+def _is_chart_of_its_parameter(binding: Binding) -> bool:
+    parameters = [*binding.inner.names.values()] if binding.inner else []
+    return isinstance(binding.term, t.Ladder) and parameters == [binding_of(binding.term.subject)]
+
+
+def headed(name: str, description: str) -> str:
+    return f"{name}: {in_passing(description)}" if is_news(description, name) else name
+
+
+def is_news(description: str, heading: str) -> bool:
+    """Whether a description says more than the heading above it."""
+    return not heading.casefold().startswith(description.casefold().removeprefix("the ").rstrip("."))
+
+
+def is_chart(binding: Binding) -> bool:
+    return isinstance(binding.node, n.Block) and binding.node.kind in ("ladder", "modifiers")
+
+
+def _never_holds(test: Term) -> bool:
+    """Whether it asks for a figure from a column that is all empty."""
+    cell = test.value if isinstance(test, t.Given) else None
+    if not (isinstance(cell, t.Cell) and isinstance(cell.row.type, Table)):
+        return False
+    return all(row.cells[cell.column.position] is None for row in cell.row.type.rows)
+
+
+class Lines:
+    """`changed` holds the places that house rules changed."""
+
+    def __init__(self, changed: set[Span | None], full: bool) -> None:
+        self.words = PlayerWording()
+        self.changed = changed
+        self.full = full
+
+    def mentions(self, terms: Iterable[Term], said: str) -> list[Binding]:
+        """The names that these terms read and that their words have. Of one that was spelled out, those within it."""
+        found: dict[Binding, None] = {}
+        seen: set[Binding] = set()
+
+        def search(terms: Iterable[Term]) -> None:
+            for term in reachable(terms, through_names=False):
+                if (binding := binding_of(term)) and binding not in seen and not written_figure(term):
+                    seen.add(binding)
+                    if binding.kind != "value" or self._is_named(binding, said):
+                        found[binding] = None
+                    elif not binding.name or term.type.kind == "yes/no":
+                        search(binding.own_terms)
+
+        search(terms)
+        return [*found]
+
+    def _is_named(self, binding: Binding, said: str) -> bool:
+        """Its name may also be a word of its own test, as in `is_rifle = class = "rifle"`."""
+        if binding.term and not binding.inner and is_spelled_out(binding):
+            for holds in (True, False):
+                said = said.replace(self.words.test(binding.term, holds), "")
+        name = re.escape(spaced(binding.name).removeprefix("is "))
+        return bool(name and re.search(rf"(?<!\w){name}(?!\w)", said, re.IGNORECASE))
+
+    def is_changed(self, *terms: Term) -> bool:
+        """Whether a house rule changed one of these, or a figure that stands in their words for its name."""
+        return bool(self.changed) and any(
+            part.span in self.changed
+            or (isinstance(part, t.Read) and bool(written_figure(part)) and part.binding.span in self.changed)
+            for part in reachable(terms, through_names=False)
+        )
+
+    def definition(self, binding: Binding, only_if: str = "", about: str = "") -> Line:
+        """Such as "**Margin**: result − difficulty." or "**Hit** if margin is at least 0."."""
+        assert binding.term
+        term, words = unwrapped(binding.term), self.words
+        about = about if isinstance(binding.term, t.Assume) else in_passing(binding.description) or about
+        start, under = (f" ({about})" if about else "") + (f", if {only_if}" if only_if else ""), None
+        if isinstance(term, t.Cases):
+            text, under = self._choices(term, bool(only_if))
+        elif term.type.kind == "yes/no" and not isinstance(term, t.Constant):
+            text = f"{': yes' if only_if else ' holds' if binding.inner else ''} if {words.test(term)}."
+        else:
+            text = f": {self.value(term)}."
+        if binding.sentence:
+            text += f" {sentence(words.text(binding.sentence))}"
+        marked = binding.span in self.changed or (not under and self.is_changed(term))
+        return Line(start + text, title(binding), marked, under)
+
+    def value(self, term: Term) -> str:
+        term = unwrapped(term)
+        if isinstance(term, t.Roll):
+            return f"roll {self.words.say(term.dice)}"
+        if isinstance(term, t.Pool):
+            count, dice = (self.words.phrase(part).held(Grip.WORDS).text for part in term.parts)
+            return f"roll {dice} several times (how many: {count}), and keep the results apart"
+        if isinstance(term, t.Call) and _is_chart_of_its_parameter(term.binding):
+            return f"look up {self.words.say(term.args[0])} in the “{title(term.binding)}” chart"
+        return self.words.say(term)
+
+    def _choices(self, term: t.Cases, is_guarded: bool) -> tuple[str, Items | None]:
+        choices = [*zip(term.tests, term.results, strict=True)]
+        while isinstance(rest := term.default, t.Cases):
+            term, choices = rest, [*choices, *zip(rest.tests, rest.results, strict=True)]
+        choices = [choice for choice in choices if self.full or not _never_holds(choice[0])]
+        if not choices:
+            return f": {self._result(term.default)}.", None
+        tests = [self.words.test(test) for test, _ in choices]
+        *results, last = (self._result(result) for result in (*(result for _, result in choices), term.default))
+        if len(choices) == 1 and last == "0" and not is_guarded:
+            return f", if {tests[0]}: {results[0]}. Otherwise 0.", None
+        pairs = [*zip(tests, results, strict=True)]
+        short = "; ".join([*(f"{result} if {test}" for test, result in pairs), f"otherwise {last}"])
+        if len(short) <= _LONGEST_CHOICE and len(choices) < 3 and "not allowed" not in short:
+            return f": {short}.", None
+        lines = [
+            Line(f"If {test}: {result}.", marked=self.is_changed(*choice))
+            for (test, result), choice in zip(pairs, choices, strict=True)
+        ]
+        ending = Line(f"Otherwise: {last}.", marked=self.is_changed(term.default))
+        return (", by the first that fits:" if choices[1:] else ":"), Items([*lines, ending])
+
+    def _result(self, term: Term) -> str:
+        return self.refusal(inner) if isinstance(inner := unwrapped(term), t.Refuse) else self.value(term)
+
+    def refusal(self, refuse: t.Refuse) -> str:
+        """Its reason mostly says its test again, so only the full reference has it."""
+        return f"not allowed (“{self.words.text(refuse.words)}”)" if self.full else "not allowed"
