@@ -12,7 +12,6 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.python import Function
 from ruledsl.diagnostics import Refused, RuleError
-from ruledsl.engine.program import within_depth
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Source
 from ruledsl.limits import Limits
@@ -64,7 +63,7 @@ class OneRoll:
         slots = [lowering.graph.slot() for _ in self.means]
         lowering.known.update(zip(self.means, slots, strict=True))
         steps = action_lines(action.program, lowering)
-        asked = [Line(within_depth(action.limits, lowering.lower, term), term.span, name) for name, term in self._asked]
+        asked = [Line(lowering.graph.within_depth(lowering.lower, term), term.span, name) for name, term in self._asked]
         self._solver = Solver(action.program, lowering, steps, asked, action.memory, self._present, slots)
 
     def _present(self, number: int, weights: Weights, exploding: int) -> Distribution:

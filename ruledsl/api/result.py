@@ -40,7 +40,8 @@ def roll(action: Action, values: Values, seed: int | None, dice: Faces | None) -
         seed = getrandbits(32)
     elif type(seed) is not int or not 0 <= seed <= _LARGEST_SEED:
         raise RuleError("bad-value", f"a seed is a whole number from 0 to {_LARGEST_SEED}")
-    return Result(action, values, action.program.roll(Seeded(action.limits, seed), *values), seed, None)
+    rolls = action.program.rolls
+    return Result(action, values, rolls[rolls.of(values)](Seeded(action.limits, seed), *values), seed, None)
 
 
 def odds(action: Action, values: Values, of: str | Iterable[str], repeat: int) -> "Odds":

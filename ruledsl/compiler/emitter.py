@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import assert_never
 
 from ruledsl.compiler import python as py
-from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.graph import EFFECT, Graph
 from ruledsl.compiler.nodes import (
     Apply,
     Caught,
@@ -33,9 +33,11 @@ from ruledsl.compiler.operations import Operations
 from ruledsl.compiler.python import Block, Expression, Function
 from ruledsl.functions.operators import NOT
 from ruledsl.terms.bounds import NO_VALUE
+from ruledsl.values.types import Value
 
 _CHEAP = 2  # So few nodes are as quick to work out again as to look for.
 _WORTH_A_HELPER = 40
+_MOST_ASIDE = 40  # Each may do again what the others have done.
 _DEEPEST = 50  # Python has its own limits on nesting: of expressions, and of blocks.
 _BLOCK_DEPTH = 4
 _UNKNOWN = -1
@@ -45,12 +47,25 @@ Fact = Node | tuple[Node, bool]
 
 def compiled(graph: Graph, root: Node, parameters: Sequence[Node]) -> Function:
     """A function of a source and the `parameters`, which are slots."""
-    return _Emitter(graph, root, parameters).function
+    return _Emitter(graph, root, parameters, sets_aside=True).function
+
+
+def _compiled_when_called(graph: Graph, root: Node, parameters: Sequence[Node]) -> Function:
+    function: Function | None = None
+
+    def run(*args: Value) -> Value:
+        nonlocal function
+        function = function or _Emitter(graph, root, parameters, sets_aside=False).function
+        return function(*args)
+
+    return run
 
 
 class _Emitter:
-    def __init__(self, graph: Graph, root: Node, parameters: Sequence[Node]) -> None:
+    def __init__(self, graph: Graph, root: Node, parameters: Sequence[Node], sets_aside: bool) -> None:
         self.graph = graph
+        self.sets_aside = sets_aside
+        self.aside: dict[Node, Expression | None] = {}
         self.module = py.Module()
         self.readers = Counter(arg for node in below([root]) for arg in node.args)
         self.variables: dict[Node, str] = defaultdict(lambda: self.module.variable("v"))
@@ -110,6 +125,15 @@ class _Emitter:
         self.facts[node] = None
         return value
 
+    def _read_all(self, nodes: Sequence[Node], block: Block | None) -> list[Expression]:
+        """If any is better written as a statement, they all become statements, so that their order stays."""
+        if block is None or not any(isinstance(each, Caught) and each.loops for each in nodes):
+            return [*map(self._read, nodes)]
+        names = [self.module.variable("t") for _ in nodes]
+        for name, node in zip(names, nodes, strict=True):
+            block.append(py.assign([name], self._read(node, block)))
+        return [*map(py.load, names)]
+
     def _size(self, node: Node) -> int:
         """About how many nodes it would take to write this one here."""
         size, waiting = 0, [node]
@@ -130,7 +154,19 @@ class _Emitter:
         self.home = outer
         return value
 
+    def _set_aside(self, figure: Node) -> Expression | None:
+        """A figure can be worked out afresh by a function of its own, which costs nothing unless it is called."""
+        if figure not in self.aside:
+            nodes = [*below([figure])]
+            slots = [each for each in nodes if isinstance(each, Slot) and each is not self.graph.source]
+            function = self.module.constant(_compiled_when_called(self.graph, figure, slots))
+            call = py.call(function, self.source, *map(self._read, slots))
+            self.aside[figure] = None if any(isinstance(each, Run | Tally) for each in nodes) else call
+        return self.aside[figure]
+
     def _helper(self, node: Node) -> Expression:
+        if self.sets_aside and node.is_figure and len(self.aside) < _MOST_ASIDE and (call := self._set_aside(node)):
+            return call
         if node not in self.helpers:
             self.helpers[node] = self.module.variable("f")
             self.unwritten.append(node)
@@ -153,7 +189,7 @@ class _Emitter:
             case Constant() | Slot():
                 return self._read(node)
             case Apply():
-                return self.operations.apply(node, [self._read(arg) for arg in node.args])
+                return self.operations.apply(node, self._read_all(node.args, block))
             case Sum():
                 return self.operations.sum(node, [self._read(arg) for arg in node.args])
             case If():
@@ -202,15 +238,52 @@ class _Emitter:
             self._assume(test.args[2 - outcome], outcome)
 
     def _then(self, node: Then, block: Block | None) -> Expression:
-        if block is None:
-            return py.index(py.together(*map(self._read, node.args)), self.module.constant(-1))
-        for effect in node.args[:-1]:
-            self._do(effect, block)
-        return self._read(node.args[-1], block)
+        *effects, value = node.args
+        if block is not None:
+            for effect in effects:
+                self._do(effect, block)
+            return self._read(value, block)
+        first = value
+        while (
+            first.args and not isinstance(first, Run | Caught) and first is not effects[-1] and first not in self.facts
+        ):
+            first = first.args[0]
+        if first is effects[-1]:  # The value starts with it anyway.
+            effects.pop()
+        before = [self._read(part) for effect in effects for part in self._still_to_do(effect)]
+        result = self._read(value)
+        return py.index(py.together(*before, result), self.module.constant(len(before))) if before else result
 
     def _do(self, node: Node, block: Block) -> None:
-        if not isinstance(value := self._read(node, block), ast.Name):
-            block.append(py.do(value))
+        for part in self._still_to_do(node):
+            if not isinstance(value := self._read(part, block), ast.Name):
+                block.append(py.do(value))
+
+    def _still_to_do(self, node: Node) -> Iterator[Node]:
+        """For a node whose value is not needed here: the parts of it that could fail or throw dice, one by one."""
+        if self._is_idle(node):
+            return
+        is_plain = isinstance(node, Then | Sum) or (
+            isinstance(node, Apply) and not (node.can_fail or node.dice & EFFECT)
+        )
+        if is_plain and self.readers[node] == 1:
+            for arg in node.args:
+                yield from self._still_to_do(arg)
+        else:
+            yield node
+
+    def _is_idle(self, node: Node) -> bool:
+        """Whether working a node out here could neither fail nor throw dice nor run passes."""
+        waiting, looked = [node], 0
+        while waiting and looked < _WORTH_A_HELPER:
+            each = waiting.pop()
+            if each in self.facts or not (each.fails or each.dice or isinstance(each, Run | Then)):
+                continue
+            if isinstance(each, Throw | Run) or each.dice & EFFECT or (isinstance(each, Apply) and each.can_fail):
+                return False
+            waiting += each.args
+            looked += 1
+        return not waiting
 
     def _caught(self, node: Caught, block: Block) -> Expression:
         result, error, constant = self.module.variable("t"), self.module.variable("e"), self.module.constant

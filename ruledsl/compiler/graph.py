@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from threading import RLock
 from typing import Any, TypeVar, assert_never
 
 from ruledsl.compiler.failures import RAISING, Failed
@@ -26,13 +27,14 @@ from ruledsl.compiler.nodes import (
 )
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
-from ruledsl.functions.operators import ADD, DIVIDE, NOT, SUBTRACT
+from ruledsl.functions.operators import ADD, DIVIDE, NOT, SUBTRACT, TIMES
 from ruledsl.limits import Limits
 from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, either, of_value, total
 from ruledsl.terms.operations import MISTAKE, Operation, always
 from ruledsl.values.numbers import bounded, simplest
 from ruledsl.values.types import Value
 
+T = TypeVar("T")
 N = TypeVar("N", bound=Node)
 
 
@@ -47,6 +49,7 @@ def is_none(value: Value) -> bool:
 LIST = Operation("list", make_list, bounds=lambda *items: either(items).listed(len(items)), is_safe=always)
 PART = Operation("part", operator.getitem, is_safe=always)
 IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always)
+EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
 # Longer sums and chains of tests are cut in halves, so that no graph is much deeper than its formula.
 _LONGEST = 12
 
@@ -62,12 +65,20 @@ class Graph:
         self._made: dict[object, Node] = {}
         self._parts: dict[Bounds, Operation] = {}
         self._dice = self._loops = 0
+        self.lock = RLock()  # Some functions are compiled when they are first called, which any thread may do.
         self.yes, self.no, self.none, self.zero = (self.constant(value) for value in (True, False, None, 0))
         self.source = self.slot()
 
     def _keep(self, key: object, node: N) -> N:
         self._made[key] = node
         return node
+
+    def within_depth(self, work: Callable[..., T], *args: object) -> T:
+        """Python's own limit on recursion is reported as the limit on depth."""
+        try:
+            return work(*args)
+        except RecursionError:
+            raise self.limits.exceeded("depth") from None
 
     # ---- Leaves ----
 
@@ -119,6 +130,14 @@ class Graph:
                 return self.apply(ROUNDED_QUOTIENTS[operation.name], *number.args, span=number.span)
             if number.bounds.whole:
                 return number
+        if operation.name in ("<", "<=", ">", ">="):
+            for place, side in enumerate(args):  # Multiplying the other side spares a fraction.
+                bottom = side.args[1] if isinstance(side, Apply) and side.operation is DIVIDE else None
+                if isinstance(bottom, Constant) and bottom.value > 0:
+                    sides = side.args[0], self.apply(TIMES, args[1 - place], bottom, span=side.span)
+                    return self.apply(operation, sides[place], sides[1 - place])
+        if operation is TIMES and (one := self.constant(1)) in args:
+            return args[args[0] is one]
         values = [arg.value for arg in args if isinstance(arg, Constant)]
         # A long list is left to be made when it is needed, and paid for.
         if len(values) == len(args) and not operation.needs_limits and tuple not in map(type, values):
@@ -131,7 +150,7 @@ class Graph:
         """A call that is made for what it does. Like a throw, it is never shared, moved or left out."""
         node = Apply(tuple(args), ANY)
         node.operation, node.lists, node.can_fail = operation, (), False
-        node.dice |= 1
+        node.dice |= EFFECT
         node.loops |= loop.within if loop else 0
         return node
 
@@ -166,12 +185,22 @@ class Graph:
         node.signs = tuple(signs)
         return self._keep((Sum, args, signs), node)
 
-    def then(self, effects: Iterable[Node], value: Node) -> Node:
-        """`value`, after those of the `effects` that could fail, throw dice or run passes."""
-        args = (*dict.fromkeys(each for each in effects if each.fails or each.dice or type(each) is Run), value)
+    def then(self, effects: Iterable[Node], value: Node, check: bool = False) -> Node:
+        """`value`, after the `effects` that could fail or, unless it is a `check`, throw dice or run passes."""
+        kept = (each for each in effects if each.fails or (not check and (each.dice or type(each) is Run)))
+        args = (*dict.fromkeys(kept), value)
         if len(args) == 1 or args == (value, value):
             return value
-        return self._made.get((Then, args)) or self._keep((Then, args), Then(args, value.bounds))
+        if len(args) == 2 and value is self.zero and isinstance(args[0], If | Fold) and args[0].bounds == value.bounds:
+            return args[0]
+        if found := self._made.get((Then, args, check)):
+            return found
+        node = Then(args, value.bounds)
+        node.check = check
+        return self._keep((Then, args, check), node)
+
+    def after_checking(self, risks: Iterable[Node], value: Node | None = None) -> Node:
+        return self.then(risks, value or self.zero, check=True)
 
     def throw(
         self,
@@ -195,6 +224,8 @@ class Graph:
             return yes if test.value else no
         if isinstance(test, Apply) and test.operation is NOT:
             return self.if_(test.args[0], no, yes)
+        if yes is self.no and no is self.yes:
+            return self.apply(NOT, test)
         if yes is no:
             return self.then([test], yes)
         if yes is self.yes and no is self.no:
@@ -285,7 +316,7 @@ class Graph:
             case If():
                 return self.if_(*args)
             case Then():
-                return self.then(args[:-1], args[-1])
+                return self.then(args[:-1], args[-1], node.check)
             case Caught():
                 return self.caught(args[0], node.kind)
             case Throw():

@@ -3,10 +3,10 @@
 from typing import NoReturn
 
 from ruledsl.compiler.failures import Missing
-from ruledsl.diagnostics import NotGiven, RuleError
+from ruledsl.diagnostics import LimitError, NotGiven, RuleError
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
-from ruledsl.terms.bounds import NO_VALUE, Bounds, of_domain
+from ruledsl.terms.bounds import NO_VALUE, VAST, Bounds, of_domain
 from ruledsl.terms.operations import MISSING, Operation
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import bounded
@@ -38,20 +38,23 @@ MISSING_INPUT = Operation("missing", _missing, bounds=lambda _: NO_VALUE, fails=
 DEFAULT = Operation("default", _default, bounds=lambda _, held: held, fails=MISSING)
 
 
-def holding(term: t.Within) -> Operation:
+def holding(term: t.Within, limits: Limits) -> Operation:
     domain, name = term.domain, term.name
     _, least, most = domain
     bounds = of_domain(domain, is_typed=False)
 
-    def check(limits: Limits, value: Value) -> Value:
+    low, high = -VAST if least is None else least, VAST if most is None else most
+
+    def check(value: Value) -> Value:
+        if type(value) is int and low <= value <= high:
+            return value
         try:
             return domain.checked(bounded(limits, value))
+        except LimitError as error:
+            raise error.at(term.span) from None
         except RuleError as error:
-            if error.code == "limit":
-                raise
-            raise RuleError(
-                error.code, f"{name}: {error.message}", hint=f"{name} must be {domain.describe()}"
-            ) from None
+            hint = f"{name} must be {domain.describe()}"
+            raise RuleError(error.code, f"{name}: {error.message}", term.span, hint) from None
 
     def is_safe(value: Bounds) -> bool:
         fits = (least is None or value.least >= least) and (most is None or value.most <= most)
@@ -62,4 +65,4 @@ def holding(term: t.Within) -> Operation:
         high = value.most if most is None else min(value.most, bounds.most)
         return Bounds(low, high, value.whole or bounds.whole, value.shortest)
 
-    return Operation("within", check, bounds=narrowed, is_safe=is_safe, needs_limits=True)
+    return Operation("within", check, bounds=narrowed, is_safe=is_safe)

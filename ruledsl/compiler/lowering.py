@@ -19,9 +19,11 @@ from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY, either, of_domain, of_value
 from ruledsl.terms.dependencies import behind_names, reachable
+from ruledsl.terms.fitting import ORDERED
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.operations import EMPTY_CELL, MISTAKE
 from ruledsl.terms.scopes import INPUT_KINDS, Binding, Scope
+from ruledsl.values.types import item_type
 
 _STEPS_IN_A_CALLED_TERM = 20  # A formula is written out at each call, and that costs more than running it.
 
@@ -45,7 +47,7 @@ class Lowering:
             bounds = of_domain(binding.domain, is_typed=binding.kind != "state")
             self.slots[binding] = graph.slot(either([bounds, of_value(binding.preset)]))
         self.known: dict[Binding | Term, Node] = {}
-        self._keeps_steps = keeps_steps
+        self.keeps_steps = keeps_steps
         self._tables = Tables(graph)
         asked = [*reachable(questions)]
         self._asked = {term.binding for term in asked if isinstance(term, t.Passes)}
@@ -70,7 +72,7 @@ class Lowering:
 
     def action(self, scope: Scope) -> tuple[list[Node], list[Node]]:
         """Its refusals and its steps."""
-        return self.all(scope.refusals), self.all(scope.steps)
+        return self.graph.within_depth(self.all, scope.refusals), self.graph.within_depth(self.all, scope.steps)
 
     def lower(self, term: Term) -> Node:
         self._terms += 1
@@ -138,7 +140,8 @@ class Lowering:
                 missing, values = zip(*map(self.optional.split, options), strict=True)
                 return graph.cases([graph.apply(NOT, test) for test in missing], values, last)
             case t.Within():
-                return graph.apply(holding(term), lower(term.value), span=span)
+                value, is_amount = lower(term.value), item_type(term.type).kind in ORDERED
+                return graph.apply(holding(term, graph.limits), value) if is_amount else value
             case t.Ladder():
                 subject, limits = lower(term.subject), self.all(term.limits)
                 return graph.then(
@@ -248,7 +251,7 @@ class Lowering:
         if len(steady) < 2 or all(isinstance(limit, t.Constant) for limit, _ in steady):
             return []
         values = [
-            self.optional.or_none(node) if node.is_figure and not node.fails & MISTAKE else self.graph.caught(node)
+            self.optional.split(node).value if node.is_figure and not node.fails & MISTAKE else self.graph.caught(node)
             for _, node in steady
         ]
         return [self.graph.apply(order_check(term, [limit for limit, _ in steady]), *values)]
@@ -282,7 +285,7 @@ class Lowering:
         body = self.watch(scope, graph.if_(test, graph.then([*label, *steps, *kept.values()], stop), graph.no))
         columns = [graph.if_(test, kept[each], graph.none) for each in read]
         columns += [test] if scope.only_if else []
-        columns += [graph.if_(test, graph.list(steps), graph.none)] if self._keeps_steps else []
+        columns += [graph.if_(test, graph.list(steps), graph.none)] if self.keeps_steps else []
         next_values = [graph.if_(test, kept[each], self._carried[each]) for each in carried]
         args = [items, body, graph.if_(test, stop, graph.no), *next_values, *columns]
         self.loop = outer
@@ -299,7 +302,7 @@ class Lowering:
         watched, run = self.lower(term.loop), self._runs[loop]
         column = graph.column(run, self._columns[term.binding])
         if loop.inner and loop.inner.only_if:
-            column = graph.apply(OF_PASSES_RUN, column, graph.column(run, len(run.columns) - 1 - self._keeps_steps))
+            column = graph.apply(OF_PASSES_RUN, column, graph.column(run, len(run.columns) - 1 - self.keeps_steps))
         if term.binding in self._may_be_missing:
             column = graph.apply(RAISING[Missing], column, lists=(True,))
         if term.binding.term and term.binding.term.type.kind == "list":

@@ -80,9 +80,10 @@ class If(BaseNode):
 
 
 class Then(BaseNode):
-    """Works out its arguments in order, and gives the last."""
+    """Works out its arguments in order, and gives the last. In a `check`, the others only matter if they fail."""
 
-    __slots__ = ()
+    __slots__ = ("check",)
+    check: bool
 
 
 class Caught(BaseNode):

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import repeat
 
 from ruledsl.compiler import python as py
+from ruledsl.compiler.failures import RAISING
 from ruledsl.compiler.graph import Graph, is_none, make_list
 from ruledsl.compiler.nodes import Apply, Node, Sum
 from ruledsl.compiler.python import Expression, Function, Module
@@ -39,6 +40,7 @@ _IN_LINE: dict[Function, Callable[..., Expression]] = {
     cell_at: lambda row, position: py.index(py.attribute(row, "cells"), position),
     ROW_KEY.value: lambda row: py.attribute(row, "key"),
 }
+_RAISES = {operation.value: kind for kind, operation in RAISING.items()}
 _PICKS: dict[Function, ast.cmpop] = {LARGER.value: ast.GtE(), SMALLER.value: ast.LtE()}
 # The operations with any other rule go through the whole of a list, and pay for its length.
 _QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
@@ -74,6 +76,7 @@ class Operations:
         self._graph = graph
         self._module = module
         self._charged = py.attribute(source, "charged")
+        self._free_lists = 16
         self._too_big = 10**graph.limits.value_digits
 
     def apply(self, node: Apply, args: Sequence[Expression]) -> Expression:
@@ -83,18 +86,24 @@ class Operations:
                 plain, limits = function, self._graph.limits
                 function = lambda *items: bounded(limits, plain(*items))  # noqa: E731
             function = _placed(_on_each_item(function, node.lists), node.span)
-            return py.call(self._charged, py.call(self._module.constant(function), *args))
+            return self._paid_for(node, py.call(self._module.constant(function), *args))
         if function in _IN_LINE:
             value = _IN_LINE[function](*args)
+        elif kind := _RAISES.get(function):
+            held, again = self.twice(args[0])
+            is_error = py.compare(py.call(self._module.constant(type), held), ast.Is(), self._module.constant(kind))
+            value = py.choose(is_error, py.call(py.attribute(again, "raise_again")), again)
         elif function in _PICKS:
             (a, again), (b, or_else) = map(self.twice, args)
             value = py.choose(py.compare(a, _PICKS[function], b), again, or_else)
         else:
-            args = args if operation.odds in _QUICK else [py.call(self._charged, args[0]), *args[1:]]
+            args = args if operation.odds in _QUICK else [self._paid_for(node, args[0]), *args[1:]]
+            if operation.needs_limits:
+                function, args = operation.value, [self._module.constant(self._graph.limits), *args]
             function = _placed(function, node.span) if node.can_fail or operation.needs_limits else function
             value = py.call(self._module.constant(function), *args)
         if operation is TO:
-            return py.call(self._charged, value)
+            return self._paid_for(node, value)
         return self._held(node, value) if operation.grows else value
 
     def sum(self, node: Sum, args: Sequence[Expression]) -> Expression:
@@ -102,6 +111,11 @@ class Operations:
         for arg, sign in zip(args[1:], node.signs[1:], strict=True):
             total = py.binary(total, ast.Add() if sign > 0 else ast.Sub(), arg)
         return self._held(node, total)
+
+    def _paid_for(self, node: Node, items: Expression) -> Expression:
+        """Going through a list counts as work, except for the first few outside any loop, which are not much."""
+        self._free_lists -= 1
+        return py.call(self._charged, items) if node.loops or self._free_lists < 0 else items
 
     def twice(self, value: Expression) -> tuple[Expression, Expression]:
         """A value to work out, and a way to read it again."""
@@ -119,9 +133,10 @@ class Operations:
             return value
         constant = self._module.constant
         check = constant(_placed(partial(bounded, self._graph.limits), node.span))
-        if not self._is_small(node):
-            return py.call(check, value)
         value, again = self.twice(value)
-        return py.choose(
-            py.compare(py.call(constant(type), value), ast.Is(), constant(int)), again, py.call(check, again)
-        )
+        fits = py.compare(py.call(constant(type), value), ast.Is(), constant(int))
+        if not self._is_small(node):
+            fits = py.logic(
+                ast.And(), fits, py.compare(py.call(constant(abs), again), ast.Lt(), constant(self._too_big))
+            )
+        return py.choose(fits, again, py.call(check, again))

@@ -2,37 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import ParamSpec, TypeVar
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.python import Function
+from ruledsl.compiler.shapes import ByShape
 from ruledsl.engine.recording import Recorder
+from ruledsl.engine.sources import Source
 from ruledsl.functions.operators import COMPARISONS
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import reference
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding, Scope
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def within_depth(limits: Limits, work: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
-    """Python's own limit on recursion is reported as the limit on depth."""
-    try:
-        return work(*args, **options)
-    except RecursionError:
-        raise limits.exceeded("depth") from None
+from ruledsl.values.types import Value
 
 
 def formulas_function(action: Scope, terms: Sequence[Term], limits: Limits) -> Function:
     """Takes a source and a request's values, and gives each of some dice-free terms' values, or else its `Failed`."""
     lowering = Lowering(action.inputs(), limits)
     graph = lowering.graph
-    results = graph.list(graph.caught(node, always=True) for node in within_depth(limits, lowering.all, terms))
+    results = graph.list(graph.caught(node, always=True) for node in graph.within_depth(lowering.all, terms))
     return compiled(graph, results, [*lowering.slots.values()])
 
 
@@ -50,15 +41,25 @@ class Program:
         self.outputs = {line.name: place for place, line in lines if isinstance(line, t.Show)}
         self.changes = {line.state: place for place, line in lines if isinstance(line, t.Next)}
 
-    def _compiled(self, lowering: Lowering, more: Callable[[], Sequence[Node]] = tuple, *slots: Node) -> Function:
+    def _root(self, lowering: Lowering, more: Callable[[], Sequence[Node]] = tuple) -> Node:
         graph = lowering.graph
-        refusals, steps = within_depth(self.limits, lowering.action, self.action)
-        root = graph.then([*refusals, *steps], graph.list([*steps, *within_depth(self.limits, more)]))
-        return compiled(graph, root, [*lowering.slots.values(), *slots])
+        refusals, steps = lowering.action(self.action)
+        wanted = {*self.outputs.values(), *self.changes.values()}
+        results = [step if place in wanted or lowering.keeps_steps else graph.none for place, step in enumerate(steps)]
+        return graph.then([*refusals, *steps], graph.list([*results, *graph.within_depth(more)]))
+
+    def _compiled(self, lowering: Lowering, more: Callable[[], Sequence[Node]] = tuple, *slots: Node) -> Function:
+        return compiled(lowering.graph, self._root(lowering, more), [*lowering.slots.values(), *slots])
 
     @cached_property
-    def roll(self) -> Function:
-        return self._compiled(Lowering(self.action.inputs(), self.limits))
+    def rolls(self) -> ByShape[Function]:
+        lowering = Lowering(self.action.inputs(), self.limits)
+        slots = [*lowering.slots.values()]
+        return ByShape(lowering, [self._root(lowering)], lambda roots: compiled(lowering.graph, roots[0], slots))
+
+    def roll(self, source: Source, *values: Value) -> Sequence[Value]:
+        results: Sequence[Value] = self.rolls[self.rolls.of(values)](source, *values)
+        return results
 
     @cached_property
     def roll_with_passes(self) -> Function:

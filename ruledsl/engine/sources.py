@@ -107,11 +107,12 @@ class Seeded(Source):
         self._seed = seed
         self._blocks = self._pool = 0
 
+    def _refilled(self) -> int:
+        self._blocks += 1
+        return int.from_bytes(blake2b(b"%d %d" % (self._seed, self._blocks)).digest())
+
     def _draw(self, ways: int) -> int:
-        if self._pool < _RUNNING_LOW:
-            self._blocks += 1
-            self._pool = int.from_bytes(blake2b(b"%d %d" % (self._seed, self._blocks)).digest())
-        self._pool, drawn = divmod(self._pool, ways)
+        self._pool, drawn = divmod(self._pool if self._pool >= _RUNNING_LOW else self._refilled(), ways)
         return drawn
 
     def face(self, group: Group) -> int:
@@ -129,8 +130,12 @@ class Seeded(Source):
         totals = _totals(dice)
         if not totals or self.thrown is not None:
             return super().pool(count, dice, span)
-        draw, ways = self._draw, len(totals)
-        return self.charged(tuple([totals[draw(ways)] for _ in range(count)]))
+        pool, ways, thrown = self._pool, len(totals), []
+        for _ in range(count):
+            pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), ways)
+            thrown.append(totals[drawn])
+        self._pool = pool
+        return self.charged(tuple(thrown))
 
 
 def read_faces(dice: str | Iterable[object]) -> tuple[str, ...]:

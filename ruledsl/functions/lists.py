@@ -32,11 +32,14 @@ def _sum(limits: Limits, items: Items) -> Value:
     return sum(items)
 
 
-def _of_some(extreme: Callable[[Items], Value], items: Items) -> Value:
-    if not items:
+def _of_some(extreme: Callable[[Items], Value]) -> Callable[[Items], Value]:
+    def value(items: Items) -> Value:
+        if items:
+            return extreme(items)
         name = extreme.__name__
         raise RuleError("no-item", f"an empty list has no {name}", hint=f"give a value for that case: {name}(list, 0)")
-    return extreme(items)
+
+    return value
 
 
 def _best(highest: bool, items: Items, count: Number) -> Items:
@@ -60,10 +63,8 @@ COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: _
 LENGTH = Operation("length", len, "the number of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always)
 ANY = Operation("any", any, "any of {0}", OddsRule.ANY, lambda _: YES_OR_NO, always)
 ALL = Operation("all", all, "all of {0}", OddsRule.ALL, lambda _: YES_OR_NO, always)
-MAX = Operation(
-    "max", partial(_of_some, max), "the highest of {0}", OddsRule.MAX, lambda x: x.item, lambda x: x.shortest > 0
-)
-MIN = MAX._replace(name="min", value=partial(_of_some, min), words="the lowest of {0}", odds=OddsRule.MIN)
+MAX = Operation("max", _of_some(max), "the highest of {0}", OddsRule.MAX, lambda x: x.item, lambda x: x.shortest > 0)
+MIN = MAX._replace(name="min", value=_of_some(min), words="the lowest of {0}", odds=OddsRule.MIN)
 LARGER = Operation(
     "larger",
     lambda a, b: b if b > a else a,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import comb
 
 from ruledsl.limits import DEFAULT_LIMITS
@@ -44,10 +44,9 @@ def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
 
 def roll_weights(work: Work, throw: tuple[int, int], dice: Dice) -> Weights:
     """`throw` is the bit and the loops of the roll."""
-    known = _everyday_totals(dice) or work.solved.get(dice) or work.solved.setdefault(dice, _totals(work, dice))
-    weights, exploding = known
+    weights, exploding = _everyday_totals(dice) or work.once(dice, partial(_totals, work, dice))
     if exploding:
-        work.exploding[throw] = max(exploding, work.exploding.get(throw, 0))
+        work.note_exploding(throw, exploding)
     return weights
 
 
@@ -114,24 +113,25 @@ def undealt(work: Work, throw: tuple[int, int], counts: Sequence[int], dice: Seq
 
 def deal(work: Work, left: Undealt, face: Value) -> Weights:
     """How many of the dice show a face, together with those that are then left."""
-    key = deal, left, face
-    if key not in work.solved:
-        hands: Weights = {(0, ()): 1}
-        for kind, count in left:
-            others = dict(kind)
-            yes, no = others.pop(face, 0), sum(others.values())
-            rest = frozenset(reduced(others).items())
-            work.spend(len(kind) + len(hands) * (count + 1) * (2 + (count >> 6)))
-            odds = [(some, comb(count, some) * yes**some * no ** (count - some)) for some in range(count + 1)]
-            hands = {
-                (showing + some, (*kept, (rest, count - some))): weight * ways
-                for (showing, kept), weight in hands.items()
-                for some, ways in odds
-                if ways
-            }
-        work.solved[key] = tally([(showing, _gathered(kept)) for showing, kept in hands], hands.values())
-    weights: Weights = work.solved[key]
-    return weights
+    return work.once((deal, left, face), partial(_deal, work, left, face))
+
+
+def _deal(work: Work, left: Undealt, face: Value) -> Weights:
+    hands: Weights = {(0, ()): 1}
+    for kind, count in left:
+        others = dict(kind)
+        yes, no = others.pop(face, 0), sum(others.values())
+        rest = frozenset(reduced(others).items())
+        odds = [(some, comb(count, some) * yes**some * no ** (count - some)) for some in range(count + 1)]
+        hands = {
+            (showing + some, (*kept, (rest, count - some))): weight * ways
+            for (showing, kept), weight in hands.items()
+            for some, ways in odds
+            if ways
+        }
+        work.hold(hands)
+    work.spend(sum(len(kind) + count * (1 + (count >> 6)) for kind, count in left) + 4 * len(hands))
+    return tally([(showing, _gathered(kept)) for showing, kept in hands], hands.values())
 
 
 def _gathered(kinds: Sequence[tuple[Value, int]]) -> Undealt:

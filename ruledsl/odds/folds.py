@@ -100,14 +100,14 @@ def sum_of_alike(work: Work, loop: int, may_fail: bool, counts: Weights, part: W
 def gather(
     work: Work,
     passes: Passes,
-    one_pass: Callable[..., Weights],
+    build: Callable[[], Callable[..., Weights]],
     known: Sequence[Value],
     items: Sequence[Value],
     starts: tuple[Value, ...],
     keeps: Sequence[Value],
 ) -> Weights:
-    """Any fold. `one_pass` takes the work, the `known` values, an item and what is carried, and gives its outcomes."""
-    first, *others = passes.gathered
+    """Any fold. What it can `build` takes the work, the `known` values, an item and what is carried, to outcomes."""
+    one_pass, (first, *others) = build(), passes.gathered
     weights = None
     if (
         items

@@ -5,8 +5,8 @@ dice are cut: the shared values are tried in turn, and the rest is solved for ea
 the same known values, which is what merges the possibilities that have come to agree.
 """
 
-from collections.abc import Callable, Sequence
-from threading import RLock
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
@@ -18,13 +18,12 @@ from ruledsl.odds import cuts
 from ruledsl.odds.dice import roll_weights
 from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
 from ruledsl.odds.needs import needs
-from ruledsl.odds.weights import add_all, add_in_order, extreme, mix
-from ruledsl.odds.work import OutOfWork, Weights, Work
+from ruledsl.odds.parts import Part, remembering, structure
+from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
 from ruledsl.terms.operations import Operation, always
 from ruledsl.values.types import Value
 
-Part = Callable[..., Weights]  # It takes the work, and then its known values.
 _PASS_SIZE = 16
 
 
@@ -34,6 +33,8 @@ def _operation(function: Callable[..., Value]) -> Operation:
 
 _CERTAIN = _operation(lambda value: {value: 1})
 _OR_FAILED = _operation(lambda weights: {weights: 1} if type(weights) is Failed else weights)
+_IS_FAILED = _operation(lambda held: type(held) is Failed)
+_CAN_FAIL = _operation(can_fail)
 _BLANKED = _operation(lambda items: (None,) * len(items))
 _SHARES = _operation(dict.values)
 
@@ -41,49 +42,54 @@ _SHARES = _operation(dict.values)
 class Planner:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.lock = RLock()  # Parts are planned when they are first called, which any thread may do.
+        self.pool_loops: dict[int, Loop] = {}  # By a pool's bit, the loop through its dice.
+        self._parts: dict[Hashable, Part] = {}
         self._plans: dict[Node, Node] = {}
         self._span: Span | None = None  # Of the part that is being planned.
 
-    def part(self, node: Node, known: Sequence[Node], span: Span | None = None) -> Part:
-        """The weights of a node, as a function of some known nodes under it."""
-        function: Part | None = None
-        span = node.span or span or self._span
+    def function(self, node: Node, known: Sequence[Node], span: Span | None) -> Callable[[], Part]:
+        """What builds the function from some known nodes under a node to its weights."""
+        return cache(partial(self._compiled, node, known, node.span or span, self._plan))
 
-        def solve(work: Work, *values: Value) -> Weights:
-            nonlocal function
-            key = solve, values
-            weights: Weights | None = work.solved.get(key)
-            if weights is None:
-                function = function or self._compiled(node, known, span)
-                try:
-                    weights = work.solved[key] = function(work, *values)
-                except OutOfWork as error:
-                    error.span = error.span or span
-                    raise
-            return weights
+    def _part(self, node: Node, known: Sequence[Node]) -> Part:
+        key, span = structure(node, known), node.span or self._span
+        if key not in self._parts:
+            build = partial(
+                self._compiled, node, known, span, lambda node: self._in_line(node) or self._in_a_part(node)
+            )
+            self._parts[key] = remembering(build, span)
+        return self._parts[key]
 
-        return solve
-
-    def _compiled(self, node: Node, known: Sequence[Node], span: Span | None) -> Part:
+    def _compiled(self, node: Node, known: Sequence[Node], span: Span | None, plan: Callable[[Node], Node]) -> Part:
         graph = self.graph
-        with self.lock:
+        with graph.lock:
             self._span = span
             slots = [graph.slot(each.bounds) for each in known]
-            (node,) = graph.replaced([node], dict(zip(known, slots, strict=True)))
-            return compiled(graph, self._in_line(node) or self._in_a_part(node), slots)
+            return compiled(graph, plan(*graph.replaced([node], dict(zip(known, slots, strict=True)))), slots)
 
     def _call(self, function: Callable[..., Value], *args: Node) -> Node:
         return self.graph.apply(_operation(function), self.graph.source, *args)
 
     def _plan(self, node: Node) -> Node:
         if node not in self._plans:
-            plan = self._in_line(node)
-            if plan is None:
-                known = self._known_in(node, cuts.hidden_loops(node))
-                plan = self._call(self.part(node, known), *known)
-            self._plans[node] = plan
+            self._plans[node] = self._in_line(node) or self._by_a_part(node)
         return self._plans[node]
+
+    def _by_a_part(self, node: Node) -> Node:
+        """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
+        graph, hidden = self.graph, cuts.hidden_loops(node)
+        need, known = self._needs(node, hidden), self._known_in(node, hidden)
+        careful = self._call(self._part(node, known), *known)
+        fallible = [each for each in need if each.fails and not (each.dice or each.loops & hidden)]
+        if not fallible:
+            return careful
+        slots = [graph.slot(each.bounds) for each in fallible]
+        held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in fallible]
+        (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
+        known = self._known_in(rest, hidden)
+        values = graph.replaced(known, dict(zip(slots, held, strict=True)))
+        quick = self._call(self._part(rest, known), *values)
+        return graph.if_(graph.any([graph.apply(_IS_FAILED, each) for each in held]), careful, quick)
 
     def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
         return needs(self.graph, [node], lambda each: not (each.dice or each.loops & hidden), stops)
@@ -202,9 +208,8 @@ class Planner:
         graph = self.graph
         passes, parts = opened(node)
         has_item = passes.item in below(node.args[1:])
-        is_sum = (
-            [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried and parts.stop is graph.no
-        )
+        is_plain_sum = [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried
+        is_sum = is_plain_sum and parts.stop is graph.no
         about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
         if inputs := cuts.random_inputs(node.args[1:] if is_sum and not has_item else node.args, hidden):
             return self._given(node, hidden, inputs)
@@ -212,31 +217,27 @@ class Planner:
             return self._call(
                 sum_of_alike, *about, self._plan(graph.apply(LENGTH, parts.items)), self._plan(parts.values[0])
             )
-        if parts.items.fails or any(start.fails for start in parts.starts):
-            return self._unless_failed(node, [parts.items, *parts.starts])
         if is_sum:
-            item = graph.slot(passes.item.bounds, loop := graph.loop(None))
-            (value,) = graph.replaced(parts.values, {passes.item: item})
-            each = self._for_each(loop, item, parts.items, value)
-            return graph.then(each.args, self._call(sum_of_each, *about, each))
-        return self._chain(passes, parts, hidden, has_item)
+            return self._or_failed(self._sum_of_each(passes, parts, about))
+        chain = self._chain(passes, parts, hidden, has_item)
+        if is_plain_sum and node.bounds == graph.zero.bounds:  # A check. If no pass can fail, stopping is no matter.
+            unstopped = self._sum_of_each(passes, parts, about)
+            chain = graph.if_(graph.apply(_CAN_FAIL, unstopped), chain, unstopped)
+        return self._or_failed(chain)
 
-    def _unless_failed(self, node: Node, known: Sequence[Node]) -> Node:
-        """Works some known nodes out first, so that the rest can count on their values."""
+    def _sum_of_each(self, passes: Passes, parts: FoldParts, about: Sequence[Node]) -> Node:
         graph = self.graph
-        fallible = [each for each in known if each.fails]
-        slots = [graph.slot(each.bounds) for each in fallible]
-        (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
-        others = self._known_in(rest, cuts.hidden_loops(rest))
-        values = graph.replaced(others, dict(zip(slots, fallible, strict=True)))
-        return self._or_failed(self._call(self.part(rest, others), *values))
+        item = graph.slot(passes.item.bounds, loop := graph.loop(None))
+        (value,) = graph.replaced(parts.values, {passes.item: item})
+        each = self._for_each(loop, item, parts.items, value)
+        return graph.then(each.args, self._call(sum_of_each, *about, each))
 
     def _chain(self, passes: Passes, parts: FoldParts, hidden: int, has_item: bool) -> Node:
         graph = self.graph
         after = graph.caught(graph.if_(parts.stop, graph.none, graph.list(parts.next_values)))
         outcome = graph.list([after, *map(graph.caught, parts.values)])
         known = self._known_in(outcome, hidden)
-        one_pass = self.part(outcome, [*known, passes.item, *passes.carried])
+        one_pass = self.function(outcome, [*known, passes.item, *passes.carried], self._span)
         items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
         lists = graph.list(known), items, graph.list(parts.starts), graph.list(parts.keeps)
         return self._call(gather, graph.constant(passes), graph.constant(one_pass), *lists)

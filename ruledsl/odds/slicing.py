@@ -12,7 +12,6 @@ from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Ru
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.operators import COMPARISONS, TO
-from ruledsl.terms.bounds import Bounds
 from ruledsl.terms.operations import NOT_GIVEN, OddsRule
 
 Signed = tuple[Node, int]
@@ -67,7 +66,7 @@ class Slicer:
         if self._holds_nothing(node):
             return self.value(node.args[0])
         if isinstance(node, Caught):
-            return graph.caught(graph.then([self.risk(node.args[0])], self.value(node.args[0])), node.kind)
+            return graph.caught(graph.after_checking([self.risk(node.args[0])], self.value(node.args[0])), node.kind)
         if isinstance(node, Column):
             (run,) = node.args
             assert isinstance(run, Run)
@@ -152,7 +151,7 @@ class Slicer:
         if isinstance(node, Run):
             one_pass = self.risk(node.body)
             passes = self._column(node, one_pass) if one_pass.fails else graph.zero
-            return self.in_order([self.risk(node.items), self._hazard(passes, one_pass)])
+            return self.in_order([self.risk(node.items), self._hazard(passes)])
         risks = [*map(self.risk, node.args)]
         if isinstance(node, Caught):
             return self._hazard(graph.caught(risks[0], node.kind), risks[0])
@@ -171,11 +170,7 @@ class Slicer:
         """A risk that works out a node. It fails where the risks `inside` it do or, with none, in a way of its own."""
         if not node.fails:
             return self.graph.zero
-        risk = (
-            node
-            if node.bounds == Bounds(0, 0, True) and isinstance(node, If)
-            else self.graph.then([node], self.graph.zero)
-        )
+        risk = self.graph.after_checking([node])
         self._hazards[risk] = frozenset().union(*map(self._hazards_of, inside)) if inside else frozenset([risk])
         return risk
 
@@ -196,4 +191,4 @@ class Slicer:
 
     def in_order(self, risks: Iterable[Node]) -> Node:
         parts = self.distinct(risks, set())
-        return parts[0] if len(parts) == 1 else self.graph.then(parts, self.graph.zero)
+        return parts[0] if len(parts) == 1 else self.graph.after_checking(parts)

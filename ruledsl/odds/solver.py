@@ -9,19 +9,21 @@ from typing import Generic, NamedTuple, NoReturn, TypeVar
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.shapes import ByShape
 from ruledsl.diagnostics import LimitError, RuleError
-from ruledsl.engine.program import Program, within_depth
+from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Given, TooFewDice
 from ruledsl.limits import Limits
-from ruledsl.odds.memory import Memory, Remembered
+from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.stages import Figures, Line, Root, Stages
-from ruledsl.odds.work import Budget, OutOfWork, Weights, Work
+from ruledsl.odds.work import Budget, Meter, OutOfWork, Weights, Work
 from ruledsl.terms import kinds as t
 from ruledsl.values.types import Value
 
 T = TypeVar("T")
+_SHARED_SHARE = 100
 
 
 class RollsFail(Exception):
@@ -53,7 +55,7 @@ def too_hard(limits: Limits, cause: OutOfWork) -> TooHard:
 def action_lines(program: Program, lowering: Lowering) -> list[Line]:
     """The refusals, and then the steps."""
     scope = program.action
-    refusals, steps = within_depth(program.limits, lowering.action, scope)
+    refusals, steps = lowering.action(scope)
     lines = zip((*scope.refusals, *scope.steps), (*refusals, *steps), strict=True)
     return [
         Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines
@@ -82,17 +84,23 @@ class Solver(Generic[T]):
         self._present = present
         self._own_inputs = len(lowering.slots)
         self._planner = Planner(lowering.graph)
-        self._lines = steps, questions, [*lowering.slots.values(), *more_inputs]
-        self._quick = within_depth(self.limits, Stages, self._planner, *self._lines, careful=False)
+        self._inputs = [*lowering.slots.values(), *more_inputs]
+        self._lines, self._steps = [*steps, *questions], len(steps)
+        self._quick = ByShape(lowering, [line.node for line in self._lines], self._stages)
+
+    def _stages(self, nodes: Sequence[Node], careful: bool = False) -> Stages:
+        lines = [line._replace(node=node) for line, node in zip(self._lines, nodes, strict=True)]
+        return Stages(self._planner, lines[: self._steps], lines[self._steps :], self._inputs, careful)
 
     @cached_property
     def _careful(self) -> Stages:
-        with self._planner.lock:
-            return within_depth(self.limits, Stages, self._planner, *self._lines, careful=True)
+        graph = self._planner.graph
+        with graph.lock:
+            return graph.within_depth(self._stages, [line.node for line in self._lines], True)
 
     def begin(self, values: Values, budget: Budget | None) -> Start:
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
-        stages = self._quick
+        stages = self._quick[self._quick.of(values)]
         try:
             figures = self._figures(stages, values, budget)
         except RuleError:
@@ -104,9 +112,9 @@ class Solver(Generic[T]):
             try:
                 self._check(start, root, None, budget)
             except TooHard as error:
-                if not root.name:
+                if not root.line.name:
                     raise
-                start.unsure[root.name] = error
+                start.unsure[root.line.name] = error
         return start
 
     def answer(self, start: Start, question: int, budget: Budget | None) -> T:
@@ -114,8 +122,8 @@ class Solver(Generic[T]):
         for root in stages.own_risks[question]:
             self._check(start, root, question, budget)
         root = stages.answers[question]
-        if root.name in start.unsure:
-            raise start.unsure[root.name]
+        if root.line.name in start.unsure:
+            raise start.unsure[root.line.name]
         result: T = self._solved(root, start.figures, budget, question)
         return result
 
@@ -126,12 +134,12 @@ class Solver(Generic[T]):
     def _whole(
         self, values: Values, question: int | None, with_value: bool, budget: Budget | None
     ) -> tuple[Weights, int]:
-        root = within_depth(self.limits, self._careful.whole, question, with_value)
+        root = self._planner.graph.within_depth(self._careful.whole, question, with_value)
         result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values, budget), budget, None)
         return result
 
     def _figures(self, stages: Stages, values: Values, budget: Budget | None) -> Figures:
-        work = Work(self.limits, steps := budget.allowance if budget else self.limits.odds_steps)
+        work = Meter(steps := budget.allowance if budget else self.limits.odds_steps)
         try:
             return stages.figures(work, *values)
         except OutOfWork as error:
@@ -159,32 +167,45 @@ class Solver(Generic[T]):
         known = root.pick(figures)
         key = root, known
         entry = self._memory.get(key)
-        if budget is None:
-            return (entry or self._solve(root, known, self.limits.odds_steps, question)).result
-        if key in budget.paid:
-            return (entry or self._solve(root, known, self.limits.odds_steps, question)).result
+        if budget is None or key in budget.paid:
+            return (entry or self._solve(root, known, self.limits.odds_steps, question))[0]
         allowance = budget.allowance
         budget.steps -= allowance  # All of it is gone if that is not enough.
-        if entry is None or entry.steps > allowance:
+        if entry is None or entry[1] > allowance:
             entry = self._solve(root, known, allowance, question)
-        budget.steps += allowance - entry.steps
+        budget.steps += allowance - entry[1]
         budget.paid.add(key)
-        return entry.result
+        return entry[0]
 
-    def _solve(self, root: Root, known: Figures, steps: int, question: int | None) -> Remembered:
-        work = Work(self.limits, steps)
+    def _solve(self, root: Root, known: Figures, allowance: int, question: int | None) -> tuple[Value, int]:
+        """Small questions share their parts through the memory. That overcharges a big one, which starts afresh."""
+        memory, limits = self._memory, self.limits
+        steps = limits.odds_steps // _SHARED_SHARE
         try:
-            weights = root.part(work, *known)
+            try:
+                work = Work(limits, steps, memory)
+                weights = root.build()(work, *known)
+                work.spend(0)
+            except OutOfWork:
+                memory.grow(work.kept)
+                work = Work(limits, steps := allowance)
+                weights = root.build()(work, *known)
+            if steps - work.steps > allowance:
+                raise OutOfWork("odds_steps")
         except OutOfWork as error:
-            raise too_hard(self.limits, error) from None
+            error.span = error.span or root.line.span
+            raise too_hard(limits, error) from None
         except RecursionError:
-            raise self.limits.exceeded("depth") from None
-        exploding = work.exploding_dice() if work.exploding else 0
-        if question is not None and root.may_fail:
+            raise limits.exceeded("depth") from None
+        if root.may_fail and question is not None:
             for each in weights:
                 if type(each) is Failed:  # It is that of a limit, since no risk has failed.
                     each.raise_again()
+        exploding = work.exploding_dice() if work.exploding else 0
         result = (weights, exploding) if question is None else self._present(question, weights, exploding)
-        entry = Remembered(result, steps - work.steps)
-        self._memory.keep((root, known), entry, len(weights) * (1 + (next(iter(weights.values())).bit_length() >> 9)))
+        memory[root, known] = entry = result, steps - work.steps
+        if work.is_shared:
+            memory.grow(10 + work.kept)
+        else:
+            memory.grow(10 + len(weights) * (1 + (next(iter(weights.values())).bit_length() >> 9)))
         return entry

@@ -9,7 +9,8 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Node, Run, below
 from ruledsl.diagnostics import Span
 from ruledsl.odds.needs import needs
-from ruledsl.odds.planner import Part, Planner
+from ruledsl.odds.parts import Part
+from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.streams import folded
 from ruledsl.values.types import Value
@@ -26,14 +27,14 @@ class Line(NamedTuple):
 
 
 class Root:
-    """Something to solve. `pick` takes the figures that its `part` needs from all of them."""
+    """Something to solve. `pick` takes the figures that it needs, and `build` gives the function of those."""
 
-    __slots__ = ("may_fail", "name", "part", "pick")
+    __slots__ = ("build", "line", "may_fail", "pick")
 
-    def __init__(self, part: Part, places: Sequence[int], may_fail: bool, name: str) -> None:
-        self.part = part
+    def __init__(self, build: Callable[[], Part], places: Sequence[int], may_fail: bool, line: Line) -> None:
+        self.build = build
         self.may_fail = may_fail
-        self.name = name
+        self.line = line
         few = slice(places[0], places[0] + 1) if places else slice(0)
         self.pick: Callable[[Figures], Figures] = itemgetter(*places) if places[1:] else itemgetter(few)
 
@@ -68,10 +69,10 @@ class Stages:
         self.figures: Callable[..., Figures] = compiled(graph, first, inputs)
 
     def _root(self, node: Node, line: Line) -> Root:
-        self._solved.append(node := folded(self._planner.graph, node))
+        self._solved.append(node := folded(self._planner.graph, node, self._planner.pool_loops))
         slots = [each for each in below([node]) if each in self._slicer.figures]
         places = [self._places.setdefault(slot, len(self._places)) for slot in slots]
-        return Root(self._planner.part(node, slots, line.span), places, bool(node.fails), line.name)
+        return Root(self._planner.function(node, slots, line.span), places, bool(node.fails), line)
 
     def _all_figures(self, graph: Graph) -> Node:
         for slot in self._slicer.figures:
@@ -90,10 +91,10 @@ class Stages:
     def whole(self, question: int | None, with_value: bool) -> Root:
         """For careful stages: the first failure of a roll and then of a question, or else 0 or its value."""
         slicer, graph = self._slicer, self._planner.graph
-        with self._planner.lock:
+        with graph.lock:
             if (question, with_value) not in self._wholes:
                 line = Line(graph.zero, None) if question is None else self._questions[question]
                 risk = slicer.in_order([self._steps_risk, slicer.risk(line.node)])
-                node = graph.then([risk], slicer.value(line.node) if with_value else graph.zero)
+                node = graph.after_checking([risk], slicer.value(line.node) if with_value else graph.zero)
                 self._wholes[question, with_value] = self._root(node, line)
             return self._wholes[question, with_value]

@@ -49,12 +49,12 @@ class Piece(NamedTuple):
 Stream = list[Piece]
 
 
-def folded(graph: Graph, root: Node) -> Node:
+def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop]) -> Node:
     """The same value, with no pool, loop or list function left that depends on dice."""
     whole: set[object] = set()
     root = unnested(graph, root)
     while True:
-        folder = _Folder(graph, root, whole)
+        folder = _Folder(graph, root, whole, pool_loops)
         try:
             return joined(graph, folder.value(root))
         except Entangled as tangle:
@@ -64,8 +64,9 @@ def folded(graph: Graph, root: Node) -> Node:
 class _Folder:
     """The pools and loops in `whole` cannot be streams, because their items are needed all at once."""
 
-    def __init__(self, graph: Graph, root: Node, whole: set[object]) -> None:
+    def __init__(self, graph: Graph, root: Node, whole: set[object], pool_loops: dict[int, Loop]) -> None:
         self.graph = graph
+        self.pool_loops = pool_loops
         self.whole = whole
         self.origins: dict[Loop, object] = {}
         self.readers: read.Readers = defaultdict(list)
@@ -94,7 +95,7 @@ class _Folder:
     def _value(self, node: Node) -> Node:
         graph = self.graph
         if isinstance(node, Then):
-            return graph.then(map(self._effect, node.args[:-1]), self.value(node.args[-1]))
+            return graph.then(map(self._effect, node.args[:-1]), self.value(node.args[-1]), node.check)
         if read.is_pool(node) or (isinstance(node, Column) and self._is_random(node)):
             piece = self._origin(node)
             is_sorted = read.is_pool(node) and read.in_any_order(self.readers, node)
@@ -111,8 +112,8 @@ class _Folder:
         stream, graph = self.stream(node), self.graph
         if stream is None:
             return self.value(node)
-        checks = [piece._replace(value=graph.then([piece.value], graph.zero)) for piece in stream if piece.value.fails]
-        return graph.then([self._sum([piece], node) for piece in checks], graph.zero)
+        checks = [piece._replace(value=graph.after_checking([piece.value])) for piece in stream if piece.value.fails]
+        return graph.after_checking([self._sum([piece], node) for piece in checks])
 
     def _of_stream(self, node: Apply) -> Node | None:
         graph, rule = self.graph, node.operation.odds
@@ -141,7 +142,11 @@ class _Folder:
                 return graph.apply(NOT, self._any([e._replace(value=graph.apply(NOT, e.value)) for e in stream], node))
             case OddsRule.MAX | OddsRule.MIN:
                 first = self._best(stream, HIGHEST if rule is OddsRule.MAX else LOWEST, one, node)
-                return graph.apply(node.operation, first, span=node.span)
+                return (
+                    graph.apply(node.operation, first, span=node.span)
+                    if node.can_fail
+                    else graph.part(first, 0, node.bounds)
+                )
             case OddsRule.HIGHEST | OddsRule.LOWEST:
                 if marks := read.marks(self.readers, node):
                     stream = [each._replace(value=graph.apply(_COARSENED, each.value, *marks)) for each in stream]
@@ -164,6 +169,8 @@ class _Folder:
     def _best(self, stream: Stream, operation: Operation, keep: Node, node: Node) -> Node:
         graph, gathered = self.graph, Gathered(Gather[operation.odds.name])
         lists = [self._gathered(piece, gathered, node, graph.constant(()), keep) for piece in stream]
+        if stream[0].series and not lists[1:] and keep.bounds.is_count and not keep.fails:
+            return lists[0]
         while len(lists) > 2:
             pairs = [lists[start : start + 2] for start in range(0, len(lists), 2)]
             lists = [graph.apply(operation, graph.apply(JOIN, *pair), keep, span=node.span) for pair in pairs]
@@ -315,12 +322,13 @@ class _Folder:
         graph = self.graph
         if isinstance(node, Throw):
             if node not in self._passes:
-                loop, (count, dice) = graph.loop(node.loop), map(self.value, node.args)
+                loop = self.pool_loops.get(node.bit) or self.pool_loops.setdefault(node.bit, graph.loop(node.loop))
+                count, dice = map(self.value, node.args)
                 self.origins[loop] = node
                 items = graph.apply(TO, graph.constant(1), count)
                 series = Series(loop, loop.bit, items, graph.slot(_MANY, loop), graph.no)
                 self._passes[node] = Piece(
-                    series, graph.throw([dice], node.bounds.item, loop, node.span), graph.yes, graph.yes
+                    series, graph.throw([dice], node.bounds.item, loop, node.span, bit=node.bit), graph.yes, graph.yes
                 )
             return self._passes[node]
         (run,) = node.args

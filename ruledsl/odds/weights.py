@@ -11,6 +11,7 @@ from ruledsl.values.types import Value
 
 ZERO: Weights = {0: 1}
 _FEW_PAIRS = 120  # So few are quicker to add one by one than to pack.
+_MANY_PAIRS = 2000
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
@@ -77,11 +78,11 @@ def _add(work: Work, a: Weights, b: Weights) -> Weights:
         return a
     if len(a) * len(b) <= _FEW_PAIRS or min(len(a), len(b)) < 3:
         return _add_pairs(work, a, b)
-    key = id(a), id(b)
-    if key not in work.solved:  # It holds on to both, so that their identities stay theirs.
-        work.solved[key] = (_add_packed if packable(a) and packable(b) else _add_pairs)(work, a, b), a, b
-    total: Weights = work.solved[key][0]
-    return total
+    add = _add_packed if packable(a) and packable(b) else _add_pairs
+    if len(a) * len(b) <= _MANY_PAIRS or work.is_shared:
+        return add(work, a, b)
+    # The same big sum often comes up again. The entry holds on to both parts, so that their identities stay theirs.
+    return work.once((id(a), id(b)), lambda: (add(work, a, b), a, b))[0]
 
 
 def _add_pairs(work: Work, a: Weights, b: Weights) -> Weights:

@@ -1,13 +1,16 @@
 """The budget for exact odds. A step is about a microsecond of work."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from math import prod
+from typing import TypeVar
 
 from ruledsl.diagnostics import LimitError, Span
 from ruledsl.limits import Limits
+from ruledsl.odds.memory import Memory
 from ruledsl.values.types import Value
 
+T = TypeVar("T")
 Weights = dict[Value, int]
 
 
@@ -19,17 +22,13 @@ class OutOfWork(Exception):
         self.span: Span | None = None
 
 
-class Work:
-    """The source that compiled functions get for odds. It is for one result, and keeps the parts `solved` for it."""
+class Meter:
+    """The source that compiled functions get for odds. It counts their work."""
 
-    __slots__ = ("exploding", "limits", "passes", "solved", "steps")
+    __slots__ = ("steps",)
 
-    def __init__(self, limits: Limits, steps: int) -> None:
-        self.limits = limits
+    def __init__(self, steps: int) -> None:
         self.steps = steps
-        self.solved: dict[object, Value] = {}
-        self.exploding: dict[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
-        self.passes: dict[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -47,6 +46,35 @@ class Work:
             raise OutOfWork("odds_steps")
         return items
 
+
+class Work(Meter):
+    """For stage two of one result. It keeps the parts that it has `solved`, with `kept` outcomes in all.
+
+    If those are in the memory, it `is_shared`, and pays for a part each time that it is used. Otherwise it pays once.
+    """
+
+    __slots__ = ("exploding", "is_shared", "kept", "limits", "passes", "solved")
+
+    def __init__(self, limits: Limits, steps: int, memory: Memory | None = None) -> None:
+        self.limits = limits
+        self.steps = steps
+        self.is_shared = memory is not None
+        self.solved: dict[object, tuple[Value, int]] = {} if memory is None else memory
+        self.kept = 0
+        self.exploding: dict[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
+        self.passes: dict[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
+
+    def once(self, key: object, solve: Callable[[], T]) -> T:
+        """What `solve` gives, which is the same for the same key."""
+        if known := self.solved.get(key):
+            self.spend(known[1] * self.is_shared)
+            result: T = known[0]
+            return result
+        steps, result = self.steps, solve()
+        self.solved[key] = result, steps - self.steps
+        self.kept += 10 + steps - self.steps
+        return result
+
     def visit(self, nodes: int, weights: Weights, others: Weights | None = None) -> None:
         """Pay for working out so many nodes for each outcome, or each pair of outcomes."""
         size = len(weights) * (3 + nodes)
@@ -63,6 +91,11 @@ class Work:
     def make_room(self, states: int) -> None:
         if states > self.limits.states:
             raise OutOfWork("states")
+
+    def note_exploding(self, throw: tuple[int, int], dice: int) -> None:
+        if self.is_shared:  # A part from the memory would not say how many it has.
+            raise OutOfWork("odds_steps")
+        self.exploding[throw] = max(dice, self.exploding.get(throw, 0))
 
     def note_passes(self, loop: int, count: int) -> None:
         if self.exploding:
