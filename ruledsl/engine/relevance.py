@@ -8,7 +8,7 @@ from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import If, Node, below
 from ruledsl.compiler.python import Function
 from ruledsl.diagnostics import Refused
-from ruledsl.engine.program import formulas_function, within_depth
+from ruledsl.engine.program import formulas_function
 from ruledsl.engine.recording import Entry
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import Source
@@ -76,7 +76,7 @@ class _Branches:
     def __init__(self, lowering: Lowering, lines: list[Term]) -> None:
         graph = lowering.graph
         self.slots = lowering.slots
-        self._roots = within_depth(graph.limits, lowering.all, lines)
+        self._roots = graph.within_depth(lowering.all, lines)
         tests = dict.fromkeys(node.args[0] for node in below(self._roots) if isinstance(node, If))
         self._tests = [test for test in tests if test.is_figure]
         outcomes = graph.list(graph.caught(test, always=True) for test in self._tests)
