@@ -58,7 +58,9 @@ def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop]) -> Node:
         try:
             return joined(graph, folder.value(root))
         except Entangled as tangle:
-            whole.add(folder.origins[tangle.loop])
+            if (origin := folder.origins[tangle.loop]) in whole:
+                raise graph.limits.exceeded("states") from None
+            whole.add(origin)
 
 
 class _Folder:
