@@ -15,7 +15,7 @@ from ruledsl.checker.names import (
     unknown_unit,
 )
 from ruledsl.checker.report import Report, Reported, duplicate
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.diagnostics import RuleError, Span, Subject
 from ruledsl.functions import BUILT_INS
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
@@ -111,7 +111,8 @@ class Formulas:
 
     def _unknown(self, node: n.Name, scope: Scope) -> Exception:
         whole = hyphenated(node, scope)
-        return self.report.unknown(whole.name, lambda: unknown_name(self.model, whole, scope))
+        self.report.also_at(Subject(whole.name), whole.span)
+        return self.report.unknown(whole.name, lambda: unknown_name(self.model, whole, scope).about(whole.name))
 
     # ---- One method for each kind of node ----
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from attrs import define, evolve, field
 
 from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.report import Report, Reported
+from ruledsl.checker.targets import Target, guess
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import Names, fold, listing, quoted, suggestion
@@ -195,16 +196,28 @@ class _Merger:
         return found[0]
 
     def _no_target(self, change: n.Change, path: str, span: Span) -> RuleError:
-        known = {".".join(entry.path[-len(change.path) :]) for entries in self.named.values() for entry in entries}
-        hint = suggestion(path, sorted(known - {path}))
+        hint = guess(path, self._targets(change))
         message = f"there is no {path} to {_VERBS.get(change.kind, change.kind)}"
         if not (hint or self.has_parent):
             self.report.excuse(span, "parent")
             hint = 'if it is in another ruleset, start this file with a line like `extends "other.rules"`'
             return RuleError("unknown-name", message, span, hint)
         hint = hint or "check its spelling"
-        notes = ["`ruledsl show` on the parent ruleset lists the names that can be changed"]
+        notes = ["the names that can be changed are listed beside the text in the workbench, and by `ruledsl show`"]
         return RuleError("unknown-name", message, span, hint, notes)
+
+    def _targets(self, change: n.Change) -> Iterator[Target]:
+        """The names that are there, and then the modifiers by their words."""
+        entries = [entry for entries in self.named.values() for entry in entries]
+        for entry in entries:
+            name = ".".join(entry.path[-len(change.path) :])
+            yield Target(name, name, getattr(entry.node, "description", ""))
+        for block in entries if change.kind in ("replace", "remove") and not change.keys else ():
+            for line in block.children:
+                if isinstance(line.node, n.Modifier) and not line.removed:
+                    words, path = line.node.text.span.text, ".".join(block.path)
+                    written = f"{path}[{words}]" if change.kind == "replace" else f"{words} from {path}"
+                    yield Target(written, line.node.text.text)
 
     def _add(self, target: _Entry, change: n.Change) -> None:
         if not target.kind:

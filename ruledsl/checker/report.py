@@ -7,7 +7,7 @@ from types import TracebackType
 
 from attrs import evolve
 
-from ruledsl.diagnostics import Diagnostic, Pointer, RuleError, Span
+from ruledsl.diagnostics import Correction, Diagnostic, Pointer, RuleError, Span, Subject
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.syntax.spelling import is_slip
 from ruledsl.values.tables import Table, UnknownRow
@@ -57,12 +57,22 @@ class Report:
         identity = error.message if error.code in _ONCE_EACH else error.span
         if identity in self._seen or (isinstance(error, UnknownRow) and error.table in self.damaged):
             self._repeats += error.code in _ONCE_EACH
+            if error.subject and error.span:
+                self.also_at(error.subject, error.span)
         else:
             self._seen.add(identity)
             error.hint = error.hint or _WAYS_OUT.get(error.code, "")
             self.diagnostics.append(error.diagnostic)
         if len(self.diagnostics) > self.most or self._repeats > 5 * self.most + 500:
             raise TooManyMistakes
+
+    def also_at(self, subject: Subject, span: Span) -> None:
+        """A word that has been reported gets no second message, but the correction for it mends this place too."""
+        for number, each in enumerate(self.diagnostics):
+            hint = each.hint
+            if each.subject == subject and isinstance(hint, Correction) and hint.typed == span.text:
+                places = [*dict.fromkeys((*hint.places_in(each.span), span))][: self.most]
+                self.diagnostics[number] = evolve(each, hint=Correction(hint, hint.typed, hint.meant, *places))
 
     def add_note(self, first: int, code: str, words: str, span: Span) -> None:
         """Point to another place from each error of one kind, starting with error number `first`."""

@@ -20,6 +20,7 @@ COMMANDS = {
     "batch": "batch",
     "handout": "handout",
     "serve": "serve",
+    "lsp": "lsp",
 }
 
 

@@ -222,7 +222,7 @@ HABITS = [
 # These fit almost any two words, so they are tried only after misspelt keywords.
 NAME_HABITS = [
     Habit(
-        rf"(?:{_OPENS}|^)(?P<part>{_NAME}(?:[- ]\w+)+?)(?=\s*(?:[=:(\"]|$|\s(?:on|in|like)\b))",
+        rf"(?:{_OPENS}|^(?:replace\s+)?+)(?P<part>{_NAME}(?:[- ]\w+)+?)(?=\s*(?:[=:(\"]|$|\s(?:on|in|like)\b))",
         "{joined}",
         "a name cannot have a space or a hyphen in it",
     ),

@@ -70,6 +70,46 @@ def mutant(seed):
     return Mutant(path, kind, number + 1, old, new[0] if new else None, text)
 
 
+def misspelling(seed):
+    """One letter added, dropped, changed or swapped, in a word of three letters or more outside comments."""
+    chance = random.Random(seed)
+    path, number, word = chance.choice(all_words())
+    lines = read(path)[0]
+    letters = list(word[0])
+    while "".join(letters) == word[0]:
+        place, new = chance.randrange(len(letters)), chance.choice(CHARACTERS[:26])
+        old = letters[place : place + 2]
+        letters[place : place + 2] = chance.choice([[new, *old], old[1:], [new, *old[1:]], old[::-1]])
+    line = lines[number][: word.start()] + "".join(letters) + lines[number][word.end() :]
+    text = "\n".join([*lines[:number], line, *lines[number + 1 :]])
+    return Mutant(path, "misspell word", number + 1, lines[number], line, text)
+
+
+@cache
+def all_words():
+    lines = ((path, number, line) for path in FILES for number, line in enumerate(read(path)[0]))
+    return [(*at, word) for *at, line in lines for word in re.finditer(r"[A-Za-z_]{3,}", line.partition("#")[0])]
+
+
+def fixed(text, diagnostic):
+    for span, new in sorted(diagnostic.edits, key=lambda edit: -edit.span.start):
+        text = text[: span.start] + new + text[span.end :]
+    return text
+
+
+def tally_misspellings(seeds):
+    """Of those that give an error, how many come with an edit that restores the file."""
+    counts = Counter()
+    for seed in seeds:
+        each = misspelling(seed)
+        errors = errors_in(each)
+        restores = any(fixed(each.text, error) == each.path.read_text("utf-8") for error in errors)
+        counts["restored" if restores else "not restored" if errors else "accepted"] += 1
+        if errors and not restores:
+            print_miss(seed, each, errors)
+    return counts
+
+
 def errors_in(mutant):
     return [each for each in ruledsl.check_text(mutant.text, path=mutant.path) if each.severity == "error"]
 
@@ -157,3 +197,5 @@ if __name__ == "__main__":
     rejected = counts.total() - counts["accepted"]
     print(f"{counts.total()} mutants of {len(FILES)} files, {rejected} rejected: {dict(counts)}")
     print(", ".join(f"{name} {counts[name] / rejected:.1%}" for name in ("exact", "gone", "linked")))
+    counts = tally_misspellings(range(first, first + int(sys.argv[1])))
+    print(f"misspellings: {dict(counts)}, {counts['restored'] / (counts.total() - counts['accepted']):.1%} restored")

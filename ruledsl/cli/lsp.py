@@ -1,0 +1,31 @@
+"""`lsp`: the language server."""
+
+import sys
+from importlib.util import find_spec
+
+import click
+
+from ruledsl import RuleError
+from ruledsl.cli.common import reports_errors
+
+
+@click.command("lsp")
+@click.option("--stdio", is_flag=True, expose_value=False, hidden=True)  # Some editors pass it unasked.
+@reports_errors
+def lsp_command() -> None:
+    """Serve an editor such as VS Code, Neovim or Helix: messages, completion, hover, rename and more.
+
+    The editor starts this itself, and speaks the Language Server Protocol on standard input and output.
+
+    \b
+    Examples:
+      ruledsl lsp
+    """
+    if find_spec("pygls") is None:
+        hint = 'in the folder that you installed ruledsl from, run: pip install ".[lsp]"'
+        raise RuleError("missing-extra", "the language server needs the `lsp` extra, which is not installed", hint=hint)
+
+    from ruledsl.lsp.features import server  # Imported here, because `ruledsl --help` imports every command's module.
+
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:  # pygls closes the stream that it is given.
+        server.start_io(stdout=output)

@@ -1,0 +1,64 @@
+"""Renames each name of the shipped rulesets, and holds the rolls to what they were.
+
+For all of them, by hand: python tests/support/renames.py
+"""
+
+import json
+import re
+
+from mutants import FILES
+
+import ruledsl
+from ruledsl.editing import Analysis, rename
+from ruledsl.editing.places import edited
+
+NEW = "zqx"
+
+
+def own_symbols(analysis):
+    source = analysis.file.source
+    names = [each for each in analysis.references.symbols if each.meaning.kind != "band"]
+    return [each for each in names if each.definitions and each.definitions[0].source is source]
+
+
+def results(rules):
+    """A seeded roll for each `run` line, without the names in it: its dice, and every number and yes or no."""
+    found = []
+    for block in rules.model.merged.examples:
+        for line in (line for line in block.body if getattr(line, "kind", "") == "run"):
+            action, _, words = line.text.partition(" ")
+            try:
+                rolled = rules.prepare(action, rules.read_request(action, words)).roll(seed=len(found))
+                found.append((rolled.dice, rolled.to_json()["outputs"], rolled.to_json()["state"]))
+            except ruledsl.RuleError as error:
+                found.append(error.code)
+    return json.dumps(found, default=list, ensure_ascii=False)
+
+
+def check_rename(analysis, symbol, before):
+    """The results must be the old ones with, at most, the new name standing for the old."""
+    offset = analysis.place(symbol.definitions[0]).start
+    edits = rename(analysis, offset, NEW)
+    texts = {place.file.path: edited(place.file, edits) for place, _ in edits}
+    after = Analysis(texts[analysis.file.path], analysis.file.path, texts)
+    spellings = "|".join(re.escape(place.text) for place, _ in edits)
+    pattern = re.escape(results(ruledsl.Ruleset("renamed", after.model, ruledsl.Limits())))
+    assert re.fullmatch(re.sub(f"{NEW}(?:es)?", lambda _: f"(?:{spellings})(?:e?s)?", pattern), before)
+
+
+if __name__ == "__main__":
+    count = 0
+    for path in FILES:
+        analysis = Analysis(path.read_text("utf-8"), path)
+        if any(each.severity == "error" for each in analysis.diagnostics):
+            continue
+        before = results(ruledsl.load(path))
+        for symbol in own_symbols(analysis):
+            count += 1
+            try:
+                check_rename(analysis, symbol, before)
+            except (AssertionError, ruledsl.RuleError) as error:
+                print(
+                    path.name, symbol.meaning.kind, symbol.meaning.name, str(error)[:150].replace("\n", " "), flush=True
+                )
+    print(count, "names")
