@@ -61,7 +61,7 @@ class _Rules:
     def __init__(self, model: Model) -> None:
         self.model = model
         taken = {name for scope in (model.file, *model.actions.values()) for name in scope.names}
-        self.flag = next(name for name in _numbered("my_flag", "_") if name not in taken)
+        self.flag = next(name for name in _numbered("my_modifier", "_") if name not in taken)
 
     def of(self, body: tuple[n.Node, ...], prefix: str) -> Iterator[Rule]:
         for node in body:

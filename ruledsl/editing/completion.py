@@ -63,12 +63,13 @@ def complete(analysis: Analysis, offset: int) -> Completion:
 
 
 def _best(choices: Iterable[Choice], typed: str) -> list[Choice]:
-    """Those whose names start with what was typed, then those that hold it, then those whose words hold its words."""
+    """What was typed, then names that start with it, then those that hold it, then those whose words hold its words."""
     whole, words = fold(typed), [fold(word) for word in re.findall(r"[^\W_]+", typed)]
     ranked: dict[str, tuple[int, Choice]] = {}
     for choice in choices:
         name, about = fold(choice.name), fold(f"{choice.label} {choice.words}")
         tests = (
+            name == whole,
             name.startswith(whole),
             len(whole) > 1 and whole in name,
             len(whole) > 2 and all(map(about.count, words)),
@@ -201,13 +202,14 @@ class _Cursor:
         rows = [each for each in body_of(self.blocks[-1]) or () if isinstance(each, n.Row)]
         if table is None or not rows:
             return "", "", ()
-        if rows[0].span.start >= self.line.start:
+        place = len(split_row(self.line.part(len(text) - len(text.lstrip()), text.rindex("|") + 1)).cells)
+        by_name = {fold(each.name): each for each in table.columns}
+        header = [by_name.get(fold(re.split("[:=]", cell)[0])) for cell in rows[0].cells]
+        has_header = any(header[:2]) or isinstance(self.blocks[-1], n.Block)
+        if rows[0].span.start >= self.line.start and (has_header or not place):
             word = re.split(r"\W", typed)[-1]
             return word, word, c.types(self.model) if ":" in typed else c.columns(table)
-        place = len(split_row(self.line.part(len(text) - len(text.lstrip()), text.rindex("|") + 1)).cells)
-        headed = {at: each[1] for at, each in self.analysis.checked.meanings if isinstance(each, tuple)}
-        header = [headed.get(rows[0].cell_span(position)) for position in range(len(rows[0].cells))]
-        columns = header if any(header) else table.columns
+        columns = header if has_header else table.columns
         column = columns[place] if place < len(columns) else None
         kind = table.columns[column.position].domain.type if column else ANYTHING
         typed = typed.rpartition(",")[2].lstrip() if kind.kind == "list" else typed

@@ -72,6 +72,8 @@ def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 def completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
     """The list is already filtered, by more than its labels. So the editor is told to keep it all, and to ask again."""
     place, choices = editing.complete(*ls.at(params.text_document, params.position))
+    if params.context and params.context.trigger_character in ('"', "="):  # It may as well close words, or define.
+        choices = [each for each in choices if each.kind in ("row", "level", "choice", "file", "change")]
     document = ls.client_capabilities.text_document
     abilities = document and document.completion and document.completion.completion_item
     has_snippets = bool(abilities and abilities.snippet_support)
