@@ -17,11 +17,14 @@ if TYPE_CHECKING:
     from ruledsl.analysis.points import Point
     from ruledsl.analysis.sweeps import Sweep, sweep
     from ruledsl.api.distribution import Distribution
+    from ruledsl.api.duel import Duel
+    from ruledsl.api.fight import Fight
     from ruledsl.api.info import ActionInfo, InputInfo, TableInfo
     from ruledsl.api.loading import bundled, load, loads
     from ruledsl.api.odds import Odds
     from ruledsl.api.result import Prepared, Result
     from ruledsl.api.ruleset import Ruleset
+    from ruledsl.api.story import Story
     from ruledsl.authoring.examples import ExampleReport, ExampleResult, run_examples
     from ruledsl.authoring.formatting import format_text
     from ruledsl.authoring.validation import check, check_text, review
@@ -46,11 +49,14 @@ else:
         "analysis.points": ("Point",),
         "analysis.sweeps": ("Sweep", "sweep"),
         "api.distribution": ("Distribution",),
+        "api.duel": ("Duel",),
+        "api.fight": ("Fight",),
         "api.info": ("ActionInfo", "InputInfo", "TableInfo"),
         "api.loading": ("bundled", "load", "loads"),
         "api.odds": ("Odds",),
         "api.result": ("Prepared", "Result"),
         "api.ruleset": ("Ruleset",),
+        "api.story": ("Story",),
         "authoring.examples": ("ExampleReport", "ExampleResult", "run_examples"),
         "authoring.formatting": ("format_text",),
         "authoring.validation": ("check", "check_text", "review"),
@@ -87,10 +93,12 @@ __all__ = [
     "DiceNeeded",
     "Distance",
     "Distribution",
+    "Duel",
     "ExampleReport",
     "ExampleResult",
     "Explanation",
     "Field",
+    "Fight",
     "Form",
     "InputInfo",
     "LimitError",
@@ -107,6 +115,7 @@ __all__ = [
     "Ruleset",
     "RulesetError",
     "Scene",
+    "Story",
     "Sweep",
     "TableInfo",
     "__version__",

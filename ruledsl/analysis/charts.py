@@ -7,18 +7,22 @@ from typing import NamedTuple
 
 from ruledsl.analysis.axes import Swept, combinations, round_step
 from ruledsl.analysis.comparison import Comparison
+from ruledsl.analysis.fights import point_of
 from ruledsl.analysis.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
 from ruledsl.analysis.measures import Measure, measures_of, outcomes_of
 from ruledsl.analysis.points import Point, Step
 from ruledsl.analysis.sweeps import Sweep, distinct
 from ruledsl.api.distribution import Distribution
+from ruledsl.api.duel import Duel
+from ruledsl.api.fight import Fight
+from ruledsl.api.lengths import Lengths
 from ruledsl.api.odds import Odds
 from ruledsl.api.ruleset import Request
 from ruledsl.diagnostics import RuleError
 from ruledsl.values.text import label
 from ruledsl.values.types import NUMBER
 
-Charted = Odds | Distribution | Sweep | Comparison
+Charted = Odds | Distribution | Fight | Duel | Sweep | Comparison
 
 _MOST_BARS = 40
 _TAIL = Fraction(1, 2000)
@@ -28,6 +32,8 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
     """Bars for the odds of one request. For a sweep, a panel for each measure."""
     if isinstance(result, Distribution):
         drawn = Chart(f"Odds of {result.name}", "", _histograms([Point({}, {result.name: result})], [""], True))
+    elif isinstance(result, Fight | Duel):
+        drawn = Chart(f"Rounds {result.about}", "", _fights([point_of(result, {})], [""]))
     elif isinstance(result, Odds):
         rounds = f"Totals over {result.repeat} rounds" if result.repeat > 1 else ""
         solved, _ = result.within_limits()
@@ -37,21 +43,23 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
         names = result.names if isinstance(result, Comparison) else ("",)
         if result.by:
             panels = _swept(sides, names, result.shown)
+        elif any(side.points[0].fight for side in sides):
+            panels = _fights([side.points[0] for side in sides], names)
         else:
             panels = _histograms([side.points[0] for side in sides], names, sides[0]._chosen)
         by = " and ".join(axis.name.replace("_", " ") for axis in result.by)
         is_one_ruleset = sides[0].rules is sides[-1].rules
         heading = sides[0].rules.title if is_one_ruleset else " against ".join(names)
-        about = describe_request(result.action, sides[-1 if is_one_ruleset else 0].request, result.repeat)
+        about = describe_request(result.action, sides[-1 if is_one_ruleset else 0].request, sides[0].about)
         drawn = Chart(heading + (f", by {by}" if by else ""), about, panels)
     if not any(series.points for panel in drawn.panels for series in panel.series):
         raise RuleError("no-chart", "there are no odds to draw", hint="look at the table to see what is refused")
     return Chart(title or drawn.title, drawn.subtitle if subtitle is None else subtitle, drawn.panels)
 
 
-def describe_request(action: str, request: Request, repeat: int) -> str:
+def describe_request(action: str, request: Request, rounds: str) -> str:
     words = ", ".join(f"{key}={value}" for key, value in request.items() if value is not None)
-    return action + (f", totals over {repeat} rounds" if repeat > 1 else "") + (f": {words}" if words else "")
+    return action + (f", {rounds}" if rounds else "") + (f": {words}" if words else "")
 
 
 def _styled(place: int, count: int, name: str, points: Sequence[XY], runs: Sequence[Sequence[XY]] = ()) -> Series:
@@ -67,7 +75,9 @@ def _styled(place: int, count: int, name: str, points: Sequence[XY], runs: Seque
 def _histograms(points: Sequence[Point], names: Sequence[str], chosen: bool) -> tuple[Panel, ...]:
     """A panel for each result that dice decide. The yes/no results share one."""
     measures = measures_of(points, ())
-    shown = dict.fromkeys(measure.name for measure in (measures if chosen else distinct(measures, points)))
+    shown = dict.fromkeys(
+        each.name for each in (measures if chosen else distinct(measures, points)) if each.kind != "figure"
+    )
     every = {name: [None if point.error else point.get(name) for point in points] for name in shown}
     uncertain = {name: sides for name, sides in every.items() if any(odds and len(odds) > 1 for odds in sides)}
     panels = []
@@ -80,6 +90,29 @@ def _histograms(points: Sequence[Point], names: Sequence[str], chosen: bool) -> 
             unit = f" ({present[0].unit})" if present[0].unit else ""
             panels.append(_bars((label(name) if name.isidentifier() else name) + unit, _binned(sides), names))
     return (*panels, _bars("Result", tests, names)) if tests else tuple(panels)
+
+
+def _fights(points: Sequence[Point], names: Sequence[str]) -> tuple[Panel, ...]:
+    """The chance of being over by each round, and before it how a duel ends or else the chance of each round."""
+    fights = {name: point.fight for name, point in zip(names, points, strict=True) if point.fight}
+    lengths: dict[str, Lengths] = {name: fight.rounds for name, fight in fights.items()}
+    duels = [fight for fight in fights.values() if isinstance(fight, Duel)]
+    if duels:
+        chances: dict[str, list[Fraction | None]] = {
+            words: [duel.chances[words] for duel in duels] for words in duels[0].chances
+        }
+        bars = _bars("Result", chances, [*fights])
+    else:
+        bars = _bars("Rounds", _binned([each if each else None for each in lengths.values()]), [*fights])
+    if len(duels) == 1:
+        lengths = {name: side.rounds for name, side in zip(duels[0].names, duels[0].sides, strict=True)}
+    last = max(each.last_likely for each in lengths.values())
+    series = []
+    for place, (name, each) in enumerate(lengths.items() if last else ()):
+        marks = [(count, float(each.by(count) * 100)) for count in range(0, last + 1, last // _MOST_BARS + 1)]
+        series.append(_styled(place, len(lengths), name, marks, [marks]))
+    lines = Panel("lines", Axis("Rounds"), Axis("Goal met by then (%)", percent=True), tuple(series))
+    return (bars, lines) if series else (bars,)
 
 
 def _bars(title: str, chances: dict[str, list[Fraction | None]], names: Sequence[str]) -> Panel:

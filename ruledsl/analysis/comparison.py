@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ruledsl.analysis.axes import By, find_targets, read_axes
+from ruledsl.analysis.fights import Asked
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, outcomes_of, select
 from ruledsl.analysis.points import Point, Question, RequestAt
@@ -15,11 +16,11 @@ from ruledsl.analysis.sweeps import (
     Sweep,
     common_mistake,
     formulas_in,
-    rounds_note,
     work_out,
 )
 from ruledsl.api.distribution import percent
-from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.api.lengths import Lengths, round_numbers
+from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import show_fraction
@@ -103,6 +104,11 @@ class Comparison:
             ours, theirs = map(measure.odds, pair)
             if measure.kind != "mean" or ours is None or theirs is None or ours == theirs:
                 continue
+            if isinstance(ours, Lengths) and isinstance(theirs, Lengths):
+                ends = round_numbers([ours, theirs])
+                by_then = tuple((f"{end}", percent(ours.by(end)), percent(theirs.by(end))) for end in ends)
+                grids += [Grid("", ("over by round", *self.names), by_then)] if ends else []
+                continue
             chances = [{text: chance for text, chance, _ in odds.rows()} for odds in (ours, theirs)]
             outcomes = outcomes_of([ours, theirs])
             if 2 < len(outcomes) <= _MOST_ROWS:
@@ -124,7 +130,7 @@ class Comparison:
             verdict += f" The same in both: {', '.join(same)}."
         ours, theirs = (reasons(side) for side in self.sides)
         why = ours if ours == theirs else [*reasons(self.sides[0], first), *reasons(self.sides[1], second)]
-        return [verdict, *self._selection.notes, *rounds_note(self.repeat, self.sides[0]._question.formulas), *why]
+        return [verdict, *self._selection.notes, *self.sides[0]._question.notes(self._points), *why]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -164,6 +170,9 @@ def compare(
     by: By = (),
     of: str | Iterable[str] = (),
     repeat: int = 1,
+    until: str | Sequence[str] | None = None,
+    otherwise: Otherwise = None,
+    sides: Sequence[Request] | None = None,
     other_request: Request | None = None,
     progress: Progress | None = None,
     request_at: RequestAt | None = None,
@@ -175,7 +184,8 @@ def compare(
     both are the one ruleset, the side with those inputs comes first, so that a difference is their effect.
     """
     budget = Budget(rules.limits)
-    questions = [Question(each, action, {}, formulas_in(of), repeat, budget) for each in (rules, other)]
+    asked = Asked(formulas_in(of), repeat, until, otherwise, sides)
+    questions = [asked.question(each, action, {}, budget) for each in (rules, other)]
     _share({**(request or {}), **inputs}, questions)
     _share(other_request or {}, questions[1:])
     names = (rules.name, other.name if other.name != rules.name else f"other {other.name}")

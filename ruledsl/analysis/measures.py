@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ruledsl.analysis.points import AMOUNTS, Point
+from ruledsl.analysis.points import AMOUNTS, MEDIAN, Point
 from ruledsl.api.distribution import Distribution, decimal, percent
+from ruledsl.api.lost import few_places
 from ruledsl.values.numbers import show_number
 
 _MOST_OUTCOMES = 12
@@ -16,6 +17,7 @@ class Measure(NamedTuple):
     """One column of a table: something about the output or formula `name`.
 
     `kind` is "chance" (of yes, or of one `outcome`), "mean" (in `unit`, for a distance) or "text" (in a few words).
+    It is "figure" for one of a point's `figures`, which has no odds.
     A mean is `fixed` if dice have no part in it at any point, and then it reads as a plain figure.
     """
 
@@ -32,7 +34,7 @@ class Measure(NamedTuple):
             return f"{name}: {self.outcome}"
         if self.kind == "chance":
             return f"{name} chance" if self.name.isidentifier() else f"chance of {name}"
-        return (name if self.kind == "text" or self.fixed else f"mean {name}") + (
+        return (name if self.kind in ("text", "figure") or self.fixed else f"mean {name}") + (
             f" ({self.unit})" if self.unit else ""
         )
 
@@ -44,6 +46,9 @@ class Measure(NamedTuple):
         return odds if _of_amount(odds)[:3] == self[:3] else None
 
     def value(self, point: Point) -> Fraction | str | None:
+        if self.kind == "figure":
+            is_known = not point.error and (self.name in point.figures or self.name != MEDIAN)
+            return point.figures.get(self.name, Fraction(0)) if is_known else None
         odds = self.odds(point)
         if odds is None:
             return None
@@ -58,10 +63,14 @@ class Measure(NamedTuple):
         return value if isinstance(value, str) else self._figure(value)
 
     def _figure(self, value: Fraction) -> str:
+        if self.kind == "figure":
+            return few_places(value)
         return percent(value) if self.kind == "chance" else show_number(value) if self.fixed else decimal(value)
 
     def differs(self, point: Point, other: Point) -> bool:
         """Whether any of the odds differ, even if the means do not."""
+        if self.kind == "figure":
+            return self.value(point) != self.value(other)
         ours, theirs = self.odds(point), self.odds(other)
         if ours is None or theirs is None:
             return self.cell(point) != self.cell(other)
@@ -100,7 +109,8 @@ def measures_of(points: Sequence[Point], names: Sequence[str]) -> tuple[Measure,
             measures += [Measure(name, "chance", None, outcome) for outcome in outcomes]
         elif named or not every:
             measures.append(Measure(name, "text"))
-    return tuple(measures)
+    figures = dict.fromkeys(name for point in points if not point.error for name in point.figures)
+    return (*measures, *(Measure(name, "figure") for name in figures))
 
 
 class Selection(NamedTuple):
@@ -116,7 +126,7 @@ def select(measures: Sequence[Measure], points: Sequence[Point], chosen: bool, s
     shown: list[Measure] = []
     steady = []
     for measure, every in found.items():
-        is_fixed = measure.kind == "mean" and all(len(odds) == 1 for odds in every)
+        is_fixed = measure.kind == "mean" and all(len(odds) <= 1 for odds in every)
         column = measure._replace(fixed=is_fixed)
         never_shown = every and all(list(odds) == [None] for odds in every)
         # The mean hits of a single shot are its chance to hit over again.

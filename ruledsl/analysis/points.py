@@ -1,34 +1,53 @@
 """The odds at each point of a sweep, and between its points, all paid for from one budget."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruledsl.analysis.axes import Swept, Target, find_target
 from ruledsl.analysis.breakpoints import Moving, find_edges
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.api.duel import for_side
+from ruledsl.api.lost import Lost, advice
+from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import DistanceType, Value
 
+if TYPE_CHECKING:
+    from ruledsl.api.duel import Duel
+    from ruledsl.api.fight import Fight
+
 RequestAt = Callable[[Ruleset, dict[str, str]], Request]
 
 AMOUNTS = ("number", "yes/no", "distance")
+MEDIAN = "median rounds"
 
 
 class Point(Mapping[str, Distribution]):
     """Maps each output or formula to its odds at these `inputs`. If there are none, `error` says why.
 
-    Several rounds that are all refused have both: an `error`, and the odds of doing nothing.
+    Several rounds that are all refused have both: an `error`, and the odds of doing nothing. Over several rounds there
+    are also `figures`, such as the mean number that are refused, the `lost` rounds themselves, and perhaps the `fight`.
     """
 
-    def __init__(self, inputs: dict[str, str], odds: dict[str, Distribution], error: RuleError | None = None) -> None:
+    def __init__(
+        self,
+        inputs: dict[str, str],
+        odds: dict[str, Distribution],
+        error: RuleError | None = None,
+        figures: Mapping[str, Fraction] | None = None,
+        lost: Sequence[Lost] = (),
+        fight: "Fight | Duel | None" = None,
+    ) -> None:
+        self.figures = figures or {}
+        self.lost = lost
+        self.fight = fight
         self.inputs = inputs
         self.error = error
         self._odds = odds
@@ -55,11 +74,21 @@ class Point(Mapping[str, Distribution]):
     def to_json(self) -> dict[str, Any]:
         if self.error:
             return {"inputs": self.inputs, "error": self.error.to_json()}
-        return {"inputs": self.inputs, "outputs": {name: each.to_json() for name, each in self.items()}}
+        if self.fight:
+            return {"inputs": self.inputs, **self.fight.to_json()}
+        lost = {"lost": [each.to_json() for each in self.lost]} if self.lost else {}
+        return {"inputs": self.inputs, "outputs": {name: each.to_json() for name, each in self.items()}, **lost}
 
     def __repr__(self) -> str:
         odds = ", ".join(f"{name}: {each.summary()}" for name, each in self.items())
         return printable(f"<Point {self.inputs}: {self.error.message if self.error else odds}>")
+
+
+def lost_figures(lost: Iterable[Lost]) -> dict[str, Fraction]:
+    figures: dict[str, Fraction] = {}
+    for each in lost:
+        figures[each.title] = figures.get(each.title, 0) + each.rounds
+    return figures
 
 
 class Step(NamedTuple):
@@ -75,10 +104,18 @@ class Question:
     """One request to one ruleset, in which the swept inputs are still open. An input that it lacks is passed over."""
 
     def __init__(
-        self, rules: Ruleset, action: str, request: Request, formulas: tuple[str, ...], repeat: int, budget: Budget
+        self,
+        rules: Ruleset,
+        action: str,
+        request: Request,
+        formulas: tuple[str, ...],
+        repeat: int,
+        budget: Budget,
+        otherwise: Otherwise = None,
     ) -> None:
         self.rules = rules
-        self.action = rules.find_action(action)
+        self.action = rules.find_action(action) if repeat == 1 else rules.routine(action, otherwise or ())
+        self.about = f"totals over {repeat} rounds" if repeat != 1 else ""
         self.request = dict(request)
         self.formulas = formulas
         self.repeat = repeat
@@ -93,6 +130,23 @@ class Question:
         by_dice = [name for name, term in outputs.items() if term.random]
         amounts = [name for name in by_dice if outputs[name].type.kind in AMOUNTS]
         return amounts or ([] if self.repeat > 1 else by_dice or list(outputs))
+
+    def notes(self, points: Sequence[Point]) -> list[str]:
+        """What the figures of several rounds mean, and why rounds were lost."""
+        is_plain = all(formula.strip().isidentifier() for formula in self.formulas)
+        meaning = "A chance is that of a yes in any round." if is_plain else "A formula is about those totals."
+        lost = [each for point in points if not point.error for each in point.lost]
+        reasons: dict[str, dict[str, None]] = {}
+        for each in lost:
+            reasons.setdefault(each.title, {})[each.refusal] = None
+        return [
+            *[f"Totals over {self.repeat} rounds. {meaning}"] * (self.repeat > 1),
+            *(
+                f"The {title} are for: {'; '.join([*texts][:3])}{'; and so on' * (len(texts) > 3)}"
+                for title, texts in reasons.items()
+            ),
+            *advice(lost * (self.repeat > 1), self.action),
+        ]
 
     def target(self, key: str) -> Target | None:
         if key not in self._targets:
@@ -117,19 +171,28 @@ class Question:
         """For work that only helps, and is given up if it passes a limit."""
         return self._solve(inputs, partial(self._read, inputs))
 
-    def _read(self, inputs: dict[str, str]) -> Values:
-        own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
-        return self.action.reader.read(self.request | {k: v for k, v in own.items() if self.target(k)})
+    def _takes(self, side: Request, key: str) -> bool:
+        """Whether one side of a duel leaves an input to the request."""
+        return self.target(key) not in map(self.target, side)
 
-    def _solve(self, inputs: dict[str, str], values: Callable[[], Values]) -> Point:
+    def _read(self, inputs: dict[str, str], side: Request) -> Values:
+        own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
+        return self.action.reader.read(for_side(self.request | {k: v for k, v in own.items() if self.target(k)}, side))
+
+    def _solve(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+        """`read` gives the values of the request, with the inputs of one side of a duel if there is one."""
         try:
-            odds = self.action.questions(self.formulas, self.repeat != 1).ask(values(), self.repeat, self.budget)
-            solved = {name: odds[name] for name in self.names or odds if name in odds}
-            return Point(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
+            return self._solved(inputs, read)
         except LimitError:
             raise
         except RuleError as error:
             return Point(inputs, {}, error.with_traceback(None))
+
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+        odds = self.action.questions(self.formulas).ask(read({}), self.repeat, self.budget)
+        solved, lost = {name: odds[name] for name in self.names or odds if name in odds}, odds.lost
+        error = None if odds.refusal is None else Refused("refused", odds.refusal)
+        return Point(inputs, solved, error, lost_figures(lost), lost)
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""
@@ -157,9 +220,9 @@ class Question:
     def _probe(self, axis: Swept, others: dict[str, str], amount: Moving) -> None:
         """Work out the odds with the amount put in after the request is read, since a request cannot hold one."""
 
-        def moving() -> Values:
-            values = self._read(others | {axis.name: axis.values[0]})
-            if target := self.target(axis.name):
+        def moving(side: Request) -> Values:
+            values = self._read(others | {axis.name: axis.values[0]}, side)
+            if (target := self.target(axis.name)) and self._takes(side, axis.name):
                 kind = target.domain.type
                 value = amount * kind.units[axis.unit or kind.unit] if isinstance(kind, DistanceType) else amount
                 values[target.slot] = _with_cell(values[target.slot], target.cells, value)

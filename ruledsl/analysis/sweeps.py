@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from ruledsl.analysis.axes import By, Swept, combinations, read_axes
+from ruledsl.analysis.fights import Asked
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, select
 from ruledsl.analysis.points import Point, Question, RequestAt, Step
 from ruledsl.analysis.spans import settled
-from ruledsl.api.ruleset import Request, Ruleset
+from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Budget
 
@@ -24,6 +25,7 @@ class Sweep:
         self.action = question.action.scope.name
         self.request = question.request
         self.repeat = question.repeat
+        self.about = question.about
         self.by = by
         self.points = tuple(points)
         self._question = question
@@ -71,7 +73,7 @@ class Sweep:
 
     def notes(self) -> list[str]:
         """What belongs under the tables."""
-        return [*self._selection.notes, *rounds_note(self.repeat, self._question.formulas), *reasons(self.points)]
+        return [*self._selection.notes, *self._question.notes(self.points), *reasons(self.points)]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -82,12 +84,6 @@ class Sweep:
 
     def __repr__(self) -> str:
         return self.text()
-
-
-def rounds_note(repeat: int, formulas: Sequence[str]) -> list[str]:
-    is_plain = all(formula.strip().isidentifier() for formula in formulas)
-    meaning = "A chance is that of a yes in any round." if is_plain else "A formula is about those totals."
-    return [f"Totals over {repeat} rounds. {meaning}"] if repeat > 1 else []
 
 
 def distinct(measures: Sequence[Measure], points: Sequence[Point]) -> tuple[Measure, ...]:
@@ -130,6 +126,9 @@ def sweep(
     by: By,
     of: str | Iterable[str] = (),
     repeat: int = 1,
+    until: str | Sequence[str] | None = None,
+    otherwise: Otherwise = None,
+    sides: Sequence[Request] | None = None,
     progress: Progress | None = None,
     request_at: RequestAt | None = None,
     **inputs: object,
@@ -139,9 +138,12 @@ def sweep(
     `by` is text such as "range=5m..80m", "range=5m..80m:5m", "weapon=UZI,PSG1" or "weapon", a list of two such, or a
     mapping from inputs to their values, with None for all. `progress` is called with the points done and their number.
     `request_at` is called with the ruleset and a point's swept values, and gives more inputs for that point alone.
+    With `until` each point is a `rules.fight`, and with the inputs of two `sides` as well it is a `rules.duel`.
     """
     budget = Budget(rules.limits)
-    question = Question(rules, action, {**(request or {}), **inputs}, formulas_in(of), repeat, budget)
+    question = Asked(formulas_in(of), repeat, until, otherwise, sides).question(
+        rules, action, {**(request or {}), **inputs}, budget
+    )
     question.request_at = request_at
     axes = read_axes([question.action], by)
     if not axes:

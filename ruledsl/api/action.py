@@ -21,9 +21,12 @@ from ruledsl.values.types import Value
 
 if TYPE_CHECKING:
     from ruledsl.api.odds import Questions
+    from ruledsl.api.routine import Routine
 
 
 class Action:
+    remedies: tuple["Action", ...] = ()  # Only a `Routine` has any.
+
     def __init__(self, model: Model, scope: Scope, limits: Limits, memory: Memory) -> None:
         self.memory = memory
         self.model = model
@@ -32,6 +35,7 @@ class Action:
         self.program = Program(scope, limits)
         self.exports = {name: (place, scope.outputs[name].type.export) for name, place in self.program.outputs.items()}
         self.questions = lru_cache(32)(self._questions)
+        self.routine = lru_cache(8)(self._routine)
 
     @cached_property
     def reader(self) -> RequestReader:
@@ -66,8 +70,13 @@ class Action:
         """Check a formula about the totals of several rounds."""
         return check_totals_query(self.model, self.scope, self._parse(formula), self.limits)
 
-    def _questions(self, formulas: tuple[str, ...], over_rounds: bool) -> "Questions":
+    def _questions(self, formulas: tuple[str, ...]) -> "Questions":
         """What gives the odds of these formulas or, with none, of the outputs."""
         from ruledsl.api.questions import questions  # A roll does not pay for this import.
 
-        return questions(self, formulas, over_rounds)
+        return questions(self, formulas)
+
+    def _routine(self, remedies: tuple["Action", ...]) -> "Routine":
+        from ruledsl.api.routine import Routine
+
+        return Routine(self, remedies)

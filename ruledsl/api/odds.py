@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ruledsl.api.distribution import Distribution
+from ruledsl.api.lost import Lost, advice
 from ruledsl.diagnostics import LimitError, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -17,12 +18,16 @@ if TYPE_CHECKING:
 class Questions(Protocol):
     """Some outputs or formulas of one action, ready to be asked of any request. `numbers` has their names."""
 
-    action: "Action"
     numbers: dict[str, int]
+
+    @property
+    def action(self) -> "Action": ...
 
     def ask(self, values: Values, repeat: int, budget: Budget | None = None) -> "Odds": ...
 
     def answer(self, start: Value, number: int, budget: Budget | None) -> Distribution: ...
+
+    def lost(self, start: Value, budget: Budget | None) -> tuple[Lost, ...]: ...
 
 
 class Odds(Mapping[str, Distribution]):
@@ -51,6 +56,15 @@ class Odds(Mapping[str, Distribution]):
     def action(self) -> str:
         return self._questions.action.scope.name
 
+    @property
+    def about(self) -> str:
+        return f"totals over {self.repeat} rounds" if self.repeat > 1 else ""
+
+    @property
+    def lost(self) -> tuple[Lost, ...]:
+        """Over several rounds: how many are refused on average, why, and what they go on instead."""
+        return self._questions.lost(self._start, self._budget)
+
     def __getitem__(self, name: str) -> Distribution:
         if name not in self._solved:
             if name not in self._numbers:
@@ -69,7 +83,7 @@ class Odds(Mapping[str, Distribution]):
 
     def of(self, formula: str) -> Distribution:
         """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
-        return self._questions.action.questions((formula,), self.repeat > 1).ask(self._values, self.repeat)[formula]
+        return self._questions.action.questions((formula,)).ask(self._values, self.repeat)[formula]
 
     def within_limits(self) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
         """All that can be worked out from one budget, and the error of each that cannot. Raises if none can."""
@@ -96,6 +110,8 @@ class Odds(Mapping[str, Distribution]):
         solved, too_hard = self.within_limits()
         outputs = {name: each.to_json() for name, each in solved.items()}
         extra: dict[str, Any] = {"repeat": self.repeat, "refusal": self.refusal} if self.repeat > 1 else {}
+        if self.repeat > 1:
+            extra["lost"] = [each.to_json() for each in self.lost]
         if too_hard:
             extra |= {"too_hard": [*too_hard], "error": next(iter(too_hard.values())).to_json()}
         return {"action": self.action, "outputs": outputs, "cut_off": float(_cut_off(solved)), **extra}
@@ -107,8 +123,13 @@ class Odds(Mapping[str, Distribution]):
         parts = ["\n".join(text for text in drawn if "\n" not in text), *(text for text in drawn if "\n" in text)]
         if self.repeat > 1:
             refused = f" Every round is refused: {printable(self.refusal)}" if self.refusal else ""
-            can_be = " A round that the rules refuse adds nothing." if self._questions.action.scope.after else ""
-            parts.insert(0, f"Totals over {self.repeat} rounds.{refused or can_be}")
+            lost = () if refused else self.lost
+            lines = [
+                f"Totals over {self.repeat} rounds.{refused}",
+                *map(str, lost),
+                *advice(lost, self._questions.action),
+            ]
+            parts.insert(0, "\n".join(lines))
         if cut_off := _cut_off(solved):
             parts.append(f"Exploding dice are cut off with a chance of at most {float(cut_off):.0e}.")
         parts += [f"{printable(name)} is left out:\n{error}" for name, error in too_hard.items()]

@@ -28,6 +28,15 @@ def _type(binding: Binding) -> Type:
     return binding.domain.type
 
 
+def checked_seed(seed: int | None) -> int:
+    """With None, a new one."""
+    if seed is None:
+        return getrandbits(32)
+    if type(seed) is not int or not 0 <= seed <= _LARGEST_SEED:
+        raise RuleError("bad-value", f"a seed is a whole number from 0 to {_LARGEST_SEED}")
+    return seed
+
+
 def roll(action: Action, values: Values, seed: int | None, dice: Faces | None) -> "Result":
     if dice is not None:
         if seed is not None:
@@ -36,16 +45,12 @@ def roll(action: Action, values: Values, seed: int | None, dice: Faces | None) -
         steps = action.program.roll(source, *values)
         source.finish()
         return Result(action, values, steps, None, faces)
-    if seed is None:
-        seed = getrandbits(32)
-    elif type(seed) is not int or not 0 <= seed <= _LARGEST_SEED:
-        raise RuleError("bad-value", f"a seed is a whole number from 0 to {_LARGEST_SEED}")
-    rolls = action.program.rolls
+    seed, rolls = checked_seed(seed), action.program.rolls
     return Result(action, values, rolls[rolls.of(values)](Seeded(action.limits, seed), *values), seed, None)
 
 
 def odds(action: Action, values: Values, of: str | Iterable[str], repeat: int) -> "Odds":
-    return action.questions((of,) if isinstance(of, str) else tuple(of), repeat != 1).ask(values, repeat)
+    return action.questions((of,) if isinstance(of, str) else tuple(of)).ask(values, repeat)
 
 
 class Prepared:
@@ -69,7 +74,7 @@ class Prepared:
 
     def odds(self, of: str | Iterable[str] = (), repeat: int = 1) -> "Odds":
         """See `Ruleset.odds`."""
-        return odds(self._action, self._values, of, repeat)
+        return odds(self._action if repeat == 1 else self._action.routine(()), self._values, of, repeat)
 
 
 class Result(Mapping[str, Value]):

@@ -1,6 +1,6 @@
 """A loaded ruleset."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -25,9 +25,13 @@ from ruledsl.values.assignments import read_assignments, split_words
 from ruledsl.values.text import Names, listing, quoted, suggestion
 
 if TYPE_CHECKING:
+    from ruledsl.api.duel import Duel
+    from ruledsl.api.fight import Fight
     from ruledsl.api.odds import Odds
+    from ruledsl.api.routine import Routine
 
 Request = Mapping[str, object]
+Otherwise = str | Iterable[str] | None
 
 
 @frozen(eq=False, repr=False)
@@ -139,16 +143,73 @@ class Ruleset:
         *,
         of: str | Iterable[str] = (),
         repeat: int = 1,
+        otherwise: Otherwise = None,
         **inputs: object,
     ) -> "Odds":
         """Exact odds of the action's outputs, or `of` formulas over them. The request is a mapping, keywords or both.
 
         With `repeat`, the action is done that many times with its state carried, and the outputs are totals.
+        A round that is refused does nothing, unless `otherwise` names actions for it as in `fight`.
         """
-        found = self._actions.exact.get(action) or self.find_action(action)
+        if repeat == 1 and otherwise is None:
+            found = self._actions.exact.get(action) or self.find_action(action)
+        else:
+            found = self.routine(action, otherwise or ())
         return odds(
             found, found.reader.read({**request, **inputs} if request and inputs else request or inputs), of, repeat
         )
+
+    def routine(self, action: str, otherwise: Otherwise) -> "Routine":
+        """An action that is to be repeated, with those that a refused round may go on."""
+        main = self.find_action(action)
+        written = "any" if otherwise is None else otherwise
+        names = [*filter(None, map(str.strip, written.split(",")))] if isinstance(written, str) else [*written]
+        if names in (["any"], ["none"]) and not self._actions.find(names[0]):
+            names = [name for name, scope in self.model.actions.items() if scope.after and names == ["any"]]
+        allowed = [*map(self.find_action, names)]
+        return main.routine(
+            tuple(each for each in self._actions.exact.values() if each in allowed and each is not main)
+        )
+
+    def fight(
+        self,
+        action: str = "attack",
+        request: Request | None = None,
+        /,
+        *,
+        until: str | Sequence[str],
+        otherwise: Otherwise = None,
+        **inputs: object,
+    ) -> "Fight":
+        """How many rounds of the action it takes `until` a test on the totals and the states holds.
+
+        A round that is refused goes on the action with the best chance of lifting that refusal, of those named in
+        `otherwise`. That is a list, or text such as "reload,clear", "any" (the default) or "none".
+        """
+        from ruledsl.api.duel import goals_of
+        from ruledsl.api.fight import Fight
+
+        routine = self.routine(action, otherwise)
+        return Fight(routine, routine.reader.read({**(request or {}), **inputs}), goals_of(until, 1)[0])
+
+    def duel(
+        self,
+        first: Request,
+        second: Request,
+        action: str = "attack",
+        request: Request | None = None,
+        /,
+        *,
+        until: str | Sequence[str],
+        otherwise: Otherwise = None,
+        **inputs: object,
+    ) -> "Duel":
+        """Two fights, each with its own inputs besides the request. `until` is one goal, or one for each."""
+        from ruledsl.api.duel import Duel, for_side, goals_of, names_of
+
+        routine, shared = self.routine(action, otherwise), {**(request or {}), **inputs}
+        values = [routine.reader.read(for_side(shared, own)) for own in (first, second)]
+        return Duel(routine, values, goals_of(until, 2), names_of((first, second)))
 
     def __repr__(self) -> str:
         return printable(f"<Ruleset {quoted(self.title)}: {listing(self.model.actions) or 'no actions'}>")

@@ -13,6 +13,7 @@ COMMANDS = {
     "attack": "roll",
     "run": "roll",
     "odds": "odds",
+    "duel": "duel",
     "check": "validate",
     "test": "validate",
     "fmt": "author",

@@ -25,6 +25,17 @@ def _read_limits(context: click.Context, parameter: click.Parameter, settings: t
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Replay the roll that reported this seed."
+)
+else_option = click.option(
+    "--else",
+    "otherwise",
+    metavar="ACTION,...",
+    multiple=True,
+    callback=lambda _context, _parameter, given: ",".join(given) if given else None,
+    help="The actions that a refused round may go on, or any, or none. With --until it is any, unless you say.",
+)
 limits_option = click.option(
     "--limit", "limits", metavar="NAME=N", multiple=True, callback=_read_limits, help="Raise or lower a limit."
 )

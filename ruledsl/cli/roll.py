@@ -6,18 +6,16 @@ from typing import Any
 import click
 
 import ruledsl
-from ruledsl.cli.common import Command, json_option, limits_option, print_json, reports_errors
+from ruledsl.cli.common import Command, else_option, json_option, limits_option, print_json, reports_errors, seed_option
 from ruledsl.diagnostics import printable
 
 
 def _roll_options(command: Command) -> Command:
-    seed = click.option(
-        "--seed", type=click.IntRange(0, 2**64 - 1), metavar="N", help="Replay the roll that reported this seed."
-    )
+    until = click.option("--until", metavar="TEST", help="Roll round after round, until a test on the totals holds.")
     dice = click.option("--dice", metavar="FACES", help='Use dice thrown at the table, one value a die: "+,0,0,-".')
     ask = click.option("--ask", is_flag=True, help="Ask for dice thrown at the table, one roll at a time.")
     words = click.argument("words", nargs=-1, metavar="[KEY=VALUE]...")
-    return words(seed(dice(ask(json_option(limits_option(reports_errors(command)))))))
+    return words(seed_option(dice(ask(until(else_option(json_option(limits_option(reports_errors(command)))))))))
 
 
 def _asked(throw: "ruledsl.RealDice") -> "ruledsl.RealDice":
@@ -34,6 +32,13 @@ def _asked(throw: "ruledsl.RealDice") -> "ruledsl.RealDice":
     return throw
 
 
+def tell(story: "ruledsl.Story", as_json: bool) -> None:
+    if as_json:
+        print_json(story.to_json())
+    else:
+        click.echo(story)
+
+
 def _roll(
     ruleset: str,
     action: str,
@@ -41,13 +46,22 @@ def _roll(
     seed: int | None,
     dice: str | None,
     ask: bool,
+    until: str | None,
+    otherwise: str | None,
     as_json: bool,
     limits: ruledsl.Limits,
 ) -> None:
     if seed is not None and (dice is not None or ask):
         raise click.UsageError(f"use --seed or {'--ask' if ask else '--dice'}, not both")
+    if until is not None and (dice is not None or ask):
+        raise click.UsageError("--until throws its own dice, so it takes no --dice or --ask")
+    if until is None and otherwise is not None:
+        raise click.UsageError("--else is for several rounds, so it needs --until")
     rules = ruledsl.load(ruleset, limits=limits)
     request = rules.read_request(action, words)
+    if until is not None:
+        tell(rules.fight(action, request, until=until, otherwise=otherwise).roll(seed), as_json)
+        return
     throw = _asked(ruledsl.RealDice(rules, action, request, [dice] if dice else [])) if ask else None
     result = throw.result if throw else rules.run(action, request, seed=seed, dice=dice)
     if as_json:
@@ -69,6 +83,7 @@ def attack_command(**options: Any) -> None:
     Examples:
       ruledsl attack fudge-factor weapon=UZI range=15m skill=Good mode=auto
       ruledsl attack fudge-factor weapon=Colt Cobra range=30ft hurt --dice "+,0,0,-"
+      ruledsl attack fudge-factor weapon=Colt Cobra range=15m --until "damage >= 9"
     """
     _roll(action="attack", **options)
 

@@ -1,6 +1,6 @@
 """Reads a request into a list of values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -19,12 +19,21 @@ _Readers = dict[type, Callable[[Value], Value]]
 
 
 class RequestReader:
-    """`chosen_row` gives the row that an input stands for by default, so that cells can be overridden."""
+    """`chosen_row` gives the row that an input stands for by default, so that cells can be overridden.
 
-    def __init__(self, action: Scope, chosen_row: Callable[[Binding, Values], Value], limits: Limits) -> None:
+    `inputs` are what a request may hold, if that is more than the action's own.
+    """
+
+    def __init__(
+        self,
+        action: Scope,
+        chosen_row: Callable[[Binding, Values], Value],
+        limits: Limits,
+        inputs: Sequence[Binding] = (),
+    ) -> None:
         self.action = action
         self.limits = limits
-        self.slots = {binding: slot for slot, binding in enumerate(action.inputs())}
+        self.slots = {binding: slot for slot, binding in enumerate(inputs or action.inputs())}
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in self.slots)
         self._blank = [each.preset for each in self.slots]

@@ -1,24 +1,21 @@
-"""Exact odds of an action that is repeated, with its state carried from each round to the next."""
+"""An action that is repeated, with its state carried from each round to the next."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 from ruledsl.compiler.failures import ABSENT, Failed
-from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import Node, below
 from ruledsl.diagnostics import Refused
-from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.odds.chains import ADDING, ANY_YES, follow
-from ruledsl.odds.memory import Memory
-from ruledsl.odds.solver import RollsFail, Solver, action_lines, too_hard
-from ruledsl.odds.stages import Line
+from ruledsl.odds.moves import Move
+from ruledsl.odds.remedies import Remedies, State, Turn
+from ruledsl.odds.solver import too_hard
 from ruledsl.odds.work import Budget, OutOfWork, Weights, Work
 from ruledsl.terms.scopes import Binding
-from ruledsl.values.types import Value
-
-State = tuple[Value, ...]
 
 
 class Wanted(NamedTuple):
@@ -28,111 +25,142 @@ class Wanted(NamedTuple):
     states: Sequence[Binding]
 
 
-class _Plan(NamedTuple):
-    """`carried` are the states that matter. A round's results are their new values, and then the outputs.
+class Rounds:
+    """The first of the `moves` is repeated, and the others are the remedies for its refusals.
 
-    Those that dice decide are one question and the others a second, so that rounds which differ only in the others,
-    such as the ammunition left, are solved once. `order` puts the two back together.
+    Each of `wanted` is a question, and `carried` has the states that matter to each. One more, the `bare` question,
+    wants nothing, and so follows only what decides whether a round is refused. A request's values are those of
+    `inputs`.
     """
 
-    wanted: Wanted
-    carried: list[Binding]
-    order: list[int]
+    def __init__(self, moves: Sequence[Move], inputs: Sequence[Binding], wanted: Sequence[Wanted]) -> None:
+        self.main, *self.remedies = moves
+        self.limits = self.main.program.limits
+        self.places = {binding: place for place, binding in enumerate(inputs)}
+        self.wanted = [*wanted, Wanted((), ())]
+        self.bare = len(wanted)
+        self.carried = [self._states_that_matter(moves, each) for each in self.wanted]
+        for each, carried in zip(self.wanted, self.carried, strict=True):
+            for move in moves:
+                move.add_question(carried, each.outputs if move is self.main else ())
+
+    def _states_that_matter(self, moves: Sequence[Move], wanted: Wanted) -> list[Binding]:
+        """Of the states that change, those that are wanted or that the results depend on, in this round or later."""
+        changing = dict.fromkeys(state for move in moves for state in move.changes)
+        states = {*wanted.states, *self.main.states_in([*map(self.main.outputs.__getitem__, wanted.outputs)])}
+        states |= self.main.states_in(self.main.fallible)
+        while True:
+            more: set[Binding] = set()
+            for move in moves:
+                if changes := [node for state, node in move.changes.items() if state in states]:
+                    more |= move.states_in([*changes, *move.fallible])
+            if more <= states:
+                return [state for state in changing if state in states]
+            states |= more
 
 
-class Rounds:
-    def __init__(self, program: Program, wanted: Sequence[Wanted], memory: Memory) -> None:
-        self.program = program
-        lowering = Lowering(program.action.inputs(), program.limits)
-        self._places = {binding: place for place, binding in enumerate(lowering.slots)}
-        lines = action_lines(program, lowering)
-        steps = [line.node for line in lines[len(program.action.refusals) :]]
-        changes = {state: steps[place] for state, place in program.changes.items()}
-        self._plans: list[_Plan] = []
-        questions = []
-        for each in wanted:
-            outputs = [steps[program.outputs[name]] for name in each.outputs]
-            roots = [*outputs, *(line.node for line in lines if line.node.fails)]
-            carried = _states_that_matter(lowering, changes, roots, each.states)
-            results = [*(changes[state] for state in carried), *outputs]
-            places = sorted(range(len(results)), key=lambda place: not results[place].dice)
-            self._plans.append(_Plan(each, carried, sorted(range(len(places)), key=places.__getitem__)))
-            for is_random in (True, False):
-                nodes = [node for node in results if bool(node.dice) is is_random]
-                questions.append(Line(lowering.graph.list(nodes), None))
-            questions.append(Line(lowering.graph.list(results), None))
-        self._solver = Solver(program, lowering, lines, questions, memory, lambda _, *solved: solved)
+class Course:
+    """The rounds of one request, as one question sees them. `nothing` is what a round adds if it does nothing."""
 
-    def one_round(self, number: int, values: Values, budget: Budget | None) -> tuple[Weights, int]:
-        """The weights of a round's results, or of the error that it ends in. Also its exploding dice."""
-        solver, order = self._solver, self._plans[number].order
-        try:
-            start = solver.begin(values, budget)
-        except Refused as refusal:
-            return {Failed(refusal): 1}, 0
-        except RollsFail:
-            return solver.with_failures(values, 3 * number + 2, budget)
-        weights, exploding = solver.answer(start, 3 * number, budget)
-        ((steady,), _) = solver.answer(start, 3 * number + 1, budget)
-        if not steady:
-            return weights, exploding
-        results = ((random + steady, weight) for random, weight in weights.items())
-        return {tuple([both[place] for place in order]): weight for both, weight in results}, exploding
+    def __init__(self, rounds: Rounds, question: int, values: Values, budget: Budget, work: Work) -> None:
+        self.rounds = rounds
+        self.values = values
+        self.work = work
+        self.wanted = rounds.wanted[question]
+        self.carried = rounds.carried[question]
+        self.first = self.state_in(values)
+        outputs = rounds.main.program.action.outputs
+        self.nothing = tuple(False if outputs[name].type.kind == "yes/no" else 0 for name in self.wanted.outputs)
+        self.most_exploding = 0
+        self._question = question
+        self._budget = budget
+        self._turns: dict[State, Turn] = {}
+        if question == rounds.bare:
+            self._remedies = Remedies(rounds.main, rounds.remedies, self.carried, self._played)
+        elif rounds.remedies:
+            self._remedies = Course(rounds, rounds.bare, values, budget, work)._remedies
 
-    def totals(self, number: int, values: Values, rounds: int, budget: Budget) -> tuple[Weights, int]:
-        """The weights of (the last values of the wanted states, *each output's total), and the exploding dice.
+    def state_in(self, values: Values) -> State:
+        return tuple(values[self.rounds.places[state]] for state in self.carried)
 
-        For yes/no, the total is whether it was ever yes. A round that is refused changes and adds nothing.
+    def kept(self, state: State) -> State:
+        """The values of the wanted states."""
+        carried, places = self.carried, self.rounds.places
+        return tuple(
+            state[carried.index(each)] if each in carried else self.values[places[each]] for each in self.wanted.states
+        )
+
+    def _played(self, move: Move, state: State) -> Turn:
+        """What one action does. A roll that is refused changes and adds nothing, and any other error is raised."""
+        now, places, count = self.values.copy(), self.rounds.places, len(state)
+        for binding, value in zip(self.carried, state, strict=True):
+            now[places[binding]] = value
+        own = now[: len(move.inputs)] if move is self.rounds.main else [now[places[each]] for each in move.inputs]
+        weights, exploding = move.results(self._question, own, self._budget)
+        self.work.spend(10 + len(now) + len(weights))
+        self.most_exploding = max(self.most_exploding, exploding)
+        before, merged, refused = state + self.nothing, Weights(), {}
+        for results, weight in weights.items():
+            if type(results) is Failed:
+                refused[results] = weight
+                results = before if isinstance(results.error, Refused) else results.raise_again()
+            elif move is not self.rounds.main or ABSENT in results:
+                results += before[len(results) :]
+                results = tuple([old if new is ABSENT else new for old, new in zip(before, results, strict=True)])
+            outcome = results[:count], *results[count:]
+            merged[outcome] = merged.get(outcome, 0) + weight
+        return Turn(merged, sum(weights.values()), refused, None)
+
+    def turn(self, state: State) -> Turn:
+        """The round that starts in this state: the action, or else the remedy for its refusal."""
+        turn = self._turns.get(state)
+        if turn is None:
+            turn = self._played(self.rounds.main, state)
+            if self.rounds.remedies and turn.refusal:
+                bare = tuple(state[self.carried.index(each)] for each in self.rounds.carried[self.rounds.bare])
+                if remedy := self._remedies.best(bare):
+                    weights, total, _, _ = self._played(remedy, state)
+                    turn = Turn(weights, total, {turn.refusal: total}, remedy.name)
+            self._turns[state] = turn
+        return turn
+
+    def totals(self, count: int) -> Weights:
+        """The weights of (the last values of the wanted states, *each output's total), after so many rounds.
+
+        For yes/no, the total is whether it was ever yes.
         """
-        (outputs, states), carried, _ = self._plans[number]
-        places, count = [self._places[state] for state in carried], len(carried)
-        is_test = [self.program.action.outputs[name].type.kind == "yes/no" for name in outputs]
-        nothing = tuple(False if each else 0 for each in is_test)
-        work = Work(self.program.limits, allowance := budget.allowance)
-        most_exploding = 0
+        gatherings = [ANY_YES if each is False else ADDING for each in self.nothing]
+        return follow(
+            self.work, [None] * count, lambda _, now: self.turn(now).weights, self.first, gatherings, self.kept
+        )
 
-        @cache
-        def outcomes(_: None, state: State) -> Weights:
-            nonlocal most_exploding
-            now = values.copy()
-            for place, value in zip(places, state, strict=True):
-                now[place] = value
-            weights, exploding = self.one_round(number, now, budget)
-            work.spend(10 + len(now) + len(weights))
-            most_exploding = max(most_exploding, exploding)
-            before, merged = state + nothing, Weights()
-            for results, weight in weights.items():
-                if type(results) is Failed:
-                    results = before if isinstance(results.error, Refused) else results.raise_again()
-                elif ABSENT in results:
-                    results = tuple([old if new is ABSENT else new for old, new in zip(before, results, strict=True)])
-                outcome = results[:count], *results[count:]
-                merged[outcome] = merged.get(outcome, 0) + weight
-            return merged
-
-        def kept(state: State) -> State:
-            return tuple(
-                state[carried.index(each)] if each in carried else values[self._places[each]] for each in states
-            )
-
-        gatherings = [ANY_YES if each else ADDING for each in is_test]
-        try:
-            ends = follow(work, [None] * rounds, outcomes, tuple(values[place] for place in places), gatherings, kept)
-        except OutOfWork as error:
-            raise too_hard(self.program.limits, error) from None
-        finally:
-            budget.steps -= allowance - max(0, work.steps)
-        return ends, most_exploding * rounds
+    def lost(self, count: int) -> dict[tuple[Failed, str | None], Fraction]:
+        """For each refusal and its remedy, the mean number of rounds that it takes, out of so many."""
+        lost: dict[tuple[Failed, str | None], int] = {}
+        shares, whole = {self.first: 1}, 1
+        for _ in range(count):
+            turns = [(self.turn(state), share) for state, share in shares.items()]
+            scale = lcm(*[turn.total for turn, _ in turns if len(turn.weights) + len(turn.refused) > 1])
+            shares, whole = defaultdict(int), whole * scale
+            lost = {cause: weight * scale for cause, weight in lost.items()}
+            for turn, share in turns:
+                self.work.spend(len(turn.weights) * (1 + (whole.bit_length() >> 12)))
+                for (after, *_), weight in turn.weights.items():
+                    shares[after] += share * (weight * scale // turn.total)
+                for refusal, weight in turn.refused.items():
+                    cause = refusal, turn.remedy
+                    lost[cause] = lost.get(cause, 0) + share * (weight * scale // turn.total)
+        return {cause: Fraction(weight, whole) for cause, weight in lost.items()}
 
 
-def _states_that_matter(
-    lowering: Lowering, changes: dict[Binding, Node], roots: Sequence[Node], wanted: Sequence[Binding]
-) -> list[Binding]:
-    """Of the states that a round changes, those that are wanted or that the roots depend on, in this round or later."""
-    states = {state for state in wanted if state in changes}
-    while True:
-        read = set(below([*roots, *(changes[state] for state in states)]))
-        more = {state for state in changes if lowering.slots[state] in read}
-        if more <= states:
-            return [state for state in changes if state in states]
-        states |= more
+@contextmanager
+def course(rounds: Rounds, question: int, values: Values, budget: Budget | None) -> Iterator[Course]:
+    """The work that is done on it is paid for from the budget."""
+    budget = budget or Budget(rounds.limits)
+    work = Work(rounds.limits, allowance := budget.allowance)
+    try:
+        yield Course(rounds, question, values, budget, work)
+    except OutOfWork as error:
+        raise too_hard(rounds.limits, error) from None
+    finally:
+        budget.steps -= allowance - max(0, work.steps)

@@ -24,6 +24,9 @@ _KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "odds": ((bool,), "true or false"),
     "of": ((str, list), "a formula or a list of formulas"),
     "repeat": ((int,), "a whole number"),
+    "until": ((str, list), "a test, or for a duel a list of two"),
+    "else": ((str, list), "an action or a list of actions"),
+    "duel": ((list,), "a list of two requests"),
 }
 _FOR_ROLLS = ("seed", "dice", "explain")
 
@@ -114,6 +117,12 @@ def _answer(rules: Ruleset, fields: dict[str, Any]) -> dict[str, Any]:
     action, request = fields.get("action", "attack"), fields.get("request", {})
     if isinstance(request, str):
         request = rules.read_request(action, request)
+    if not all(isinstance(name, str) for name in fields.get("else", ())):
+        raise _bad_line(f'"else" must be {_KEYS["else"][1]}')
+    if "until" in fields or "duel" in fields:
+        return _fight(rules, action, request, fields)
+    if "else" in fields and "repeat" not in fields:
+        raise _bad_line('"else" is for several rounds', 'add "until" or "repeat"')
     asks_for_odds = "of" in fields or "repeat" in fields
     if fields.get("odds", "of" in fields):
         return _odds(rules, action, request, fields)
@@ -132,4 +141,24 @@ def _odds(rules: Ruleset, action: str, request: dict[str, object], fields: dict[
     formulas = fields.get("of", ())
     if not all(isinstance(formula, str) for formula in formulas):
         raise _bad_line(f'"of" must be {_KEYS["of"][1]}')
-    return rules.odds(action, request, of=formulas, repeat=fields.get("repeat", 1)).to_json()
+    return rules.odds(
+        action, request, of=formulas, repeat=fields.get("repeat", 1), otherwise=fields.get("else")
+    ).to_json()
+
+
+def _fight(rules: Ruleset, action: str, request: dict[str, object], fields: dict[str, Any]) -> dict[str, Any]:
+    """Its odds, unless the line has a seed or says that it wants none."""
+    is_rolled = not fields.get("odds", "seed" not in fields)
+    unwanted = ("of", "repeat", "dice", *(() if is_rolled else _FOR_ROLLS))
+    if stray := [key for key in unwanted if fields.get(key, False) is not False]:
+        raise _bad_line(f'{quoted(stray[0])} does not go with "until"', "leave it out")
+    goal = {"until": fields.get("until", ()), "otherwise": fields.get("else")}
+    sides = fields.get("duel", ())
+    if "duel" in fields and (len(sides) != 2 or not all(isinstance(side, dict | str) for side in sides)):
+        raise _bad_line(f'"duel" must be {_KEYS["duel"][1]}')
+    own = [rules.read_request(action, side) if isinstance(side, str) else side for side in sides]
+    fight = rules.duel(own[0], own[1], action, request, **goal) if own else rules.fight(action, request, **goal)
+    if not is_rolled:
+        return fight.to_json()
+    story = fight.roll(fields.get("seed"))
+    return story.to_json() | ({"text": str(story)} if fields.get("explain") else {})

@@ -9,6 +9,8 @@ from ruledsl.analysis.axes import Swept
 from ruledsl.analysis.comparison import Comparison
 from ruledsl.analysis.points import Point
 from ruledsl.analysis.sweeps import Sweep
+from ruledsl.api.duel import Duel
+from ruledsl.api.fight import Fight
 from ruledsl.api.odds import Odds
 from ruledsl.diagnostics import printable
 from ruledsl.values.numbers import Number
@@ -16,15 +18,19 @@ from ruledsl.values.numbers import Number
 Cell = str | Number | None
 
 
-def to_csv(result: Odds | Sweep | Comparison) -> str:
-    """A chance is from 0 to 1. For `Odds` a row is an outcome, and otherwise a point."""
-    rows = (
-        _outcomes(result)
-        if isinstance(result, Odds)
-        else _sweep(result)
-        if isinstance(result, Sweep)
-        else _sides(result)
-    )
+def to_csv(result: Odds | Fight | Duel | Sweep | Comparison) -> str:
+    """A chance is from 0 to 1. A row is an outcome of `Odds`, a round of a fight or a duel, and otherwise a point."""
+    match result:
+        case Odds():
+            rows = _outcomes(result)
+        case Fight():
+            rows = _fight(result)
+        case Duel():
+            rows = _duel(result)
+        case Sweep():
+            rows = _sweep(result)
+        case Comparison():
+            rows = _sides(result)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_written, row) for row in rows)
     return text.getvalue()
@@ -43,6 +49,19 @@ def _outcomes(odds: Odds) -> Iterator[list[Cell]]:
     for name, each in odds.within_limits()[0].items():
         for text, chance, at_least in each.rows():
             yield [name, Fraction(text) if each.kind == "number" and at_least else text, chance, at_least]
+
+
+def _fight(fight: Fight) -> Iterator[list[Cell]]:
+    yield ["rounds", "chance", "by then"]
+    yield from ([count, chance, fight.rounds.by(count)] for count, chance in fight.rounds.items())
+    yield ["never", fight.never, None]
+
+
+def _duel(duel: Duel) -> Iterator[list[Cell]]:
+    yield ["rounds", *duel.chances, "over by then"]
+    yield ["any", *duel.chances.values(), 1 - duel.never]
+    for count, (first, second, together) in duel.by_round().items():
+        yield [count, first, second, together, None, duel.rounds.by(count)]
 
 
 def _headings(by: tuple[Swept, ...]) -> list[Cell]:

@@ -1,0 +1,89 @@
+"""Fights and duels as the points of a sweep."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from ruledsl.analysis.axes import Swept
+from ruledsl.analysis.points import MEDIAN, Point, Question, lost_figures
+from ruledsl.api.distribution import Distribution
+from ruledsl.api.duel import LEFT_OUT, Duel, goals_of, names_of
+from ruledsl.api.fight import Fight, about_goals
+from ruledsl.api.ruleset import Otherwise, Request, Ruleset
+from ruledsl.diagnostics import Refused, RuleError
+from ruledsl.engine.requests import Values
+from ruledsl.odds.work import Budget
+from ruledsl.values.types import YES_NO
+
+
+class Asked(NamedTuple):
+    """What a sweep or a comparison asks at each point. With `sides` it is a duel, and with only `until` a fight."""
+
+    formulas: tuple[str, ...]
+    repeat: int
+    until: str | Sequence[str] | None
+    otherwise: Otherwise
+    sides: Sequence[Request] | None
+
+    def question(self, rules: Ruleset, action: str, request: Request, budget: Budget) -> Question:
+        if self.until is None and self.sides is None:
+            return Question(rules, action, request, self.formulas, self.repeat, budget, self.otherwise)
+        if self.formulas or self.repeat != 1:
+            raise RuleError("bad-value", "a fight goes on until its goal is met, so it takes no `of` or `repeat`")
+        if self.sides is not None and len(self.sides) != 2:
+            raise RuleError("bad-value", "a duel has two sides")
+        return FightQuestion(rules, action, request, budget, self)
+
+
+class FightQuestion(Question):
+    """A swept input goes to each side of a duel that does not give that input itself."""
+
+    def __init__(self, rules: Ruleset, action: str, request: Request, budget: Budget, asked: Asked) -> None:
+        super().__init__(rules, action, request, (), 1, budget)
+        self.action = self._routine = rules.routine(action, asked.otherwise)
+        self.sides = asked.sides or ({},)
+        self.goals = goals_of(asked.until or (), len(self.sides))
+        self.about = about_goals(self.goals)
+
+    def usual_names(self) -> list[str]:
+        return []
+
+    def notes(self, points: Sequence[Point]) -> list[str]:
+        stopped = [point.fight.stopped for point in points if isinstance(point.fight, Fight) and not point.error]
+        reasons = [*dict.fromkeys(refusal for causes in stopped for refusal, _ in causes if refusal)]
+        return [
+            f"Rounds {self.about}. A mean is that of the fights that end.",
+            *[LEFT_OUT] * (len(self.sides) > 1),
+            *super().notes(points),
+            *([f"Never, after a refusal that nothing lifts, such as: {reasons[0]}"] if reasons else []),
+        ]
+
+    def leave_open(self, axes: tuple[Swept, ...]) -> None:
+        super().leave_open(axes)
+        for axis in axes:
+            if self.target(axis.name) and not any(self._takes(side, axis.name) for side in self.sides):
+                hint = "leave it out of the side that it should change"
+                raise RuleError("bad-sweep", f"both sides have their own {axis.name}", hint=hint)
+
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+        values = [*map(read, self.sides)]
+        if len(values) == 1:
+            return point_of(Fight(self._routine, values[0], self.goals[0], self.budget), inputs)
+        return point_of(Duel(self._routine, values, self.goals, names_of(self.sides), self.budget), inputs)
+
+
+def point_of(fight: Fight | Duel, inputs: dict[str, str]) -> Point:
+    rounds = fight.rounds
+    figures = {} if rounds.median is None else {MEDIAN: Fraction(rounds.median)}
+    if isinstance(fight, Duel):
+        odds = {words: _chance(words, chance) for words, chance in fight.chances.items()} | {"rounds": rounds}
+        lost = [each for side in fight.sides for each in side.lost]
+        return Point(inputs, odds, None, figures, lost, fight)
+    odds = {"rounds": rounds, "never": _chance("never", fight.never)}
+    error = None if fight.refusal is None or not fight.never else Refused("refused", fight.refusal)
+    return Point(inputs, odds, error, figures | lost_figures(fight.lost), fight.lost, fight)
+
+
+def _chance(name: str, chance: Fraction) -> Distribution:
+    weights = {True: chance.numerator, False: chance.denominator - chance.numerator}
+    return Distribution(name, YES_NO, {value: weight for value, weight in weights.items() if weight}, 0)

@@ -1,0 +1,115 @@
+"""A formula about the totals of several rounds, and what can be foreseen of it when it is the goal of a fight."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import inf
+
+from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, If, Node, Sum, Then, below
+from ruledsl.compiler.python import Function
+from ruledsl.functions.operators import AMONG, BETWEEN, COMPARISONS, NOT
+from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, either, of_value, total
+from ruledsl.terms.operations import Operation
+from ruledsl.values.types import Value
+
+YES, NO = of_value(1), of_value(0)
+
+# What a node can still come to, and all that its later values depend on besides what is added from now on.
+Prospect = tuple[Bounds, object]
+
+
+def _verdict(surely: bool, surely_not: bool) -> Bounds:
+    return YES if surely else NO if surely_not else YES_OR_NO
+
+
+def _less(a: Bounds, b: Bounds) -> Bounds:
+    return _verdict(a.most < b.least, a.least >= b.most)
+
+
+def _apart(a: Bounds, b: Bounds) -> bool:
+    return a.most < b.least or b.most < a.least
+
+
+def _equal(a: Bounds, b: Bounds) -> Bounds:
+    return _verdict(a.least == a.most == b.least == b.most, _apart(a, b))
+
+
+def _not(test: Bounds) -> Bounds:
+    return _verdict(test == NO, test == YES)
+
+
+_TESTS: dict[Operation, Callable[..., Bounds]] = {
+    COMPARISONS["<"]: _less,
+    COMPARISONS[">"]: lambda a, b: _less(b, a),
+    COMPARISONS[">="]: lambda a, b: _not(_less(a, b)),
+    COMPARISONS["<="]: lambda a, b: _not(_less(b, a)),
+    COMPARISONS["="]: _equal,
+    COMPARISONS["!="]: lambda a, b: _not(_equal(a, b)),
+    NOT: _not,
+    AMONG: lambda value, items: _verdict(False, _apart(value, items)),
+    BETWEEN: lambda value, low, high: _verdict(
+        low.most <= value.least and value.most <= high.least, value.most < low.least or high.most < value.least
+    ),
+}
+
+
+class Formula:
+    """Its functions take a source, and then values for the `inputs` and the `totals`, which are slots."""
+
+    def __init__(self, graph: Graph, root: Node, inputs: Sequence[Node], totals: Sequence[Node]) -> None:
+        self.value = compiled(graph, root, [*inputs, *totals])
+        self._graph = graph
+        self._root = root
+        self._inputs = inputs
+        self._totals = totals
+        moving = dict.fromkeys(totals)
+        for node in below([root]):
+            if any(arg in moving for arg in node.args):
+                moving[node] = None
+        self._moving = [*moving][len(totals) :]
+        parts = (root, *(arg for node in self._moving for arg in node.args))
+        self._steady = [node for node in dict.fromkeys(parts) if node not in moving]
+
+    @cached_property
+    def steady_parts(self) -> Function:
+        """Takes only the inputs, and gives the values of the parts that read no total."""
+        graph = self._graph
+        return compiled(graph, graph.list(graph.caught(node, always=True) for node in self._steady), self._inputs)
+
+    def prospect(self, steady: Sequence[Value], totals: Sequence[Value], ways: Sequence[tuple[bool, bool]]) -> Prospect:
+        """From now on, given the `steady_parts`, and for each total whether it can fall and whether it can rise.
+
+        Once damage has passed 12 and cannot fall, `damage >= 12` is settled, and damage drops out of the prospect.
+        So totals with the same prospect can be merged.
+        """
+        found: dict[Node, Prospect] = {
+            node: (of_value(value), None) for node, value in zip(self._steady, steady, strict=True)
+        }
+        for slot, value, (falls, rises) in zip(self._totals, totals, ways, strict=True):
+            least, most, _, _ = of_value(value)
+            top = 1 if type(value) is bool else inf
+            found[slot] = Bounds(-inf if falls else least, top if rises else most, type(value) is bool), value
+        for node in self._moving:
+            found[node] = _prospect(node, [found[arg] for arg in node.args])
+        bounds, key = found[self._root]
+        return _verdict(bounds.least > 0, bounds.most < 1), key
+
+
+def _prospect(node: Node, args: Sequence[Prospect]) -> Prospect:
+    parts = [bounds if bounds.least <= bounds.most else ANY for bounds, _ in args]
+    key = tuple([key for _, key in args])
+    if isinstance(node, If):
+        if parts[0].least == parts[0].most:
+            bounds, inner = args[1 if parts[0].least else 2]
+            return bounds, (parts[0].least, inner)
+        bounds = either(parts[1:])
+        return bounds, bounds.least if bounds in (YES, NO) else key
+    if isinstance(node, Sum):
+        return total(parts, node.signs), key
+    if isinstance(node, Apply) and not node.lists:
+        if node.operation not in _TESTS:
+            return node.operation.bounds(*parts), key
+        bounds = _TESTS[node.operation](*parts)
+        return bounds, key if bounds == YES_OR_NO else bounds.least
+    return parts[-1] if isinstance(node, Then) else ANY, key

@@ -1,0 +1,141 @@
+"""Says of any moment in a fight whether the goal is met, can never be met, or is still open."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ruledsl.compiler.failures import Failed
+from ruledsl.diagnostics import LimitError, RuleError
+from ruledsl.engine.sources import Source
+from ruledsl.odds.goals import NO, Formula, Prospect
+from ruledsl.odds.remedies import State
+from ruledsl.odds.rounds import Course
+from ruledsl.values.types import Value
+
+Totals = tuple[Value, ...]
+
+# With more states than this, one of them is probably a counter that has no end.
+_MOST_SURVEYED = 3000
+
+
+class Ending(NamedTuple):
+    """If the goal is not `met`, it never can be, perhaps because of a `refusal` that nothing lifts."""
+
+    met: bool
+    refusal: Failed | None = None
+
+
+MET = Ending(True)
+
+
+class _Future(NamedTuple):
+    """What can still happen from some state on.
+
+    `ways` says for each total whether it can fall and whether it can rise. `kept` has all the values that the goal's
+    states can take, or is None if that is not known.
+    """
+
+    ways: tuple[tuple[bool, bool], ...]
+    kept: tuple[State, ...] | None
+
+
+def added(totals: Totals, more: Totals) -> Totals:
+    return tuple([old | new if type(old) is bool else old + new for old, new in zip(totals, more, strict=True)])
+
+
+class Outlook:
+    """`states` has every state that can come up, or is empty if they are too many to survey."""
+
+    def __init__(self, course: Course, goal: Formula) -> None:
+        self.course = course
+        self._goal = goal
+        self.states = self._survey()
+        self._futures = dict(self._foresee())
+        bounds = [course.rounds.main.outputs[name].bounds for name in course.wanted.outputs]
+        ways = tuple((each.least < 0, each.most > 0) for each in bounds)
+        self._any_future = _Future(ways, None if course.wanted.states else ((),))
+        self._standing_for: dict[object, Totals] = {}
+        self._holds = cache(self._holds_now)
+        self._prospect = cache(self._prospect_now)
+        self._merged = cache(self._merged_now)
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether a fight may wander for ever without coming back to where it was."""
+        return not self.states or (True, True) in self._futures[self.course.first].ways
+
+    def _survey(self) -> list[State]:
+        states = [self.course.first]
+        seen = set(states)
+        for state in states:
+            try:
+                ends = dict.fromkeys([outcome[0] for outcome in self.course.turn(state).weights])
+            except LimitError:
+                raise
+            except RuleError:
+                return []  # The fight may be over before it comes to this.
+            states += [end for end in ends if end not in seen]
+            seen.update(ends)
+            if len(states) > _MOST_SURVEYED:
+                return []
+        return states
+
+    def _foresee(self) -> Iterator[tuple[State, _Future]]:
+        """Each thing that can happen is a bit, which is passed back to all the states that lead to it."""
+        course, count = self.course, len(self.course.nothing)
+        kept = {each: 1 << place for place, each in enumerate({*map(course.kept, self.states)}, 2 * count)}
+        bits: dict[State, int] = {}
+        sources: dict[State, list[State]] = defaultdict(list)
+        for state in self.states:
+            ends, *columns = zip(*course.turn(state).weights, strict=True)
+            signs = (((min(adds) < 0) + 2 * (max(adds) > 0)) << 2 * place for place, adds in enumerate(columns))
+            bits[state] = kept[course.kept(state)] + sum(signs)
+            for end in set(ends):
+                sources[end].append(state)
+        waiting = self.states.copy()
+        while waiting:
+            end = waiting.pop()
+            for state in sources[end]:
+                if bits[end] & ~bits[state]:
+                    course.work.spend(1)
+                    bits[state] |= bits[end]
+                    waiting.append(state)
+
+        @cache
+        def future(mask: int) -> _Future:
+            course.work.spend(len(kept) >> 3)
+            ways = tuple((bool(mask >> 2 * place & 1), bool(mask >> 2 * place & 2)) for place in range(count))
+            return _Future(ways, tuple(each for each, bit in kept.items() if mask & bit))
+
+        return ((state, future(mask)) for state, mask in bits.items())
+
+    def _holds_now(self, kept: State, totals: Totals) -> bool:
+        self.course.work.spend(3)
+        return bool(self._goal.value(Source(self.course.rounds.limits), *self.course.values, *kept, *totals))
+
+    def _prospect_now(self, kept: State, totals: Totals, ways: tuple[tuple[bool, bool], ...]) -> Prospect:
+        self.course.work.spend(20)
+        steady = self._goal.steady_parts(Source(self.course.rounds.limits), *self.course.values, *kept)
+        return self._goal.prospect(steady, totals, ways)
+
+    def _merged_now(self, future: _Future, totals: Totals) -> Totals | None:
+        """The first totals that were seen with the same prospects. None if there is no hope."""
+        if future.kept is None:
+            return totals
+        self.course.work.spend(len(future.kept))
+        prospects = tuple([self._prospect(kept, totals, future.ways) for kept in future.kept])
+        if all(verdict == NO for verdict, _ in prospects):
+            return None
+        return self._standing_for.setdefault((future, prospects), totals)
+
+    def of(self, state: State, totals: Totals) -> Ending | Totals:
+        """How the fight ends here. If it goes on, the totals that stand for all that the goal cannot tell apart."""
+        if self._holds(self.course.kept(state), totals):
+            return MET
+        turn = self.course.turn(state)
+        is_still = len(turn.weights) == 1 and (state, *self.course.nothing) in turn.weights
+        merged = None if is_still else self._merged(self._futures.get(state, self._any_future), totals)
+        if merged is not None:
+            return merged
+        return Ending(False, None if turn.remedy else max(turn.refused, key=turn.refused.__getitem__, default=None))
