@@ -109,8 +109,8 @@ def measures_of(points: Sequence[Point], names: Sequence[str]) -> tuple[Measure,
             measures += [Measure(name, "chance", None, outcome) for outcome in outcomes]
         elif named or not every:
             measures.append(Measure(name, "text"))
-    figures = dict.fromkeys(name for point in points if not point.error for name in point.figures)
-    return (*measures, *(Measure(name, "figure") for name in figures))
+    figures = {name for point in points if not point.error for name in point.figures}
+    return (*measures, *(Measure(name, "figure") for name in sorted(figures)))
 
 
 class Selection(NamedTuple):

@@ -136,15 +136,10 @@ class Question:
         is_plain = all(formula.strip().isidentifier() for formula in self.formulas)
         meaning = "A chance is that of a yes in any round." if is_plain else "A formula is about those totals."
         lost = [each for point in points if not point.error for each in point.lost]
-        reasons: dict[str, dict[str, None]] = {}
-        for each in lost:
-            reasons.setdefault(each.title, {})[each.refusal] = None
+        reasons = {(each.title, each.place): each.refusal for each in reversed(lost)}
         return [
             *[f"Totals over {self.repeat} rounds. {meaning}"] * (self.repeat > 1),
-            *(
-                f"The {title} are for: {'; '.join([*texts][:3])}{'; and so on' * (len(texts) > 3)}"
-                for title, texts in reasons.items()
-            ),
+            *sorted({f"{title.capitalize()}, as in: {refusal}" for (title, _), refusal in reasons.items()}),
             *advice(lost * (self.repeat > 1), self.action),
         ]
 

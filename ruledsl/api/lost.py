@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruledsl.api.distribution import decimal
 from ruledsl.compiler.failures import Failed
-from ruledsl.diagnostics import printable
+from ruledsl.diagnostics import Span, printable
 from ruledsl.values.numbers import show_fraction
 
 if TYPE_CHECKING:
@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 
 
 class Lost(NamedTuple):
-    """The mean number of `rounds` in which one `refusal` is met. They go on `action`, or with None on nothing."""
+    """The mean number of `rounds` in which one `refusal` is met. They go on `action`, or with None on nothing.
+
+    `place` is where that refusal is written.
+    """
 
     refusal: str
     action: str | None
     rounds: Fraction
+    place: Span | None
 
     @property
     def title(self) -> str:
@@ -34,7 +38,9 @@ class Lost(NamedTuple):
 
 def lost_rounds(means: Mapping[tuple[Failed, str | None], Fraction]) -> tuple[Lost, ...]:
     """The most costly first."""
-    every = [Lost(refusal.error.message, action, rounds) for (refusal, action), rounds in means.items() if rounds]
+    every = [
+        Lost(why.error.message, action, rounds, why.error.span) for (why, action), rounds in means.items() if rounds
+    ]
     return tuple(sorted(every, key=lambda each: -each.rounds))
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from ruledsl.odds.outlooks import Ending, Outlook, added
+from ruledsl.odds.outlooks import MET, Ending, Outlook, added
 from ruledsl.odds.work import OutOfWork, Work
 from ruledsl.values.types import Value
 
@@ -11,6 +11,22 @@ _SHARE = 30  # Of the work that is left, this gets one part in so many.
 _NEVER = "never"
 
 _Ways = dict[Value, Fraction]  # The chance of each next moment, or of `_NEVER`. The rest meets the goal.
+
+
+def is_hopeless(outlook: Outlook) -> bool:
+    """Whether every moment that can come up has been tried, and none meets the goal."""
+    waiting = [(outlook.course.first, outlook.course.nothing)]
+    seen, steps = set(waiting), outlook.course.work.steps // _SHARE
+    while waiting and steps > 0:
+        state, totals = waiting.pop()
+        for end, *more in outlook.course.turn(state).weights:
+            found, steps = outlook.of(end, added(totals, tuple(more))), steps - 30
+            if found is MET:
+                return False
+            if not isinstance(found, Ending) and (end, found) not in seen:
+                seen.add((end, found))
+                waiting.append((end, found))
+    return not waiting
 
 
 def chance_of_never(outlook: Outlook) -> Fraction | None:
@@ -59,7 +75,7 @@ def _moments(outlook: Outlook, work: Work) -> dict[Value, _Ways]:
             work.spend(8 * len(turn.weights))
             for outcome, weight in turn.weights.items():
                 found = outlook.of(outcome[0], added(moment[1], outcome[1:]))
-                if not (isinstance(found, Ending) and found.met):
+                if found is not MET:
                     end = _NEVER if isinstance(found, Ending) else (outcome[0], found)
                     ways[end] = ways.get(end, 0) + Fraction(weight, turn.total)
             waiting += [(moment, True), *((end, False) for end in ways if end != _NEVER)]

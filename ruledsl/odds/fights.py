@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError
-from ruledsl.odds.absorption import chance_of_never
+from ruledsl.odds.absorption import chance_of_never, is_hopeless
 from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.outlooks import MET, Ending, Outlook, Totals, added
 from ruledsl.odds.packing import packable, unpack
@@ -22,7 +22,7 @@ _LEFT = 4e-13  # Rounds are followed until less than this is left. Two sides of 
 _WIDTH = 192
 _HALF = _WIDTH // 2
 _SLOT = (1 << _WIDTH) - 1
-_PATIENCE = 200  # The fewest rounds after which a fight that wanders is given up.
+_PATIENCE = 200  # The fewest rounds after which a fight that gets nowhere is given up.
 
 Cause = tuple[Failed, str | None]
 
@@ -72,8 +72,6 @@ class _Fight:
         self.riding, self.fall = self._choose_rider()
         self.low = 0  # The value of the riding total that the first packed weight is for.
         self.positions: dict[tuple[State, Totals], _Position] = {}
-        self.known = 0  # How many pairs of a position and a riding total have come up.
-        self.can_be_met = False
         self.whole = 1  # What the weights are out of.
         self.last_exact = 0  # What they were out of when they were first rounded.
         self.ended: list[tuple[dict[Ending, int], int]] = []  # For each round, with `whole` as it then was.
@@ -117,9 +115,8 @@ class _Fight:
             while going and left > _LEFT:
                 if self._has_stalled(met):
                     return self._length(is_over=False, has_stalled=True)
-                known = self.known
                 going = self._sorted_out(self._step(going))
-                if self.known == known and not self.can_be_met:  # All that can happen has happened.
+                if len(met) == _PATIENCE and not met[-1] and is_hopeless(self.outlook):
                     self.ended[-1][0][Ending(False)] += sum(going.values()) % _SLOT
                     going = {}
                 endings, whole = self.ended[-1]
@@ -208,8 +205,6 @@ class _Fight:
     def _lead(self, position: _Position, value: int) -> Ending | tuple[_Position, int]:
         self.work.spend(5)
         found = self.outlook.of(position.state, self._with_rider(position.totals, value))
-        self.known += 1
-        self.can_be_met |= found is MET
         lead = found if isinstance(found, Ending) else self._position(position.state, found)
         if lead == (position, value):
             position.stays |= _SLOT << (value - self.low) * _WIDTH

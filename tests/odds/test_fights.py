@@ -97,6 +97,11 @@ def test_a_goal_that_can_never_be_met(goal):
     assert fight.roll(1).met == (False,)
 
 
+def test_a_far_goal_is_not_taken_for_a_hopeless_one():
+    fight = gun("", "show lucky = if roll(d1000) = 1 then 1 else 0").fight(until="lucky >= 20")
+    assert (fight.never, float(fight.rounds.mean)) == (0, pytest.approx(20_000))
+
+
 def test_a_goal_that_is_met_at_the_start():
     assert dict(bundled(FRONTIER).fight(gun="Revolver", until="ammo = 6").rounds) == {0: 1}
 
@@ -216,8 +221,8 @@ def test_a_goal_must_be_a_test():
 def test_repeat_counts_refused_rounds_and_can_reload():
     ruleset = gun("state ammo: whole = 2", 'refuse "Empty" if ammo = 0\nnext ammo = ammo - 1', reload="next ammo = 2")
     plain, loading = ruleset.odds(repeat=7), ruleset.odds(repeat=7, otherwise="any")
-    assert (plain["hits"].mean, plain.lost) == (1, (("Empty", None, 5),))
-    assert (loading["hits"].mean, loading.lost) == (Fraction(5, 2), (("Empty", "reload", 2),))
+    assert (plain["hits"].mean, spent(plain)) == (1, {(None, "Empty"): 5})
+    assert (loading["hits"].mean, spent(loading)) == (Fraction(5, 2), {("reload", "Empty"): 2})
     assert loading.of("hits = 5").mean == Fraction(1, 32)
     assert "5 rounds refused, on average: Empty" in str(plain)
 
