@@ -60,7 +60,7 @@ class Layout:
         last: Entry | None = None
 
         def order(entry: Entry) -> tuple[bool, int]:
-            return not (is_top and entry in self._notes and not term_of(entry).random), entry.time
+            return not (entry in self._notes and not term_of(entry).random), entry.time
 
         for entry in sorted(self._within[scope], key=order):
             if isinstance(entry.what, Scope):
