@@ -10,6 +10,7 @@ from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.odds.work import Budget
 from ruledsl.publish.handout.document import Block, Grid, Line, Section
+from ruledsl.publish.handout.steps import deciding_tests
 from ruledsl.publish.handout.tables import table_grid
 from ruledsl.terms.dependencies import inputs_read
 from ruledsl.terms.scopes import Binding
@@ -21,6 +22,7 @@ from ruledsl.wording import capital, spaced
 _FARTHEST = (10, 100, 1_000, 10_000)  # Where a chart may end, in the unit of the range.
 _MOST_BANDS = 12
 _OUT_OF_REACH = "no shot"
+_HOW_TO_ASK = 'say what counts, like --of "damage > 0"'
 
 
 def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set[str]) -> Section:
@@ -66,18 +68,11 @@ def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set
     return Section("Cards", [Line(about), *made], style="cards")
 
 
-_HOW_TO_ASK = 'say what counts, like --of "damage > 0"'
-
-
 def _usual_test(action: Action) -> str:
-    scope = action.scope
-    names = {"hit": hit.term} if (hit := scope.find("hit")) else {}
-    tests = [
-        name for name, term in (names | scope.outputs).items() if term and term.random and term.type.kind == "yes/no"
-    ]
-    if not tests:
-        raise RuleError("bad-value", f"{scope.name} has no yes/no result to give the chance of", hint=_HOW_TO_ASK)
-    return tests[0]
+    if not (tests := deciding_tests(action.scope)):
+        message = f"{action.scope.name} has no yes/no result to give the chance of"
+        raise RuleError("bad-value", message, hint=_HOW_TO_ASK)
+    return next(iter(tests))
 
 
 def _chance(point: Point) -> str:

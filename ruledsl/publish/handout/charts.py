@@ -45,7 +45,9 @@ def _modifiers(total: Term, lines: Lines) -> Iterator[Block]:
     for line in total.lines:
         tests = line.test.tests if isinstance(line.test, t.Logic) and _is_flag(line.test.tests[0]) else [line.test]
         when = [words.test(test) for test in tests if not isinstance(test, t.Constant) and not _is_flag(test)]
-        name = capital(words.text(line.words, "")) + (f" (if {joined(when, 'and')})" if when else "")
+        name = capital(words.text(line.words, "[]" if any(getattr(line.words, "pieces", ())) else "")) + (
+            f" (if {joined(when, 'and')})" if when else ""
+        )
         rows.append([Line(name, marked=lines.is_changed(line)), Line(words.signed(line.amount))])
     if rows:
         yield Grid(("Modifier", "Adds"), rows)

@@ -3,13 +3,16 @@
 from collections.abc import Hashable, Iterator
 
 from ruledsl.terms import kinds as t
-from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.dependencies import binding_of, reachable
 from ruledsl.terms.forms import form, unwrapped
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding, Scope
 
 # Tests, each with whether it holds. The keys tell one test that is written twice from two tests.
 Guard = dict[Hashable, tuple[Term, bool]]
+
+
+_MOST_TESTS = 6  # Any of them is true on its own, so a long guard can be cut short.
 
 
 def throws(term: Term) -> bool:
@@ -27,29 +30,28 @@ def throws(term: Term) -> bool:
 
 
 def guards(action: Scope) -> dict[Binding, Guard]:
-    """For each name that depends on dice, the tests that hold wherever it is read."""
+    """For each name, the tests that hold wherever it is read."""
     found: dict[Binding, Guard] = {}
-    waiting: list[tuple[Term, Guard, Scope]] = [(step, {}, action) for step in action.steps]
+    waiting: list[tuple[Term, Guard]] = [(line, {}) for line in (*action.refusals, *action.steps)]
     while waiting:
-        whole, outer, scope = waiting.pop()
-        for term, guard in _parts(whole, outer):
-            if isinstance(term, t.Loop) and (inner := term.binding.inner) and term.binding not in found:
-                found[term.binding] = {}
-                waiting += [(own, {}, inner) for own in term.binding.own_terms]
-            elif isinstance(term, t.Read | t.Call | t.Passes | t.Previous) and (binding := term.binding).term:
-                # A test on one pass, or on a formula's parameters, means nothing outside it.
-                is_plain = isinstance(term, t.Read) and binding.scope.level == scope.level
-                shared = {key: test for key, test in guard.items() if is_plain and key in found.get(binding, guard)}
-                if binding not in found or len(shared) < len(found[binding]):
+        for term, guard in _parts(*waiting.pop()):
+            if binding := binding_of(term):
+                before = found.get(binding, guard)
+                shared = {key: test for key, test in guard.items() if key in before and _is_known(test[0], binding)}
+                if binding not in found or len(shared) < len(before):
                     found[binding] = shared
-                    waiting.append((binding.term, shared, binding.inner or binding.scope))
+                    waiting += [(own, shared) for own in binding.own_terms]
     return found
 
 
+def _is_known(test: Term, binding: Binding) -> bool:
+    """Whether a test means anything where a name is defined. One on a pass or a parameter does only inside it."""
+    names = (binding_of(part) for part in reachable([unwrapped(test)], through_names=False))
+    return all(name.scope.level <= binding.scope.level and name is not binding for name in names if name)
+
+
 def _parts(term: Term, guard: Guard) -> Iterator[tuple[Term, Guard]]:
-    """The parts of a term that depend on dice, each with what holds when it is run."""
-    if not term.random:
-        return
+    """A term and its parts, each with what holds when it is run."""
     yield term, guard
     match term:
         case t.Cases():
@@ -77,4 +79,8 @@ def _with(guard: Guard, test: Term, holds: bool) -> Guard:
         for part in test.tests:
             guard = _with(guard, part, holds)
         return guard
-    return guard if isinstance(test, t.Constant) or throws(test) else guard | {(form(test), holds): (test, holds)}
+    return (
+        guard
+        if len(guard) >= _MOST_TESTS or isinstance(test, t.Constant) or throws(test)
+        else guard | {(form(test), holds): (test, holds)}
+    )

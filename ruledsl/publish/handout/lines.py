@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ruledsl.diagnostics import Span
-from ruledsl.functions import operators
 from ruledsl.publish.handout.document import Items, Line
-from ruledsl.publish.handout.guards import throws
+from ruledsl.publish.handout.player_wording import PlayerWording, called, formula_name, is_spelled_out
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, reachable
@@ -14,59 +13,11 @@ from ruledsl.terms.forms import unwrapped
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.tables import Table
-from ruledsl.wording import Wording, capital, joined, spaced
-from ruledsl.wording.operations import is_relation
-from ruledsl.wording.phrases import Grip, Phrase, filled, listed
-from ruledsl.wording.terms import named_test, written_figure
+from ruledsl.wording import capital, joined, spaced
+from ruledsl.wording.phrases import Grip, Phrase
+from ruledsl.wording.terms import written_figure
 
 _LONGEST_CHOICE = 80  # In letters. Longer choices get a line each.
-_ENDS_WITH_A_LINK = re.compile(r" (?:from|of|for|as|at|with|by)$")
-
-
-def count_of(items: Term | None) -> Term | None:
-    """The `n` of `each shot in 1 to n`."""
-    is_span = isinstance(items, t.Apply) and items.operation is operators.TO
-    return items.parts[1] if items and is_span and items.parts[0].fixed == 1 else None
-
-
-def called(name: str, args: Phrase) -> Phrase:
-    """The quotes tell the name of a formula from the words around it."""
-    name = capital(spaced(name).removeprefix("is "))
-    return filled("“{0}” {1}" if _ENDS_WITH_A_LINK.search(name) else "“{0}” for {1}", name, args, grip=Grip.WORDS)
-
-
-def is_spelled_out(binding: Binding) -> bool:
-    """A named test that is one plain comparison for every action is shorter said than looked up."""
-    term = binding.term
-    is_plain = term is not None and (is_relation(term) or isinstance(term, t.Given)) and not term.random
-    return is_plain and binding.scope.kind == "file" and not binding.sentence
-
-
-class PlayerWording(Wording):
-    """Most named tests have a line of their own, and go by their names. A pass that is counted goes by its number."""
-
-    def phrase(self, term: Term) -> Phrase:
-        if isinstance(term, t.Read) and term.binding.kind == "item":
-            loop = term.binding.scope.parent and term.binding.scope.parent.find(term.binding.name)
-            if loop and loop.kind == "loop" and count_of(loop.term):
-                return Phrase(f"{spaced(loop.name)} number")
-        if isinstance(term, t.Call) and term.args:
-            return called(term.binding.name, listed([*map(self.phrase, term.args)], "and").held(Grip.WORDS))
-        return super().phrase(term)
-
-    def claim(self, term: Term, holds: bool) -> Phrase:
-        match term:
-            case t.Read(binding=name) if name.kind == "value" and name.name and not is_spelled_out(name):
-                return named_test(name, holds)
-            case t.Call():  # Spelled out, one roll among its arguments would read as several.
-                call, spelled = self.phrase(term), super().claim(term, holds)
-                if call.text in spelled.text or any(map(throws, term.args)):
-                    return filled("{0} holds" if holds else "{0} does not hold", call, grip=Grip.TEST)
-                return spelled
-            case t.Given(value=t.Cell(row=t.Read() as row, column=column)):
-                words = "{0} has a figure for {1}" if holds else "{0} has no {1}"
-                return filled(words, self.phrase(row), spaced(column.name), grip=Grip.TEST)
-        return super().claim(term, holds)
 
 
 def texts(line: Line) -> Iterator[str]:
@@ -90,7 +41,11 @@ def title(binding: Binding) -> str:
     parameters = [f"any {spaced(name.name)}" for name in getattr(binding.node, "parameters", None) or ()]
     if parameters and not _is_chart_of_its_parameter(binding):
         return called(binding.name, Phrase(joined(parameters, "and"))).text
-    return capital(spaced(binding.name).removeprefix("is "))
+    return (
+        formula_name(binding.name)
+        if binding.inner and not parameters
+        else capital(spaced(binding.name).removeprefix("is "))
+    )
 
 
 def _is_chart_of_its_parameter(binding: Binding) -> bool:
@@ -109,6 +64,13 @@ def is_news(description: str, heading: str) -> bool:
 
 def is_chart(binding: Binding) -> bool:
     return isinstance(binding.node, n.Block) and binding.node.kind in ("ladder", "modifiers")
+
+
+def _is_named(binding: Binding, said: str) -> bool:
+    if binding.inner:
+        return formula_name(binding.name) in said or f"“{title(binding)}”" in said
+    name = re.escape(spaced(binding.name).removeprefix("is "))
+    return bool(name and not is_spelled_out(binding) and re.search(rf"(?<!\w){name}(?!\w)", said, re.IGNORECASE))
 
 
 def _never_holds(test: Term) -> bool:
@@ -136,21 +98,13 @@ class Lines:
             for term in reachable(terms, through_names=False):
                 if (binding := binding_of(term)) and binding not in seen and not written_figure(term):
                     seen.add(binding)
-                    if binding.kind != "value" or self._is_named(binding, said):
+                    if binding.kind != "value" or _is_named(binding, said):
                         found[binding] = None
                     elif not binding.name or term.type.kind == "yes/no":
                         search(binding.own_terms)
 
         search(terms)
         return [*found]
-
-    def _is_named(self, binding: Binding, said: str) -> bool:
-        """Its name may also be a word of its own test, as in `is_rifle = class = "rifle"`."""
-        if binding.term and not binding.inner and is_spelled_out(binding):
-            for holds in (True, False):
-                said = said.replace(self.words.test(binding.term, holds), "")
-        name = re.escape(spaced(binding.name).removeprefix("is "))
-        return bool(name and re.search(rf"(?<!\w){name}(?!\w)", said, re.IGNORECASE))
 
     def is_changed(self, *terms: Term) -> bool:
         """Whether a house rule changed one of these, or a figure that stands in their words for its name."""
@@ -164,7 +118,8 @@ class Lines:
         """Such as "**Margin**: result − difficulty." or "**Hit** if margin is at least 0."."""
         assert binding.term
         term, words = unwrapped(binding.term), self.words
-        about = about if isinstance(binding.term, t.Assume) else in_passing(binding.description) or about
+        if is_news(binding.description, title(binding)) and not isinstance(binding.term, t.Assume):
+            about = in_passing(binding.description)
         start, under = (f" ({about})" if about else "") + (f", if {only_if}" if only_if else ""), None
         if isinstance(term, t.Cases):
             text, under = self._choices(term, bool(only_if))
@@ -182,8 +137,12 @@ class Lines:
         if isinstance(term, t.Roll):
             return f"roll {self.words.say(term.dice)}"
         if isinstance(term, t.Pool):
-            count, dice = (self.words.phrase(part).held(Grip.WORDS).text for part in term.parts)
-            return f"roll {dice} several times (how many: {count}), and keep the results apart"
+            count, dice = (self.words.phrase(part).held(Grip.TIGHT).text for part in term.parts)
+            return (
+                f"roll {dice} {count} times, and keep the results apart"
+                if count.isdigit()
+                else f"roll {dice} several times (how many: {self.words.say(term.count)}), and keep the results apart"
+            )
         if isinstance(term, t.Call) and _is_chart_of_its_parameter(term.binding):
             return f"look up {self.words.say(term.args[0])} in the “{title(term.binding)}” chart"
         return self.words.say(term)

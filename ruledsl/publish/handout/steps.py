@@ -6,7 +6,8 @@ from itertools import groupby
 from ruledsl.functions import lists
 from ruledsl.publish.handout.document import Items, Line
 from ruledsl.publish.handout.guards import guards, throws
-from ruledsl.publish.handout.lines import Lines, count_of, is_chart, sentence, texts, title
+from ruledsl.publish.handout.lines import Lines, is_chart, sentence, texts, title
+from ruledsl.publish.handout.player_wording import count_of
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, reachable
 from ruledsl.terms.forms import form, unwrapped
@@ -33,7 +34,8 @@ class Steps:
         self.lookups: list[Binding] = []
         self.steps: list[Line] = []
         every = [*reachable(action.steps)]
-        self.targets = [name for term in every for name in _compared_with_dice(term)]
+        tests = [*deciding_tests(action).values()][:1] or action.steps
+        self.targets = [name for term in reachable(tests) for name in _compared_with_dice(term)]
         self._guards = guards(action)
         self._guarded: set[Binding] = set()
         self._open = {action: self.steps}
@@ -134,7 +136,8 @@ class Steps:
 
     def _outcomes(self, show: t.Show) -> tuple[str, str]:
         """The author's words for a yes, if they add to the name, and for a no."""
-        yes, no, *_ = (*(self.words.text(text).rstrip(".") for text in show.words), "", "")
+        said = ("" if t.bare(text).fixed == "" else self.words.text(text).rstrip(".") for text in show.words)
+        yes, no, *_ = (*said, "", "")
         return "" if yes.lower().startswith(spaced(show.name).lower()) else yes, no
 
     def _is_worth_a_step(self, show: t.Show, binding: Binding) -> bool:
@@ -147,7 +150,7 @@ class Steps:
         return not (self._is_silent(show) and term.random and not throws(term) and _is_a_recount(term))
 
     def _is_silent(self, show: t.Show) -> bool:
-        return len(show.words) == 1 and not show.words[0].span.text.strip('"')
+        return len(show.words) == 1 and t.bare(show.words[0]).fixed == ""
 
     def _loop(self, loop: Binding) -> None:
         inner, words, name = loop.inner, self.words, spaced(loop.name)
@@ -232,13 +235,19 @@ def _is_a_recount(term: Term) -> bool:
     return sum(isinstance(part, t.Read | t.Passes) for part in parts) == 1 and set(figures) <= {0, 1}
 
 
+def deciding_tests(action: Scope) -> dict[str, Term]:
+    """The yes/no results that dice decide. One that is called `hit` comes first, even if it is not shown."""
+    names = {"hit": hit.term} if (hit := action.find("hit")) else {}
+    results = (names | action.outputs).items()
+    return {name: term for name, term in results if term and term.random and term.type.kind == "yes/no"}
+
+
 def _compared_with_dice(term: Term) -> list[Binding]:
-    """The named figure in a test such as `total >= needed`."""
+    """The names on the side with no dice, in a test such as `total >= needed`."""
     if not (isinstance(term, t.Apply) and term.operation.name in _ORDERINGS and term.random):
         return []
-    return [
-        arg.binding for arg in term.args if isinstance(arg, t.Read) and arg.binding.kind == "value" and not arg.random
-    ]
+    parts = reachable((arg for arg in term.args if not arg.random), through_names=False)
+    return [part.binding for part in parts if isinstance(part, t.Read) and part.binding.kind == "value"]
 
 
 def without_repeats(steps: list[Line], earlier: list[tuple[str, list[Line]]]) -> list[Line]:
