@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import cmarkgfm
 import pytest
+from generated import generated_case
 from helpers import ROOT, bundled, invoke, rules
 
 import ruledsl
@@ -261,6 +262,38 @@ def test_a_card_has_the_chance_in_each_band():
     ]
     one = written(cards={"gun": "colt", "range": 20}, of="damage >= 9")
     assert section(one, "Colt").endswith("Chance: 4%") and "### Henry" not in one  # 6/20 × 1/8
+
+
+def card(test):
+    table = "table guns\n| name | x |\n| Mortar | 1 |\nend\ninput gun: guns\ninput range: distance in m"
+    ruleset = rules(f"{table}\naction attack\nshow hit = {test}\nend")
+    return section(ruledsl.handout(ruleset, cards={}), "Mortar").splitlines()[4:]
+
+
+def test_a_card_finds_a_band_that_starts_far_out():
+    bands = card("roll(d4) > 1 and range > 150 m and range <= 2 km")
+    assert bands == ["| up to 150 m | 0% |", "| up to 2000 m | 75% |", "| further | 0% |"]
+
+
+def test_a_card_claims_no_bands_where_the_rules_have_a_curve():
+    assert card("roll(d100) > (range / 1 m) * (range / 1 m)")[:2] == ["| at 5 m | 75% |", "| at 10 m | 0% |"]
+
+
+def test_a_fresh_roll_a_silent_result_and_a_count_of_dice():
+    markdown = written("""
+        check() = roll(d10!)
+        action duel
+          pool = rolls(skill, d6)
+          show won = check() > check() and count(pool = 6) >= 2 as ""
+          note "Won" if won
+        end""")
+    assert "**Won** if a fresh “Check” is more than a fresh “Check” and at least 2 of pool are 6." in markdown
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_ruleset_has_a_handout_with_no_source_text(seed):
+    ruleset = ruledsl.loads(generated_case(seed).texts[0])
+    assert not re.findall(r"\w_\w|[<>!]=|[a-z]\.[a-z]", "".join(on_github(ruledsl.handout(ruleset)).texts))
 
 
 @pytest.mark.parametrize(

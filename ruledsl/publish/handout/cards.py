@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import groupby, pairwise
+from operator import itemgetter
 
 from ruledsl.analysis.axes import Swept
 from ruledsl.analysis.points import Point, Question
@@ -20,8 +21,11 @@ from ruledsl.values.types import DistanceType
 from ruledsl.wording import capital, spaced
 
 _FARTHEST = (10, 100, 1_000, 10_000)  # Where a chart may end, in the unit of the range.
-_MOST_BANDS = 12
+_SAMPLES = (5, 10, 20, 50, 100, 200)
+_MOST_BANDS = 20
 _OUT_OF_REACH = "no shot"
+_HOPELESS = (_OUT_OF_REACH, "0%")
+_NOT_SHOWN = "not shown"
 _HOW_TO_ASK = 'say what counts, like --of "damage > 0"'
 
 
@@ -106,17 +110,25 @@ def _by_range(question: Question, distance: Binding) -> Grid:
 
     edges: list[Number] = []
     for far in (far for far in _FARTHEST if far > least):
-        edges = [*(question.edges(axis._replace(amounts=(least, far)), {}) or edges or (least, far))]
-        if len(edges) > 3 * _MOST_BANDS or (_chance(at(far)) in (_OUT_OF_REACH, "0%") and far > _FARTHEST[0]):
+        found = question.edges(axis._replace(amounts=(least, far)), {})
+        if found is None:
             break
-    stretches = [(high, at(Fraction(low + high, 2))) for low, high in pairwise(edges)]
-    if errors := [point.error for _, point in stretches if point.error] * all(point.error for _, point in stretches):
-        raise errors[0]
-    bands = [([*run][-1][0], chance) for chance, run in groupby(stretches, lambda pair: _chance(pair[1]))]
-    rows = [
-        [Line(f"{'up to' if _chance(at(high)) == chance else 'under'} {axis.at(high)}"), Line(chance)]
-        for high, chance in bands[:_MOST_BANDS]
-    ]
-    if len(bands) <= _MOST_BANDS and edges[-1] >= _FARTHEST[1] and (bands[1:] or edges[-1] == _FARTHEST[-1]):
-        rows[-1][0] = Line("further" if bands[1:] else "any")
-    return Grid((capital(spaced(distance.name)), "Chance"), rows)
+        edges = [*found]
+        has_ended = _chance(at(far)) in _HOPELESS and any(_chance(at(edge)) not in _HOPELESS for edge in edges)
+        if len(edges) > 3 * _MOST_BANDS or (has_ended and far > _FARTHEST[0]):
+            break
+    points = [at(Fraction(low + high, 2)) for low, high in pairwise(edges)] or [*map(at, _SAMPLES)]
+    if points[0].error and all(point.error for point in points):
+        raise points[0].error
+    if not edges:  # The rules do not go in steps, so the chance is known only where it was asked.
+        rows = [(f"at {axis.at(amount)}", _chance(point)) for amount, point in zip(_SAMPLES, points, strict=True)]
+    else:
+        runs = groupby(zip(edges[1:], map(_chance, points), strict=True), itemgetter(1))
+        bands = [[*run][-1] for _, run in runs]
+        rows = [(f"{'up to' if _chance(at(end)) == chance else 'under'} {axis.at(end)}", chance) for end, chance in bands]
+        if rows[-1][1] in _HOPELESS or edges[-1] == _FARTHEST[-1]:
+            rows[-1] = "further" if rows[1:] else "any", rows[-1][1]
+        else:
+            rows.append(("further", _NOT_SHOWN))
+        rows[_MOST_BANDS:] = [("further", _NOT_SHOWN)] if rows[_MOST_BANDS + 1 :] else rows[_MOST_BANDS:]
+    return Grid((capital(spaced(distance.name)), "Chance"), [[*map(Line, row)] for row in rows])

@@ -80,7 +80,7 @@ def _ladder(ladder: t.Ladder, binding: Binding, lines: Lines, action: Action | N
         row = ladder.limits[0].parts[0]
         assert isinstance(row.type, Table)
         text = f"In the {table_name(row.type)}, take the row for {words.say(row)}. The result is the first of "
-        text += f"{joined(names, 'and')} whose figure is at least {subject}. {last.text}"
+        text += f"{joined(names, 'and')} whose figure {subject} does not exceed. {last.text}"
         yield Line(text, marked=last.marked or any(result.marked for _, result in rows))
     elif isinstance(ending, t.Arm):
         yield Grid(header, [*rows, [Line("beyond that"), last._replace(text=beyond)]])

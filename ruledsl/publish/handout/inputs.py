@@ -1,5 +1,6 @@
 """What a player must know before a roll, and the scales and units that the rules are in."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ruledsl.checker.model import Model
@@ -13,6 +14,13 @@ from ruledsl.terms.scopes import Binding
 from ruledsl.values.dice import Dice
 from ruledsl.values.types import item_type
 from ruledsl.wording import capital, joined, spaced
+
+
+_UNUSUAL_DICE = {
+    "!": Line(", marked “!”: whenever one shows its highest face, roll it again and add.", "Exploding dice"),
+    "dF": Line(" is a die that shows −1, 0 or +1.", "dF"),
+    r"d66\b": Line(" is two d6, read as tens and units.", "d66"),
+}
 
 
 def input_line(binding: Binding, lines: Lines) -> Line:
@@ -34,13 +42,11 @@ def input_line(binding: Binding, lines: Lines) -> Line:
 
 
 def notation(model: Model, terms: Iterable[Term], hidden: set[str]) -> Iterator[Line]:
-    """Exploding dice, scales and units."""
+    """Unusual dice, scales and units."""
     cells = (cell for table in model.tables.values() for row in table.rows for cell in row.cells)
-    values = [*cells, *(term.fixed if not isinstance(term, t.Apply) else term.operation for term in terms)]
-    if any(
-        value is EXPLODE or (isinstance(value, Dice) and any(die.explodes for die in value.groups)) for value in values
-    ):
-        yield Line(", marked “!”: whenever one shows its highest face, roll it again and add.", "Exploding dice")
+    values = [*cells, *(term.operation if isinstance(term, t.Apply) else term.fixed for term in terms)]
+    dice = " ".join(str(value) if isinstance(value, Dice) else "!" * (value is EXPLODE) for value in values)
+    yield from (line for mark, line in _UNUSUAL_DICE.items() if re.search(mark, dice))
     for name, scale in model.scales.items():
         if name not in hidden:
             yield Line(f", from low to high, 1 apart: {', '.join(scale.levels)}.", capital(spaced(name)))
