@@ -90,7 +90,7 @@ def _change(how: How, old: Entry | None, new: Entry | None, row: str = "") -> _F
     line, column = (row, entry.label) if row else ("" if entry.kind in _NAMED else entry.label, "")
     before, after = old.words if old else "", new.words if new else ""
     if old and new and old.key != new.key and old.kind in ("step", "case"):
-        line, before, after = new.words, old.label, new.label
+        line, before, after = old.label, old.label, new.label
     return _Found(Change(how, entry.kind, entry.path, line, column, before, after, entry.span), entry)
 
 

@@ -9,8 +9,9 @@ import ruledsl
 
 
 @pytest.fixture
-def tab(browser):
-    page = browser.new_page(viewport={"width": 390, "height": 844})
+def tab(context):
+    page = context.new_page()
+    page.set_viewport_size({"width": 390, "height": 844})
     yield page
     page.close()
 

@@ -33,13 +33,13 @@ def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set
     """The gun is the first row that a request must choose, and the range the first distance that it leaves out."""
     request = {action.reader.find(key).name if "." not in key else key: value for key, value in shooter.items()}
     read = inputs_read([*action.scope.refusals, *action.scope.steps])
-    inputs = sorted((each for each in action.scope.inputs() if each in read), key=lambda each: each.term is not None)
+    inputs = sorted(action.scope.inputs(), key=lambda each: (each not in read, each.term is not None))
     picked = next((each for each in inputs if each.domain and isinstance(each.domain.type, Table)), None)
     if not (picked and picked.domain and isinstance(table := picked.domain.type, Table)):
         message = f"cards are made from a table of guns, and {action.scope.name} chooses from no table"
         raise RuleError("bad-value", message, hint="leave out the cards")
     distances = (each for each in inputs if each.domain and isinstance(each.domain.type, DistanceType))
-    distance = next((each for each in distances if each.kind == "input"), None)
+    distance = next((each for each in distances if each.kind == "input" and each in read), None)
     distance = None if distance and distance.name in request else distance
     test = of or _usual_test(action)
     if action.check_text(test).type.kind != "yes/no":
@@ -125,7 +125,9 @@ def _by_range(question: Question, distance: Binding) -> Grid:
     else:
         runs = groupby(zip(edges[1:], map(_chance, points), strict=True), itemgetter(1))
         bands = [[*run][-1] for _, run in runs]
-        rows = [(f"{'up to' if _chance(at(end)) == chance else 'under'} {axis.at(end)}", chance) for end, chance in bands]
+        rows = [
+            (f"{'up to' if _chance(at(end)) == chance else 'under'} {axis.at(end)}", chance) for end, chance in bands
+        ]
         if rows[-1][1] in _HOPELESS or edges[-1] == _FARTHEST[-1]:
             rows[-1] = "further" if rows[1:] else "any", rows[-1][1]
         else:

@@ -15,7 +15,6 @@ from ruledsl.values.dice import Dice
 from ruledsl.values.types import item_type
 from ruledsl.wording import capital, joined, spaced
 
-
 _UNUSUAL_DICE = {
     "!": Line(", marked “!”: whenever one shows its highest face, roll it again and add.", "Exploding dice"),
     "dF": Line(" is a die that shows −1, 0 or +1.", "dF"),
