@@ -109,7 +109,7 @@ def _fights(points: Sequence[Point], names: Sequence[str]) -> tuple[Panel, ...]:
     last = max(each.last_likely for each in lengths.values())
     series = []
     for place, (name, each) in enumerate(lengths.items() if last else ()):
-        marks = [(count, float(each.by(count) * 100)) for count in range(0, last + 1, last // _MOST_BARS + 1)]
+        marks = [(float(count), float(each.by(count) * 100)) for count in range(0, last + 1, last // _MOST_BARS + 1)]
         series.append(_styled(place, len(lengths), name, marks, [marks]))
     lines = Panel("lines", Axis("Rounds"), Axis("Goal met by then (%)", percent=True), tuple(series))
     return (bars, lines) if series else (bars,)

@@ -50,7 +50,7 @@ class FightQuestion(Question):
 
     def notes(self, points: Sequence[Point]) -> list[str]:
         stopped = [point.fight.stopped for point in points if isinstance(point.fight, Fight) and not point.error]
-        reasons = [*dict.fromkeys(refusal for causes in stopped for refusal, _ in causes if refusal)]
+        reasons = [refusal for causes in stopped for refusal, _ in causes if refusal]
         return [
             f"Rounds {self.about}. A mean is that of the fights that end.",
             *[LEFT_OUT] * (len(self.sides) > 1),
@@ -77,8 +77,7 @@ def point_of(fight: Fight | Duel, inputs: dict[str, str]) -> Point:
     figures = {} if rounds.median is None else {MEDIAN: Fraction(rounds.median)}
     if isinstance(fight, Duel):
         odds = {words: _chance(words, chance) for words, chance in fight.chances.items()} | {"rounds": rounds}
-        lost = [each for side in fight.sides for each in side.lost]
-        return Point(inputs, odds, None, figures, lost, fight)
+        return Point(inputs, odds, None, figures, (), fight)
     odds = {"rounds": rounds, "never": _chance("never", fight.never)}
     error = None if fight.refusal is None or not fight.never else Refused("refused", fight.refusal)
     return Point(inputs, odds, error, figures | lost_figures(fight.lost), fight.lost, fight)

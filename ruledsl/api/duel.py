@@ -10,7 +10,7 @@ from ruledsl.api.fight import Fight, about_goals
 from ruledsl.api.lengths import Lengths
 from ruledsl.api.routine import Routine
 from ruledsl.api.story import Story, told
-from ruledsl.diagnostics import RuleError, printable
+from ruledsl.diagnostics import NotGiven, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import show_fraction
@@ -64,7 +64,14 @@ class Duel:
         self.action = routine.scope.name
         self.names = names
         self.about = about_goals(goals)
-        self.sides = tuple(Fight(routine, *side, budget) for side in zip(values, goals, strict=True))
+        self.sides: tuple[Fight, ...] = ()
+        for name, own, goal in zip(names, values, goals, strict=True):
+            try:
+                self.sides += (Fight(routine, own, goal, budget),)
+            except NotGiven as error:
+                raise NotGiven(
+                    error.code, error.message, error.span, error.hint, [*error.notes, f'this is for the side "{name}"']
+                ) from None
 
     @cached_property
     def _race(self) -> tuple[dict[int, tuple[int, int, int]], int]:

@@ -206,11 +206,10 @@ class _Fight:
         self.work.spend(5)
         found = self.outlook.of(position.state, self._with_rider(position.totals, value))
         lead = found if isinstance(found, Ending) else self._position(position.state, found)
-        if lead == (position, value):
-            position.stays |= _SLOT << (value - self.low) * _WIDTH
-        else:
-            position.leads[value] = lead
-        return lead
+        if isinstance(lead, Ending) or (lead != (position, value) and lead[1] >= self.low):
+            return position.leads.setdefault(value, lead)
+        position.stays |= _SLOT << (value - self.low) * _WIDTH
+        return position, value
 
     def _length(self, is_over: bool, has_stalled: bool) -> Length:
         """What was not followed counts as one round more, unless it has stalled."""

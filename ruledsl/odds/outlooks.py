@@ -32,8 +32,8 @@ MET = Ending(True)
 class _Future(NamedTuple):
     """What can still happen from some state on.
 
-    `ways` says for each total whether it can fall and whether it can rise. `kept` has all the values that the goal's
-    states can take, or is None if that is not known.
+    `ways` says for each total and gap whether it can fall and whether it can rise. `kept` has all the values that
+    the goal's states can take, or is None if that is not known.
     """
 
     ways: tuple[tuple[bool, bool], ...]
@@ -53,7 +53,7 @@ class Outlook:
         self.states = self._survey()
         self._futures = dict(self._foresee())
         bounds = [course.rounds.main.outputs[name].bounds for name in course.wanted.outputs]
-        ways = tuple((each.least < 0, each.most > 0) for each in bounds)
+        ways = tuple((each.least < 0, each.most > 0) for each in bounds) + ((True, True),) * goal.gaps
         self._any_future = _Future(ways, None if course.wanted.states else ((),))
         self._standing_for: dict[object, Totals] = {}
         self._holds = cache(self._holds_now)
@@ -83,12 +83,14 @@ class Outlook:
 
     def _foresee(self) -> Iterator[tuple[State, _Future]]:
         """Each thing that can happen is a bit, which is passed back to all the states that lead to it."""
-        course, count = self.course, len(self.course.nothing)
+        course, count = self.course, len(self.course.nothing) + self._goal.gaps
         kept = {each: 1 << place for place, each in enumerate({*map(course.kept, self.states)}, 2 * count)}
         bits: dict[State, int] = {}
         sources: dict[State, list[State]] = defaultdict(list)
         for state in self.states:
             ends, *columns = zip(*course.turn(state).weights, strict=True)
+            if self._goal.gaps:
+                columns = [*zip(*map(self._goal.with_gaps, zip(*columns, strict=True)), strict=True)]
             signs = (((min(adds) < 0) + 2 * (max(adds) > 0)) << 2 * place for place, adds in enumerate(columns))
             bits[state] = kept[course.kept(state)] + sum(signs)
             for end in set(ends):

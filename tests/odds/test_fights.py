@@ -87,7 +87,17 @@ def test_two_totals_are_merged_once_one_is_enough():
 
 
 @pytest.mark.parametrize(
-    "goal", ["damage < 0", "hits >= 1 and not hit", "ammo > 6", "damage >= 9 and damage < 9", "hit and not hit", "no"]
+    "goal",
+    [
+        "damage < 0",
+        "hits >= 1 and not hit",
+        "ammo > 6",
+        "damage >= 9 and damage < 9",
+        "hit and not hit",
+        "hits > damage",
+        "damage - 10 * hits >= 1",
+        "no",
+    ],
 )
 def test_a_goal_that_can_never_be_met(goal):
     fight = bundled(FRONTIER).fight(gun="Revolver", until=goal)
@@ -100,6 +110,13 @@ def test_a_goal_that_can_never_be_met(goal):
 def test_a_far_goal_is_not_taken_for_a_hopeless_one():
     fight = gun("", "show lucky = if roll(d1000) = 1 then 1 else 0").fight(until="lucky >= 20")
     assert (fight.never, float(fight.rounds.mean)) == (0, pytest.approx(20_000))
+
+
+def test_a_lead_of_one_total_over_another():
+    # As in the gambler's ruin: each round gains one with a chance of 1/2, and loses one with a chance of 1/4.
+    ruleset = gun("", "show slips = if not hit and roll(d2) = 1 then 1 else 0")
+    assert float(ruleset.fight(until="hits >= slips + 3").rounds.mean) == pytest.approx(12)
+    assert float(ruleset.fight(until="slips - hits >= 2").never) == pytest.approx(3 / 4)
 
 
 def test_a_goal_that_is_met_at_the_start():
