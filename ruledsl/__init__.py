@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from ruledsl.diagnostics import Diagnostic, LimitError, NotGiven, Refused, RuleError, RulesetError
     from ruledsl.explain.tree import Explanation
     from ruledsl.limits import Limits
+    from ruledsl.players.page import share
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
     from ruledsl.publish.handout import handout
@@ -63,6 +64,7 @@ else:
         "diagnostics": ("Diagnostic", "LimitError", "NotGiven", "Refused", "RuleError", "RulesetError"),
         "explain.tree": ("Explanation",),
         "limits": ("Limits",),
+        "players.page": ("share",),
         "publish.batches": ("batch",),
         "publish.drawing": ("draw",),
         "publish.handout": ("handout",),
@@ -132,6 +134,7 @@ __all__ = [
     "loads",
     "review",
     "run_examples",
+    "share",
     "sweep",
     "to_csv",
 ]

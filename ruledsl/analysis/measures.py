@@ -142,6 +142,12 @@ def select(measures: Sequence[Measure], points: Sequence[Point], chosen: bool, s
     return Selection(tuple(shown), [f"The same at every point: {', '.join(steady)}."] if steady else [])
 
 
+def headline(point: Point) -> tuple[Measure, ...]:
+    """The chances and means that sum up one request: those that dice decide, or else all of them."""
+    shown = select(measures_of([point], ()), [point], False, False).shown
+    return tuple(each for each in shown if each.outcome is None and len(each.odds(point) or ()) > 1) or shown
+
+
 def outcomes_of(every: Sequence[Distribution]) -> list[str]:
     """The outcomes of several distributions as text, each once, in their order."""
     if not every:

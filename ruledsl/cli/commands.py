@@ -20,6 +20,7 @@ COMMANDS = {
     "new": "author",
     "batch": "batch",
     "handout": "handout",
+    "share": "share",
     "serve": "serve",
     "lsp": "lsp",
 }

@@ -1,4 +1,4 @@
-"""Saving a chart or a handout, which must not take the place of anybody's own work."""
+"""Saving a chart, a handout or a players' page, which must not take the place of anybody's own work."""
 
 import os
 from collections.abc import Iterable
@@ -15,7 +15,13 @@ _LARGEST_READ = 100_000_000  # In bytes. A larger file is taken to be somebody e
 
 
 def save(path: Path, content: bytes, made_from: Iterable[Ruleset], force: bool = False) -> None:
-    """`force` allows it to replace a file that ruledsl did not write, but never a file of a ruleset."""
+    require_replaceable(path, content, made_from, force)
+    with writing(path):
+        write_atomically(path, stamped(content))
+
+
+def require_replaceable(path: Path, content: bytes, made_from: Iterable[Ruleset], force: bool) -> None:
+    """`force` allows replacing a file that ruledsl did not write, but never a file of a ruleset."""
     with writing(path):
         sources = [layer.source.name for rules in made_from for layer in rules.model.merged.layers]
         is_data = Path(os.path.realpath(path)).suffix.lower() in (".rules", ".csv", ".tsv")
@@ -25,7 +31,6 @@ def save(path: Path, content: bytes, made_from: Iterable[Ruleset], force: bool =
         if not force and path.is_file() and not _is_ours(path, content):
             message = f"{quoted(str(path))} is already there, and ruledsl did not write it or it has been edited since"
             raise RuleError("unwritable-file", message, hint="pick another name, or add --force to replace it")
-        write_atomically(path, stamped(content))
 
 
 def _is_ours(path: Path, content: bytes) -> bool:

@@ -8,7 +8,7 @@ _PNG_END = 12  # The bytes in a PNG's closing chunk.
 
 
 def stamped(content: bytes) -> bytes:
-    """A PNG gets a text chunk. Markdown, HTML and SVG all take the same comment at their end."""
+    """A PNG gets a text chunk. Markdown, HTML, SVG and a page's script all take the same comment at their end."""
     checksum = b"%08x" % crc32(content)
     if not content.startswith(_PNG_START):
         return b"%b\n<!-- %b %b -->\n" % (content, _WORDS, checksum)

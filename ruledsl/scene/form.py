@@ -6,6 +6,7 @@ from ruledsl.api.info import InputInfo
 from ruledsl.diagnostics import RuleError
 from ruledsl.scene.layout import Layout
 from ruledsl.values.text import label
+from ruledsl.values.units import find_unit
 
 # An input may be needed only after some dice, so several rolls are tried.
 _SEEDS = range(12)
@@ -28,16 +29,30 @@ class Field(NamedTuple):
     needed: bool
     problem: str
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether a tick box can stand for it. A yes or no with no plain default can also be left unsaid."""
+        return self.info.type == "yes/no" and bool(self.info.default)
+
+    @property
+    def amount_and_unit(self) -> tuple[str, str]:
+        """The value of a distance in two parts, for a box and a list of units."""
+        amount, _, word = self.value.rpartition(" ")
+        try:
+            return amount, find_unit(word, dict.fromkeys(self.info.units))
+        except RuleError:
+            return self.value, self.info.unit or ""
+
     def to_json(self) -> dict[str, Any]:
         own = {key: value for key, value in self._asdict().items() if key != "info"}
         return self.info._asdict() | own | {"choices": [[name, *others] for name, others in self.choices.items()]}
 
 
 class Form(NamedTuple):
-    """`holding` is the shooter's gun, and `cells` has the changed cells of the chosen rows.
+    """`holding` is the shooter's gun, and `holder` its input. `cells` has the changed cells of the chosen rows.
 
     `problem` says why the shot cannot be rolled, if that is so. `misfits` are as in `Scene.misfits`, without those
-    that a field reports.
+    that a field reports. `chores` are as in `Scene.chores`.
     """
 
     shooters: tuple[str, ...]
@@ -50,6 +65,13 @@ class Form(NamedTuple):
     cells: dict[str, str]
     problem: str
     misfits: tuple[str, ...]
+    holder: str
+    chores: tuple[str, ...]
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether its `problem` is a blank or a mistake in a field, and not a refusal by the rules."""
+        return any(each.needed or each.problem for each in self.fields)
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"fields": [each.to_json() for each in self.fields]}

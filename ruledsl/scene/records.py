@@ -1,7 +1,7 @@
 """What a scene remembers, and its form as JSON."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from attrs import define, field
 
@@ -10,6 +10,8 @@ from ruledsl.scene.layout import Slot
 from ruledsl.values.text import label
 
 VERSION = 1
+
+Value = TypeVar("Value")
 
 
 class Kept(NamedTuple):
@@ -41,6 +43,13 @@ class LogEntry(NamedTuple):
         """Who did what, with which gun."""
         return ", ".join(filter(None, [self.shooter, label(self.action), self.holding]))
 
+    @property
+    def given(self) -> str:
+        """What a roll was made with: its request, and its seed."""
+        request = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in self.request)
+        dice = "your dice" if self.seed is None else f"seed {self.seed}"
+        return " · ".join(filter(None, [request, dice])) if self.action else ""
+
     def __str__(self) -> str:
         return f"{self.who}: {self.headline}"
 
@@ -54,6 +63,18 @@ class Records:
     action: str
     values: dict[Slot, Kept] = field(factory=dict)
     log: list[LogEntry] = field(factory=list)
+
+    def rename(self, old: str, new: str) -> None:
+        """If one who has left had the new name, the two trade names, so that undo cannot mix up their values."""
+
+        def named(name: str) -> str:
+            return {old: new, new: old}.get(name, name)
+
+        def moved(values: Mapping[Slot, Value]) -> dict[Slot, Value]:
+            return {slot._replace(shooter=named(slot.shooter)): kept for slot, kept in values.items()}
+
+        self.shooters, self.shooter, self.values = [*map(named, self.shooters)], named(self.shooter), moved(self.values)
+        self.log = [each._replace(shooter=named(each.shooter), before=moved(each.before)) for each in self.log]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,7 @@
 """The scene: named shooters, the shot in hand, and a log with undo."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Self
 
 from ruledsl.api.result import Result
@@ -28,8 +29,7 @@ class Scene:
     def __init__(self, rules: Ruleset, shooters: Iterable[str] = ()) -> None:
         self.rules = rules
         names = [*dict.fromkeys(map(_shooter_name, shooters))] or ["Shooter"]
-        action = "attack" if "attack" in rules.model.actions else next(iter(rules.model.actions), "attack")
-        self._records = Records(names, names[0], layout_of(rules, action).action)
+        self._records = Records(names, names[0], layout_of(rules, _usual_action(rules)).action)
 
     # ---- The shot in hand ----
 
@@ -56,6 +56,33 @@ class Scene:
         self._records.shooter = name
         if name not in self.shooters:
             self._records.shooters.append(name)
+
+    @property
+    def chores(self) -> tuple[str, ...]:
+        """Actions like reloading. Each changes a state, and gives less than half of the usual action's results."""
+        actions = self.rules.model.actions
+        usual = {*actions[_usual_action(self.rules)].outputs}
+        changing = (each for each in actions.values() if each.after)
+        return tuple(each.name for each in changing if 2 * len(usual.intersection(each.outputs)) < len(usual))
+
+    @contextmanager
+    def doing(self, action: str) -> Iterator[None]:
+        """Another action for a moment, after which the shot in hand is as it was."""
+        in_hand = self.action
+        self.choose(action=action)
+        try:
+            yield
+        finally:
+            self.choose(action=in_hand)
+
+    def rename(self, shooter: str, name: str) -> None:
+        """All that is theirs follows them, in the log too."""
+        name = _shooter_name(name)
+        if shooter not in self.shooters:
+            raise RuleError("bad-value", f"{quoted(shooter)} is not in the scene")
+        if name != shooter and name in self.shooters:
+            raise RuleError("bad-value", f"{quoted(name)} is already in the scene")
+        self._records.rename(shooter, name)
 
     def set(self, request: Request | None = None, /, **inputs: object) -> None:
         """Give inputs, states or cells, as in a request. None or "" puts one back to its default.
@@ -183,6 +210,8 @@ class Scene:
             cells={key: text for key, text in request.items() if "." in key},
             problem=problem,
             misfits=tuple(text for slot, text in self._misfits().items() if slot not in reported),
+            holder=self._layout.main_holder if self._layout.main_holder in self._layout.used else "",
+            chores=self.chores,
         )
 
     # ---- What happens, and undoing it ----
@@ -238,13 +267,14 @@ class Scene:
             self._put(slot, kept)
 
     def undo(self) -> LogEntry | None:
-        """Take back the last entry of the log, and give the turn back to its shooter."""
+        """Take back the last entry of the log, and give the turn back to its shooter. A chore is not taken up."""
         if not self._records.log:
             return None
         entry = self._records.log.pop()
         for slot, kept in entry.before.items():
             self._put(renamed(self.rules, slot), kept)
-        self.choose(entry.shooter, entry.action if entry.action in self.rules.model.actions else None)
+        is_taken_up = entry.action in self.rules.model.actions and entry.action not in self.chores
+        self.choose(entry.shooter, entry.action if is_taken_up else None)
         return entry
 
     # ---- Saving, and other rules ----
@@ -273,6 +303,10 @@ class Scene:
     def forget_misfits(self) -> None:
         for slot in self._misfits():
             self._put(slot, None)
+
+
+def _usual_action(rules: Ruleset) -> str:
+    return "attack" if "attack" in rules.model.actions else next(iter(rules.model.actions), "attack")
 
 
 def _shooter_name(name: str) -> str:

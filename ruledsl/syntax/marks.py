@@ -24,10 +24,18 @@ _RAISED = str.maketrans("0123456789abcdef", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇ�
 _LONGEST = 2000  # The parser's time grows faster than a cell's length.
 
 
+def has_marks(row: n.Row) -> bool:
+    return bool(_SIGNS.search(row.span.text)) and any(map(_is_marked, row.cells))
+
+
+def _is_marked(cell: str) -> bool:
+    return len(cell) < _LONGEST and bool(_MARKED.search(cell))
+
+
 def without_marks(row: n.Row) -> n.Row:
-    if not _SIGNS.search(row.span.text):
+    if not has_marks(row):
         return row
-    cells = tuple(_words(cell) if len(cell) < _LONGEST and _MARKED.search(cell) else cell for cell in row.cells)
+    cells = tuple(_words(cell) if _is_marked(cell) else cell for cell in row.cells)
     return row if cells == row.cells else n.Row(row.span, cells, row.starts, typed=row.cells)
 
 

@@ -6,9 +6,8 @@ from operator import methodcaller
 
 from nicegui import html, ui
 
-from ruledsl import Field, Form, RuleError, Scene
+from ruledsl import Field, Form, Scene
 from ruledsl.values.text import label
-from ruledsl.values.units import find_unit
 from ruledsl.web import steps
 from ruledsl.web.jobs import Problem
 from ruledsl.web.parts import button, list_field, set_choices, set_props, text_field
@@ -135,7 +134,7 @@ class FormPanel:
     def _group(self, heading: str, fields: list[Field]) -> None:
         if heading and fields:
             html.h3(heading)
-        flags = [each for each in fields if each.info.type == "yes/no" and each.info.default]
+        flags = [each for each in fields if each.is_flag]
         with html.div().classes("fields"):
             for field in fields:
                 if field not in flags:
@@ -197,23 +196,15 @@ class FormPanel:
 
         def fill(now: Field) -> None:
             if entered() != now.value:
-                control.value, units.value = _amount_and_unit(now)
+                control.value, units.value = now.amount_and_unit
 
-        amount, unit = _amount_and_unit(field)
+        amount, unit = field.amount_and_unit
         with html.div().classes("distance"):
             control = text_field(field.label, amount, lambda _: self._enter(field, entered()))
             options = {each: each for each in field.info.units}
             units = list_field(None, options, unit, lambda _: self._enter(field, entered()))
             units.props["aria-label"] = f"Unit of {field.info.name}"
         return control, fill
-
-
-def _amount_and_unit(field: Field) -> tuple[str, str]:
-    amount, _, word = field.value.rpartition(" ")
-    try:
-        return amount, find_unit(word, dict.fromkeys(field.info.units))
-    except RuleError:
-        return field.value, field.info.unit or ""
 
 
 def _chosen(field: Field) -> str:

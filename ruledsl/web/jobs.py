@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import ruledsl
 from ruledsl import Diagnostic, RuleError, Ruleset, RulesetError
 from ruledsl.collector import collect_seldom
+from ruledsl.publish.stamps import stamped
 
 T = TypeVar("T")
 
@@ -103,3 +104,7 @@ def examples(draft: Draft) -> list[tuple[str, int, tuple[Problem, ...]]]:
     """Each example's name, line and failures."""
     report = ruledsl.run_examples(loaded(draft))
     return [(example.name, example.line, draft.problems(example.failures)) for example in report.examples]
+
+
+def players_page(draft: Draft) -> bytes:
+    return stamped(ruledsl.share(loaded(draft)).encode())

@@ -122,9 +122,7 @@ class Rolling:
     def _explain(self, entry: LogEntry) -> None:
         if entry.action:
             _table(entry)
-            given = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in entry.request)
-            dice = "your dice" if entry.seed is None else f"seed {entry.seed}"
-            html.div(" · ".join(filter(None, [given, dice]))).classes("help")
+            html.div(entry.given).classes("help")
 
 
 def _table(entry: LogEntry) -> None:

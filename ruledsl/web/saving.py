@@ -1,13 +1,14 @@
-"""Save, Download and Format, and what happens when the file changes on disk."""
+"""Save, Download, Share and Format, and what happens when the file changes on disk."""
 
 from functools import partial
+from time import time
 
 from nicegui import html, ui
 
 from ruledsl import RuleError, format_text
 from ruledsl.web.documents import Document, Saved
 from ruledsl.web.editor import Editor
-from ruledsl.web.jobs import Problem
+from ruledsl.web.jobs import Draft, Problem, players_page
 from ruledsl.web.parts import button
 from ruledsl.web.workers import in_worker
 
@@ -24,6 +25,7 @@ class Saving:
         with html.div().classes("tools"):
             button("Format", "format_align_left", self._format).props("color=white")
             self._revert_button = button("Revert", "history", self._revert).props("color=white")
+            button("Share", "share", self._share).props('color=white title="A page on which players roll these rules"')
             button("Download", "download", self._download, main=not document.path).props(
                 "color=white" if document.path else ""
             )
@@ -93,6 +95,16 @@ class Saving:
     async def _download(self) -> None:
         await self._editor.catch_up()
         ui.download.content(self._editor.text.encode(), self._document.file_name, "application/octet-stream")
+
+    async def _share(self) -> None:
+        await self._editor.catch_up()
+        document = self._document
+        page = await in_worker(partial(players_page, Draft(self._editor.text, document.name, document.path, time())))
+        if isinstance(page, Problem):
+            ui.notify(f"Not shared: {page.message}", type="negative")
+        else:
+            ui.download.content(page, f"{document.name}.html", "application/octet-stream")
+            ui.notify("Send this file to your players, or put it on a web site. It needs the internet to start.")
 
     async def _format(self) -> None:
         version = await self._editor.catch_up()

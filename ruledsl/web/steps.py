@@ -73,4 +73,4 @@ def roll(answers: tuple[str, ...], scene: Scene) -> DiceNeeded | Problem | None:
 
 def form_problem(form: Form) -> Problem | None:
     """What is blank or wrong, in the words of the form and not those of the command line."""
-    return Problem("form", form.problem) if any(each.needed or each.problem for each in form.fields) else None
+    return Problem("form", form.problem) if form.is_unfinished else None

@@ -235,3 +235,16 @@ def test_a_scene_imports_nothing_heavy():
 scene = ruledsl.Scene(ruledsl.load("cypher")); scene.load_example(); scene.roll(); scene.form()
 print([name for name in ("rich", "click", "pygal", "nicegui", "ftfy") if name in sys.modules])"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_renamed_shooter_keeps_their_state_and_log_even_under_the_name_of_one_who_left():
+    scene = Scene(bundled("fudge-factor"), ["Ann", "Bob"])
+    for name, gun in [("Bob", "Colt Cobra"), ("Ann", "UZI")]:
+        scene.choose(name)
+        scene.set(weapon=gun, range="5 m")
+        scene.roll(seed=1)
+    scene.remove("Bob")
+    scene.rename("Ann", "Bob")
+    assert (scene.shooters, scene.inputs["ammo"], scene.log[1].who) == (("Bob",), "39", "Bob, Attack, UZI")
+    scene.undo()
+    assert (scene.shooter, scene.holding, scene.inputs["ammo"]) == ("Ann", "Colt Cobra", "5")

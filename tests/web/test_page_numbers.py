@@ -172,3 +172,11 @@ def test_a_gunfight_of_three_lasts_over_a_restart(context, tmp_path):
             bench.press("Roll")
             expect(page.locator(".roll .notice")).to_contain_text("The gun is jammed")
             expect(page.locator(".log details summary").first).to_contain_text("Bob, Attack, Colt .45")
+
+
+def test_share_gives_the_players_page_for_unsaved_text(bench):
+    bench.open().retype_end(1, '4\ncredit "Not yet saved"')
+    with bench.page.expect_download() as download:
+        bench.press("Share")
+    assert download.value.suggested_filename == "mine.html"
+    assert "Not yet saved" in download.value.path().read_text("utf-8")
