@@ -190,8 +190,8 @@ class Builder:
     def extends(self, *parents: Token) -> n.Extends:
         return n.Extends(self.line, self.keys(*parents))
 
-    def paragraph(self, name: Token | None, text: Token) -> n.Handout:
-        return n.Handout(self.line, self._names(name) if name else (), self._plain(text))
+    def paragraph(self, path: _Names | None, text: Token) -> n.Handout:
+        return evolve(self.leave_out(*filter(None, [path])), text=self._plain(text))
 
     def leave_out(self, *paths: _Names) -> n.Handout:
         names = (n.Name(path[0].span.through(path[-1].span), ".".join(part.name for part in path)) for path in paths)

@@ -167,6 +167,11 @@ def test_leaving_out(name, words):
     assert written(without=name) == written(f"handout without {name}")
 
 
+def test_no_paragraph_is_lost():
+    markdown = written('handout total "Say it aloud."\nhandout guns.price "In gold."')
+    assert "skill + bonus. Say it aloud.\n" in markdown and markdown.startswith("# Dust\n\nIn gold.\n")
+
+
 def test_what_is_left_out_is_not_among_the_changes():
     markdown = ruledsl.handout(rules(f"{HOUSE}handout without weapons"))
     assert "Webley" not in markdown and "PSG1" not in markdown

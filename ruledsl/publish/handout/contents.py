@@ -12,7 +12,7 @@ from ruledsl.checker.handouts import Parts, handout_lines
 from ruledsl.diagnostics import RulesetError
 from ruledsl.publish.handout.cards import cards
 from ruledsl.publish.handout.charts import chart
-from ruledsl.publish.handout.document import MARK, Block, Items, Line, Section
+from ruledsl.publish.handout.document import MARK, Block, Items, Line, Section, texts
 from ruledsl.publish.handout.inputs import input_line, notation
 from ruledsl.publish.handout.lines import Lines, is_chart, is_news, sentence, title
 from ruledsl.publish.handout.steps import Steps, without_repeats
@@ -62,7 +62,7 @@ class _Contents:
             for change in found
             if self.hidden.isdisjoint([*change.path, f"{change.path[0]}.{change.column or change.line}"])
         ]
-        self.lines = Lines({change.span for change in self.changes if change.how != "removed"}, full)
+        self.lines = Lines({change.span for change in self.changes if change.how != "removed"}, self.paragraphs, full)
         names = sorted((name for name in self.model.actions if name not in self.hidden), key="attack".__ne__)
         names = names[:1] if "actions" in self.hidden else names
         self.main = names[0] if names else ""
@@ -87,13 +87,18 @@ class _Contents:
             ("credits", [_listed("Credits", [*map(Line, self.rules.credits)])]),
         ]
         sections = [each for name, part in parts if name not in self.hidden for each in part if each and each.blocks]
-        return Section(self.rules.title, [*map(Line, self.paragraphs.get("", ())), *sections])
+        said = [text for section in sections for text in texts(section)]
+        # A paragraph whose name has no place of its own is not lost, but goes to the top.
+        top = [
+            Line(text)
+            for name, own in self.paragraphs.items()
+            for text in own
+            if not name or not (name in self.hidden or any(text in each for each in said))
+        ]
+        return Section(self.rules.title, [*top, *sections])
 
     def _with_paragraphs(self, name: str, section: Section) -> Section:
         return section._replace(blocks=[*map(Line, self.paragraphs.get(name, ())), *section.blocks])
-
-    def _line_with_paragraphs(self, name: str, line: Line) -> Line:
-        return line._replace(text=" ".join([line.text, *self.paragraphs.get(name, ())]))
 
     def _house_rules(self) -> Section | None:
         counts = Counter(change.path for change in self.changes)
@@ -142,7 +147,7 @@ class _Contents:
     def _inputs(self, inputs: Iterable[Binding], kind: str) -> list[Line]:
         """A flag is among the modifiers."""
         declared = (each for each in inputs if isinstance(each.node, n.Input) and each.name not in self.hidden)
-        lines = (self._line_with_paragraphs(e.name, input_line(e, self.lines)) for e in declared if e.kind == kind)
+        lines = (self.lines.with_paragraphs(e.name, input_line(e, self.lines)) for e in declared if e.kind == kind)
         return [*dict.fromkeys(lines)]
 
     # ---- Look-ups ----
@@ -187,7 +192,7 @@ class _Contents:
             if is_chart(each):
                 charts.append(self._with_paragraphs(each.name, chart(each, self.lines, self.lookups[each])))
             else:
-                lines.append(self._line_with_paragraphs(each.name, self.lines.definition(each)))
+                lines.append(self.lines.with_paragraphs(each.name, self.lines.definition(each)))
         listed = Items([*self._unsaid(lines), *more])
         above: list[Block] = [Line(words, under=listed) if words else listed] if listed.lines else []
         return Section(heading, [*above, *self._unsaid(charts)])

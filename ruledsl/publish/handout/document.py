@@ -1,6 +1,6 @@
 """A handout before it has a format. All its text is plain, so a format can escape every piece of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 MARK = "★"
@@ -52,6 +52,16 @@ class Section(NamedTuple):
 
 
 Block = Line | Items | Grid | Section
+
+
+def texts(block: Block) -> Iterator[str]:
+    """What it says, apart from its headings and tables."""
+    if isinstance(block, Line):
+        yield block.lead + block.text
+        yield from texts(block.under) if block.under else ()
+    elif not isinstance(block, Grid):
+        for each in block.lines if isinstance(block, Items) else block.blocks:
+            yield from texts(each)
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[Line]], headings: Mapping[int, str] | None = None) -> Grid:

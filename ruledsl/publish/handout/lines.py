@@ -1,7 +1,7 @@
 """Words a definition as a line of a handout, and finds the names that a line leaves its reader to look up."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 
 from ruledsl.diagnostics import Span
 from ruledsl.publish.handout.document import Items, Line
@@ -18,12 +18,6 @@ from ruledsl.wording.phrases import Grip, Phrase
 from ruledsl.wording.terms import written_figure
 
 _LONGEST_CHOICE = 80  # In letters. Longer choices get a line each.
-
-
-def texts(line: Line) -> Iterator[str]:
-    yield line.lead + line.text
-    for inner in line.under.lines if line.under else ():
-        yield from texts(inner)
 
 
 def sentence(text: str) -> str:
@@ -82,9 +76,10 @@ def _never_holds(test: Term) -> bool:
 
 
 class Lines:
-    """`changed` holds the places that house rules changed."""
+    """`changed` holds the places that house rules changed, and `paragraphs` the author's words for each name."""
 
-    def __init__(self, changed: set[Span | None], full: bool) -> None:
+    def __init__(self, changed: set[Span | None], paragraphs: Mapping[str, list[str]], full: bool) -> None:
+        self.paragraphs = paragraphs
         self.words = PlayerWording()
         self.changed = changed
         self.full = full
@@ -131,6 +126,12 @@ class Lines:
             text += f" {sentence(words.text(binding.sentence))}"
         marked = binding.span in self.changed or (not under and self.is_changed(term))
         return Line(start + text, title(binding), marked, under)
+
+    def with_paragraphs(self, name: str, line: Line) -> Line:
+        more = self.paragraphs.get(name, [])
+        if line.under and more:
+            return line._replace(under=Items([*line.under.lines, *map(Line, more)]))
+        return line._replace(text=" ".join([line.text, *more]))
 
     def value(self, term: Term) -> str:
         term = unwrapped(term)

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ruledsl.functions import lists
-from ruledsl.publish.handout.document import Items, Line
+from ruledsl.publish.handout.document import Items, Line, texts
 from ruledsl.publish.handout.guards import guards, throws
-from ruledsl.publish.handout.lines import Lines, is_chart, sentence, texts, title
+from ruledsl.publish.handout.lines import Lines, is_chart, sentence, title
 from ruledsl.publish.handout.player_wording import count_of
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, reachable
@@ -132,7 +132,7 @@ class Steps:
             line = line._replace(lead=f"{line.lead} in all")
         if no and not line.under and not binding.sentence:
             line = line._replace(text=f"{line.text.removesuffix('.')}; otherwise {no}.")
-        self._add(binding.scope, line, term, *(test for test, _ in guard))
+        self._add(binding.scope, self.lines.with_paragraphs(binding.name, line), term, *(test for test, _ in guard))
 
     def _outcomes(self, show: t.Show) -> tuple[str, str]:
         """The author's words for a yes, if they add to the name, and for a no."""
