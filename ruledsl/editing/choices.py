@@ -36,6 +36,7 @@ _LINES = {
         'extends "«fudge-factor»"': "Make this file a house rule on another",
         'title "«My rules»"': "The name of the ruleset",
         'credit "«Who wrote it»"': "Whose work it is",
+        'handout "«A paragraph»"': "Words of your own for the players",
         'table «guns» "What it lists"\n  | name   | damage |\n  | Pistol | 3      |\nend': "A table",
         'action «shoot» "What it does"\n  show result = roll(d6)\nend': "Something to roll",
         'example "«What it shows»"\n  run attack\n  expect yes\nend': "A test of the rules",

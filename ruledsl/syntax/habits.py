@@ -55,6 +55,7 @@ HABITS = [
         "write three lines: `{1}`, `{2}` and `end`",
     ),
     Habit(r"^(title|credit|extends|example|note|from)\s+([^\"']+)$", '{1} "{2}"', "the words after `{1}` go in quotes"),
+    Habit(r"^handout\s+(?!without\b)([^\"]+)$", 'handout "{1}"', "the words after `handout` go in quotes"),
     # Signs
     Habit(r"\s*&&\s*", " and ", "`&&` is spelled out here"),
     Habit(r"\s*\|\|\s*", " or ", "`||` is spelled out here"),

@@ -373,3 +373,8 @@ def test_files(tmp_path):
     assert invoke("handout", "fudge-factor", "-o", tmp_path / "a.rules").exit_code == 2
     assert invoke("handout", tmp_path / "none.rules", "-o", tmp_path / "a.md").exit_code == 1
     assert (tmp_path / "a.md").read_text("utf-8").startswith("# Fudge Factor")
+
+
+def test_a_paragraph_with_no_quotes_is_told_so():
+    with pytest.raises(ruledsl.RuleError, match="go in quotes"):
+        written("handout Say it loud")
