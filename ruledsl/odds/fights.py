@@ -159,7 +159,7 @@ class _Fight:
                 steps += cost * (1 + len(targets))
                 for target, shift in targets:
                     after[target] += product << shift
-        self.work.spend(10 + (steps >> 3))
+        self.work.spend(10 + (steps >> 2))
         # The remainder is the sum of the packed weights, as that by nine is the sum of a number's digits.
         self.lost += [(cause, packed % _SLOT, self.whole) for cause, packed in lost.items()]
         return {position: packed >> self.fall * _WIDTH for position, packed in after.items()} if self.fall else after
