@@ -22,7 +22,6 @@ from ruledsl.api.distribution import percent
 from ruledsl.api.lengths import Lengths, round_numbers
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
-from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import show_fraction
 from ruledsl.values.text import quoted
 
@@ -183,9 +182,7 @@ def compare(
     An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone. If
     both are the one ruleset, the side with those inputs comes first, so that a difference is their effect.
     """
-    budget = Budget(rules.limits)
-    asked = Asked(formulas_in(of), repeat, until, otherwise, sides)
-    questions = [asked.question(each, action, {}, budget) for each in (rules, other)]
+    questions = Asked(formulas_in(of), repeat, until, otherwise, sides).questions([rules, other], action, {})
     _share({**(request or {}), **inputs}, questions)
     _share(other_request or {}, questions[1:])
     names = (rules.name, other.name if other.name != rules.name else f"other {other.name}")

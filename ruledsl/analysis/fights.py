@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ruledsl.analysis.axes import Swept
+from ruledsl.analysis.axes import Swept, find_targets
 from ruledsl.analysis.points import MEDIAN, Point, Question, lost_figures
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import LEFT_OUT, Duel, goals_of, names_of
@@ -25,14 +25,21 @@ class Asked(NamedTuple):
     otherwise: Otherwise
     sides: Sequence[Request] | None
 
-    def question(self, rules: Ruleset, action: str, request: Request, budget: Budget) -> Question:
+    def questions(self, rulesets: Sequence[Ruleset], action: str, request: Request) -> list[Question]:
+        """One for each ruleset, with one budget. Each input of a duel's side must be known to at least one."""
+        budget = Budget(rulesets[0].limits)
         if self.until is None and self.sides is None:
-            return Question(rules, action, request, self.formulas, self.repeat, budget, self.otherwise)
+            return [
+                Question(each, action, request, self.formulas, self.repeat, budget, self.otherwise) for each in rulesets
+            ]
         if self.formulas or self.repeat != 1:
             raise RuleError("bad-value", "a fight goes on until its goal is met, so it takes no `of` or `repeat`")
         if self.sides is not None and len(self.sides) != 2:
             raise RuleError("bad-value", "a duel has two sides")
-        return FightQuestion(rules, action, request, budget, self)
+        questions: list[Question] = [FightQuestion(each, action, request, budget, self) for each in rulesets]
+        for key in (key for side in self.sides or () for key in side):
+            find_targets([question.action for question in questions], key)
+        return questions
 
 
 class FightQuestion(Question):
@@ -66,7 +73,7 @@ class FightQuestion(Question):
                 raise RuleError("bad-sweep", f"both sides have their own {axis.name}", hint=hint)
 
     def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
-        values = [*map(read, self.sides)]
+        values = [read({key: value for key, value in side.items() if self.target(key)}) for side in self.sides]
         if len(values) == 1:
             return point_of(Fight(self._routine, values[0], self.goals[0], self.budget), inputs)
         return point_of(Duel(self._routine, values, self.goals, names_of(self.sides), self.budget), inputs)

@@ -12,7 +12,6 @@ from ruledsl.analysis.points import Point, Question, RequestAt, Step
 from ruledsl.analysis.spans import settled
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
-from ruledsl.odds.work import Budget
 
 Progress = Callable[[int, int], object]
 
@@ -140,10 +139,8 @@ def sweep(
     `request_at` is called with the ruleset and a point's swept values, and gives more inputs for that point alone.
     With `until` each point is a `rules.fight`, and with the inputs of two `sides` as well it is a `rules.duel`.
     """
-    budget = Budget(rules.limits)
-    question = Asked(formulas_in(of), repeat, until, otherwise, sides).question(
-        rules, action, {**(request or {}), **inputs}, budget
-    )
+    asked = Asked(formulas_in(of), repeat, until, otherwise, sides)
+    (question,) = asked.questions([rules], action, {**(request or {}), **inputs})
     question.request_at = request_at
     axes = read_axes([question.action], by)
     if not axes:

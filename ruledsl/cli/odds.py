@@ -52,5 +52,7 @@ def odds_command(
         asking.show(rules.fight(action, request, until=until, otherwise=otherwise), request)
     else:
         asking.show(odds := rules.odds(action, request, of=of, repeat=repeat, otherwise=otherwise), request)
+        for lost in odds.lost if asking.as_csv else ():
+            click.echo(str(lost), err=True)
         if odds.within_limits()[1]:
             raise SystemExit(1)

@@ -72,6 +72,15 @@ def test_a_duel_and_a_sweep_of_its_second_side():
     assert "do not affect each other" in invoke(*DUEL).stdout
 
 
+def test_a_duel_under_a_house_rule_that_adds_an_input():
+    house = ruledsl.loads('extends "fudge-factor"\nadd to to_hit\n  flag laser +1 "Laser"\nend')
+    asked = {"weapon": "UZI", "range": 20, "until": "hit"}
+    ((new, old),) = ruledsl.compare(house, house.parent, sides=[{"laser": True}, {}], **asked)
+    assert new.fight.first[0] > old.fight.first[0] == old.fight.first[1]
+    with pytest.raises(ruledsl.RuleError, match="no input called"):
+        ruledsl.compare(house, house.parent, sides=[{"lazer": True}, {}], **asked)
+
+
 @pytest.mark.parametrize("command", [("odds", FRONTIER, "gun=Musket", *GOAL), DUEL])
 @pytest.mark.parametrize("more", [(), ("--with", "armor=1"), ("--by", "range=10..60:25")])
 def test_charts(command, more, tmp_path):
