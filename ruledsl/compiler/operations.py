@@ -33,6 +33,8 @@ _IN_LINE: dict[Function, Callable[..., Expression]] = {
     operator.ge: _comparison(ast.GtE()),
     AMONG.value: _comparison(ast.In()),
     operator.mul: lambda a, b: py.binary(a, ast.Mult(), b),
+    operator.mod: lambda a, b: py.binary(a, ast.Mod(), b),
+    operator.floordiv: lambda a, b: py.binary(a, ast.FloorDiv(), b),
     operator.not_: partial(py.unary, ast.Not()),
     operator.getitem: py.index,
     is_none: lambda value: py.compare(value, ast.Is(), py.NONE),
@@ -81,11 +83,18 @@ class Operations:
 
     def apply(self, node: Apply, args: Sequence[Expression]) -> Expression:
         operation, function = node.operation, self._graph.function(node.operation)
+        if operation.on_wholes and not node.can_fail and all(arg.bounds.whole for arg in node.args):
+            function = operation.on_wholes
         if node.lists:
             if operation.grows and not (node.bounds.whole and self._is_small(node)):
                 plain, limits = function, self._graph.limits
                 function = lambda *items: bounded(limits, plain(*items))  # noqa: E731
-            function = _placed(_on_each_item(function, node.lists), node.span)
+            function = _on_each_item(function, node.lists)
+            function = (
+                function
+                if node.bounds.whole and self._is_small(node) and not node.can_fail
+                else _placed(function, node.span)
+            )
             return self._paid_for(node, py.call(self._module.constant(function), *args))
         if function in _IN_LINE:
             value = _IN_LINE[function](*args)

@@ -24,9 +24,9 @@ class Optional:
         self._known: dict[Node, Split] = {}
 
     def split(self, node: Node) -> Split:
-        """The value is safe to work out even where it is missing, as exact odds may do. A figure's is then None."""
+        """The value is safe to work out even where it is missing, as exact odds may do. With no dice, it is None."""
         is_missing, value = self._split(node)
-        return Split(is_missing, self._graph.if_(is_missing, self._graph.none, value) if node.is_figure else value)
+        return Split(is_missing, self._graph.if_(is_missing, self._graph.none, value) if not node.dice else value)
 
     def missing_together(self, figure: Node, other: Node) -> None:
         """Note that a figure is another but for the words of its error."""
@@ -44,7 +44,7 @@ class Optional:
         fails_itself = isinstance(node, Apply) and node.can_fail and node.operation.fails & NOT_GIVEN
         if node.is_figure and fails_itself and node.bounds is NO_VALUE:
             return Split(graph.yes, graph.none)
-        if not node.is_figure or fails_itself or not isinstance(node, Apply | Sum | Then | If):
+        if node.dice or fails_itself or not isinstance(node, Apply | Sum | Then | If):
             held = self._caught(node)
             return Split(graph.apply(IS_MISSING, held), graph.raised(held, Missing))
         tests, args = zip(*map(self._split, node.args), strict=True)

@@ -48,6 +48,7 @@ REMAINDER = Operation(
     "the remainder of {0} ÷ {1}",
     bounds=lambda top, bottom: Bounds(min(0, bottom.least), max(0, bottom.most), top.whole and bottom.whole),
     is_safe=divides_safely,
+    on_wholes=operator.mod,
 )
 
 
@@ -66,6 +67,7 @@ def _of_quotient(rounding: Operation, quotient: Callable[[Number, Number], int])
         value=lambda top, bottom: quotient(top, bottom) if bottom else divide(top, bottom),
         bounds=lambda top, bottom: rounded_bounds(quotient_bounds(top, bottom)),
         is_safe=divides_safely,
+        on_wholes=quotient,
     )
 
 

@@ -2,9 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Fold, Node, Run, Sum, Throw, below
+from ruledsl.terms.bounds import YES_OR_NO
+
+_SMALL = 150  # The search for a lone test takes the square of so many nodes.
+_FEW_TESTS = 2  # Each one doubles the work.
 
 
 def hidden_loops(node: Node) -> int:
@@ -44,6 +49,23 @@ def independent_groups(nodes: Sequence[Node]) -> list[list[Node]]:
             group += groups.pop(other)
         groups[dice] = [*group, node]
     return [*groups.values()]
+
+
+def lone_test(node: Node, hidden: int) -> Node | None:
+    """A test whose dice reach a node only through it. Trying both its outcomes is a cheap way to be rid of them."""
+    if sum(1 for _ in below([node], lambda each: not each.dice)) > _SMALL:
+        return None
+
+    @cache
+    def is_alone(part: Node) -> bool:
+        if part is node or not part.dice or part.loops & hidden:
+            return False
+        others = below([node], lambda each: each is part or not each.dice)
+        return not any(isinstance(each, Throw | Fold) and each.bit & part.dice for each in others if each is not part)
+
+    alone = filter(is_alone, below([node], lambda each: not each.dice or is_alone(each)))
+    tests = [each for each in alone if each.bounds == YES_OR_NO]
+    return tests[0] if 0 < len(tests) <= _FEW_TESTS else None
 
 
 def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden: int) -> tuple[Node, list[Node]]:

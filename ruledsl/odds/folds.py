@@ -2,19 +2,20 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, follow
 from ruledsl.odds.dice import best_of_alike
+from ruledsl.odds.totals import totals_of
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
 
-class Gather(Enum):
+class Gather(IntEnum):
     """For all but the first two, each pass gives a list of one item, or of none."""
 
     SUM = auto()
@@ -22,6 +23,10 @@ class Gather(Enum):
     LIST = auto()
     HIGHEST = auto()
     LOWEST = auto()
+
+
+_ADDED, _BEST = {Gather.SUM, Gather.ANY}, {Gather.HIGHEST, Gather.LOWEST}
+_FEW_PASSES = 24
 
 
 class Gathered(NamedTuple):
@@ -107,27 +112,41 @@ def gather(
     keeps: Sequence[Value],
 ) -> Weights:
     """Any fold. What it can `build` takes the work, the `known` values, an item and what is carried, to outcomes."""
-    one_pass, (first, *others) = build(), passes.gathered
+    one_pass, kinds = build(), {each.kind for each in passes.gathered}
     weights = None
-    if (
-        items
-        and first.kind in (Gather.HIGHEST, Gather.LOWEST)
-        and not (others or starts or items.count(None) < len(items))
-    ):
-        die = one_pass(work, *known, None)
-        if all(after == () and type(value) is tuple and value for after, value in die):
-            faces = {value[0]: weight for (_, value), weight in die.items()}
-            weights = best_of_alike(
-                work, faces, len(items), _count(keeps[0]), first.kind is Gather.HIGHEST, first.summed
-            )
+    if items and not starts and len(items) <= _FEW_PASSES and kinds <= _ADDED:
+        weights = _added(work, passes, [one_pass(work, *known, item) for item in items])
+    elif items and not starts and not passes.gathered[1:] and kinds <= _BEST and items.count(None) == len(items):
+        weights = _best(work, passes.gathered[0], one_pass(work, *known, None), len(items), _count(keeps[0]))
     if weights is None:
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
         items = items[::-1] if passes.any_order and starts else items
         ends = follow(work, items, lambda item, carried: one_pass(work, *known, item, *carried), starts, gatherings)
         weights = tally([_finished(passes, end) for end in ends], ends.values())
-    work.note_passes(passes.loop.bit, len(items))
+    if work.exploding:
+        work.note_passes(passes.loop.bit, len(items))
     return weights
+
+
+def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | None:
+    kinds = [gathered.kind for gathered in passes.gathered]
+    totals = totals_of(work, each, len(kinds))
+    if totals is None or Gather.ANY not in kinds:
+        return totals
+    if not kinds[1:]:
+        return tally(map(bool, totals), totals.values())
+    columns = zip(kinds, zip(*totals, strict=True), strict=True)
+    flagged = [map(bool, column) if kind is Gather.ANY else column for kind, column in columns]
+    return tally(zip(*flagged, strict=True), totals.values())
+
+
+def _best(work: Work, gathered: Gathered, one_pass: Weights, count: int, keep: int) -> Weights | None:
+    """None unless every pass gives an item, and goes on."""
+    if not all(after == () and type(value) is tuple and value for after, value in one_pass):
+        return None
+    faces = {value[0]: weight for (_, value), weight in one_pass.items()}
+    return best_of_alike(work, faces, count, keep, gathered.kind is Gather.HIGHEST, gathered.summed)
 
 
 def _finished(passes: Passes, end: tuple[Value, ...]) -> Value:

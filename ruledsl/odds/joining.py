@@ -1,11 +1,15 @@
 """Makes one fold of all those that go through the same passes, since they share those passes' dice."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
 
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Fold, Loop, Node, below
+from ruledsl.compiler.nodes import Fold, If, Loop, Node, below
 from ruledsl.odds.folds import FoldParts, opened
 from ruledsl.terms.bounds import ANY
+
+_Branches = frozenset[tuple[Node, bool]]
 
 
 class Entangled(Exception):
@@ -20,11 +24,14 @@ def joined(graph: Graph, root: Node) -> Node:
     for node in below([root]):
         if isinstance(node, Fold):
             groups[node.details.loop].append(node)
+    if any(members[1:] for members in groups.values()):
+        branches = _branches(root)
+        groups = {loop: members for loop, members in groups.items() if not _are_rivals(members, branches)}
     new: dict[Node, Node] = {}
     started: set[Loop] = set()
 
     def is_shared(node: Node) -> bool:
-        return isinstance(node, Fold) and len(groups[node.details.loop]) > 1
+        return isinstance(node, Fold) and node.details.loop in groups and len(groups[node.details.loop]) > 1
 
     def rebuilt(top: Node) -> Node:
         for node in below([top], lambda node: node in new or is_shared(node)):
@@ -63,3 +70,21 @@ def joined(graph: Graph, root: Node) -> Node:
             new[member] = graph.raised(result) if member.fails else result
 
     return rebuilt(root) if any(members[1:] for members in groups.values()) else root
+
+
+def _branches(root: Node) -> dict[Node, _Branches]:
+    """For each node, the tests that it is only read under, with how each must come out."""
+    found: dict[Node, _Branches] = {root: frozenset()}
+    for node in reversed([*below([root])]):
+        for place, arg in enumerate(node.args):
+            own = found[node] | {(node.args[0], place == 1)} if place and isinstance(node, If) else found[node]
+            found[arg] = found[arg] & own if arg in found else own
+    return found
+
+
+def _are_rivals(folds: Sequence[Fold], branches: dict[Node, _Branches]) -> bool:
+    """Whether a roll reads at most one of some folds. Then it makes no difference that they share dice."""
+    return all(
+        any((test, not side) in branches[b] and not test.loops & ~(a.loops & b.loops) for test, side in branches[a])
+        for a, b in combinations(folds, 2)
+    )

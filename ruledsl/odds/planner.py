@@ -18,6 +18,7 @@ from ruledsl.odds import cuts
 from ruledsl.odds.dice import roll_weights
 from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
 from ruledsl.odds.needs import needs
+from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
@@ -35,6 +36,7 @@ _CERTAIN = _operation(lambda value: {value: 1})
 _OR_FAILED = _operation(lambda weights: {weights: 1} if type(weights) is Failed else weights)
 _IS_FAILED = _operation(lambda held: type(held) is Failed)
 _CAN_FAIL = _operation(can_fail)
+_IS_WORTH_PAIRING = _operation(is_worth_pairing)
 _BLANKED = _operation(lambda items: (None,) * len(items))
 _SHARES = _operation(dict.values)
 
@@ -79,7 +81,7 @@ class Planner:
         """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
         graph, hidden = self.graph, cuts.hidden_loops(node)
         need, known = self._needs(node, hidden), self._known_in(node, hidden)
-        careful = self._call(self._part(node, known), *known)
+        careful = self._call(self._part(node, [*known]), *known.values())
         fallible = [each for each in need if each.fails and not (each.dice or each.loops & hidden)]
         if not fallible:
             return careful
@@ -87,23 +89,24 @@ class Planner:
         held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in fallible]
         (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
         known = self._known_in(rest, hidden)
-        values = graph.replaced(known, dict(zip(slots, held, strict=True)))
-        quick = self._call(self._part(rest, known), *values)
+        values = graph.replaced([*known.values()], dict(zip(slots, held, strict=True)))
+        quick = self._call(self._part(rest, [*known]), *values)
         return graph.if_(graph.any([graph.apply(_IS_FAILED, each) for each in held]), careful, quick)
 
     def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
         return needs(self.graph, [node], lambda each: not (each.dice or each.loops & hidden), stops)
 
-    def _known_in(self, node: Node, hidden: int) -> list[Node]:
-        """The largest known nodes under a node that are safe to work out beforehand."""
+    def _known_in(self, node: Node, hidden: int) -> dict[Node, Node]:
+        """The largest known nodes under a node that cannot fail, each with what works it out only if it is needed."""
         graph, need = self.graph, self._needs(node, hidden, stops=False)
 
         def is_known(each: Node) -> bool:
-            if each.dice or each.loops & hidden or isinstance(each, Constant) or each is graph.source:
-                return False
-            return isinstance(each, Slot) or (not each.fails and need[each] is graph.yes)
+            return not (
+                each.dice or each.loops & hidden or each.fails or type(each) is Constant or each is graph.source
+            )
 
-        return [*filter(is_known, below([node], is_known))]
+        known = filter(is_known, below([node], is_known))
+        return {each: each if type(each) is Slot else graph.if_(need[each], each, graph.none) for each in known}
 
     # ---- Plans that are a few nodes, and need no part of their own ----
 
@@ -132,6 +135,8 @@ class Planner:
             return self._fold(node, hidden)
         if not node.dice & node.dice - 1:
             return self._given(node, hidden, cuts.throws_in(node, hidden))
+        if pairs := pairing(graph, node):
+            return self._paired(node, hidden, pairs)
         inputs = cuts.random_inputs(node.args, hidden)
         if len(inputs) == 1 or isinstance(node, Throw):
             while not isinstance(inner := inputs[0], Throw | Fold | If) and len(inputs) == 1:
@@ -156,6 +161,15 @@ class Planner:
             node, hidden, *([each for group in side for each in group] for side in (groups[:half], groups[half:]))
         )
 
+    def _paired(self, node: Node, hidden: int, pairs: Pairing) -> Node:
+        graph, plans = self.graph, [*map(self._plan, pairs.lists)]
+        slots = (each for each in below([pairs.added]) if isinstance(each, Slot) and not each.loops & hidden)
+        known = [each for each in slots if each not in pairs.items]
+        one_pair = graph.constant(self.function(pairs.added, [*known, *pairs.items], self._span))
+        paired = self._call(sum_of_pairs, one_pair, graph.list(known), *plans)
+        tried = self._given(node, hidden, *([each] for each in pairs.lists))
+        return graph.if_(graph.apply(_IS_WORTH_PAIRING, *plans), paired, tried)
+
     def _sum(self, node: Sum, hidden: int) -> Node:
         graph = self.graph
         pairs = [*zip(node.args, node.signs, strict=True)]
@@ -173,6 +187,8 @@ class Planner:
         return self._cut(node, hidden, [random[:half], random[half:]])
 
     def _cut(self, node: Node, hidden: int, sides: Sequence[Sequence[Node]]) -> Node:
+        if test := cuts.lone_test(node, hidden):
+            return self._given(node, hidden, [test])
         node, cut = cuts.shared_cut(self.graph, node, sides, hidden)
         return self._given(node, hidden, cut)
 
@@ -239,5 +255,5 @@ class Planner:
         known = self._known_in(outcome, hidden)
         one_pass = self.function(outcome, [*known, passes.item, *passes.carried], self._span)
         items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
-        lists = graph.list(known), items, graph.list(parts.starts), graph.list(parts.keeps)
+        lists = graph.list(known.values()), items, graph.list(parts.starts), graph.list(parts.keeps)
         return self._call(gather, graph.constant(passes), graph.constant(one_pass), *lists)

@@ -162,9 +162,17 @@ class Slicer:
         if isinstance(node, Apply) and node.can_fail:
             args = [*map(self.value, node.args)]
             if node.operation.odds in _BY_LENGTH and args[0].dice:
-                args[0] = graph.apply(TO, graph.constant(1), graph.apply(LENGTH, args[0]))
+                args[0] = self._as_long_as(args[0])
+            elif node.lists == (True, True) and node.operation.is_safe(*(arg.bounds.item for arg in args)):
+                same_length = graph.apply(
+                    _EQUALITIES[0], *map(self._as_long_as, args), span=node.span, lists=node.lists
+                )
+                return self.in_order([*risks, self._hazard(same_length)])
             risks.append(self._hazard(graph.rebuilt(node, args)))
         return self.in_order(risks)
+
+    def _as_long_as(self, items: Node) -> Node:
+        return self.graph.apply(TO, self.graph.constant(1), self.graph.apply(LENGTH, items))
 
     def _hazard(self, node: Node, *inside: Node) -> Node:
         """A risk that works out a node. It fails where the risks `inside` it do or, with none, in a way of its own."""

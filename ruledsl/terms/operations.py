@@ -44,7 +44,8 @@ class Operation(NamedTuple):
 
     The rest only make it quicker, and the defaults are always right. Given the bounds of the arguments, `bounds` gives
     those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways
-    in which it may. A result that `grows` is held to the limit on digits.
+    in which it may. A result that `grows` is held to the limit on digits. `on_wholes` is a bare `value`, for whole
+    numbers that it is safe for.
     """
 
     name: str
@@ -55,4 +56,5 @@ class Operation(NamedTuple):
     is_safe: Callable[..., bool] = lambda *_: False
     fails: int = MISTAKE
     needs_limits: bool = False
+    on_wholes: Callable[..., Value] | None = None
     grows: bool = False

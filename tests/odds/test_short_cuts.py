@@ -1,0 +1,76 @@
+"""Questions that are large enough for the planner's short cuts, each against a count of every throw."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+
+import pytest
+
+import ruledsl
+
+
+def odds_of(lines, **request):
+    return dict(ruledsl.loads(f"input n: whole = 3\naction attack\n{lines}\nend\n").odds("attack", request)["x"])
+
+
+def chances(counts):
+    total = sum(counts.values())
+    return {value: Fraction(count, total) for value, count in counts.items()}
+
+
+def throws(*sides):
+    return product(*(range(1, each + 1) for each in sides))
+
+
+@pytest.mark.parametrize(
+    ("formula", "pair"),
+    [
+        ("count(ours > theirs)", lambda a, b: int(a > b)),
+        ("count(ours + n <= theirs)", lambda a, b: int(a + 3 <= b)),
+        ("sum(abs(ours - theirs) / 2)", lambda a, b: Fraction(abs(a - b), 2)),
+    ],
+)
+def test_sorted_pools_item_against_item(formula, pair):
+    ours = Counter(tuple(sorted(each, reverse=True)[:3]) for each in throws(6, 6, 6, 6, 4))
+    theirs = Counter(tuple(sorted(each)[:3]) for each in throws(8, 8, 8, 8))
+    counts = Counter()
+    for (a, ways), (b, more) in product(ours.items(), theirs.items()):
+        counts[sum(map(pair, a, b))] += ways * more
+    lines = f"ours = highest(join(rolls(4, d6), rolls(1, d4)), n)\ntheirs = lowest(rolls(4, d8), n)\nshow x = {formula}"
+    assert odds_of(lines) == chances(counts)
+
+
+def test_pools_of_unequal_length_fail_with_the_chance_that_they_are():
+    with pytest.raises(ruledsl.RuleError) as caught:
+        odds_of("show x = count(highest(rolls(roll(d4), d10), n) > highest(rolls(5, d10), n))")
+    assert caught.value.chance == Fraction(1, 2)
+
+
+def test_several_totals_of_passes_that_can_stop():
+    counts = Counter()
+    for faces in throws(6, 6, 6, 6):
+        run = faces[: faces.index(1) + 1] if 1 in faces else faces
+        counts[sum(face - place for place, face in enumerate(run, 1)) * run.count(6) + 100 * (5 in run)] += 1
+    lines = """each shot in 1 to 4
+        face = roll(d6)
+        less = face - shot
+        stop if face = 1
+    end
+    show x = sum(shot.less) * count(shot.face = 6) + (if any(shot.face = 5) then 100 else 0)"""
+    assert odds_of(lines) == chances(counts)
+
+
+@pytest.mark.parametrize(
+    ("lines", "value"),
+    [
+        ("show x = if roll(d2) = 1 then max(pool) else min(pool)", lambda c, p: max(p) if c == 1 else min(p)),
+        ("show x = if max(pool) > 3 then min(pool) else sum(pool)", lambda _, p: min(p) if max(p) > 3 else sum(p)),
+        (
+            "each i in 1 to 2\ny = if i = 1 then max(pool) else min(pool)\nend\nshow x = sum(i.y)",
+            lambda _, p: max(p) + min(p),
+        ),
+    ],
+)
+def test_one_pool_read_in_two_branches(lines, value):
+    counts = Counter(value(coin, pool) for coin, *pool in throws(2, 4, 4, 4))
+    assert odds_of(f"pool = rolls(3, d4)\n{lines}") == chances(counts)
