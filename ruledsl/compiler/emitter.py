@@ -145,7 +145,7 @@ class _Emitter:
         return size
 
     def _in_place(self, node: Node, block: Block | None = None) -> Expression:
-        if self.depth > _DEEPEST or (block is None and isinstance(node, Run | Caught)):
+        if self.depth > _DEEPEST or (block is None and isinstance(node, Run | Caught | Tally)):
             return self._helper(node)
         outer, self.home = self.home, node.home
         self.depth += 1
