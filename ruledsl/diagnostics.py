@@ -69,6 +69,11 @@ class Edit(NamedTuple):
     span: Span
     text: str
 
+    @property
+    def title(self) -> str:
+        old, new = self.span.text.strip(), " ".join(self.text.split())
+        return f"Change to {new}" if old and new else f"Add {new}" if new else f"Remove {old}"
+
 
 class Correction(str):
     """A hint that an editor can carry out: write `meant` for `typed`.

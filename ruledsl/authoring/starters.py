@@ -13,6 +13,7 @@ from ruledsl.api.loading import load, loads
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.examples import run_examples
 from ruledsl.authoring.formatting import format_text
+from ruledsl.authoring.offers import rules_of
 from ruledsl.diagnostics import RulesetError, printable
 from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.loader import beside
@@ -61,15 +62,15 @@ def _relative(parent: Path, child: Path) -> str:
 
 
 def _changes(rules: Ruleset) -> Iterator[str]:
-    """A change to start from, for the biggest table, the biggest `modifiers` and the shortest formula."""
-    parts = rules.outline
-    tables = sorted((p for p in parts if p.kind == "table"), key=lambda p: -len(rules.model.tables[p.path].rows))
-    modifiers = sorted((part for part in parts if part.kind == "modifiers"), key=lambda part: -len(part.text))
-    for part in tables[:1] + modifiers[:1]:
-        yield part.change
-    formulas = sorted((part for part in parts if part.kind == "formula"), key=lambda part: len(part.summary))
-    for part in formulas[:1]:
-        yield f"{part.change}   # It is now {printable(part.summary.removeprefix('= '))}."
+    """A row for the biggest table, a modifier for the biggest `modifiers`, and the first number with a description."""
+    parts = sorted(rules_of(rules.model), key=lambda rule: -len(rule.lines))
+    for kind in ("table", "modifiers"):
+        yield from [rule.offers[0].text for rule in parts if rule.kind == kind and rule.offers][:1]
+    for rule in parts:
+        offer = rule.lines[0].pieces[-1].offer if rule.kind == "value" and rule.description else None
+        if offer and re.fullmatch("[-+]?[0-9]+", offer.chosen):
+            yield offer.text
+            break
 
 
 def _example(rules: Ruleset) -> str:
@@ -78,8 +79,7 @@ def _example(rules: Ruleset) -> str:
         alone = evolve(rules.model, merged=rules.model.merged._replace(examples=(block,)))
         if run_examples(Ruleset(rules.name, alone, rules.limits)).passed:
             return "\n".join([*(_written(line) for line in (block, *block.body)), "end"])
-    action = next(iter(rules.model.actions), "attack")
-    return indent(f'example "..."\n  run {action} ...\n  expect ...\nend', "# ")
+    return "# The parent has none to copy."
 
 
 def _written(line: n.Node) -> str:

@@ -10,7 +10,6 @@ from ruledsl.authoring.validation import review
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source, Span
-from ruledsl.editing.fixes import Fix, fix_for
 from ruledsl.editing.lenient import Checked, check_leniently
 from ruledsl.editing.places import File, Place
 from ruledsl.editing.references import References, Symbol
@@ -104,8 +103,10 @@ class Analysis:
         own = [span for span in naming if self.file_of(diagnostic.span.source).name in span.text]
         return self.place((own or naming)[0]) if naming else None
 
-    def fix(self, diagnostic: Diagnostic) -> Fix | None:
-        return fix_for(diagnostic, self.place)
+    def edits(self, diagnostic: Diagnostic) -> list[tuple[Place, str]]:
+        """Its edits, if the author can make them all."""
+        edits = [(self.place(span), text) for span, text in diagnostic.edits]
+        return edits if all(place.file.is_editable for place, _ in edits) else []
 
     def symbol_at(self, offset: int) -> tuple[Symbol, Place] | None:
         """What is named at an offset of the text as typed, and the place of that name."""

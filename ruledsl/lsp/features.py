@@ -152,9 +152,9 @@ def fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     for diagnostic in analysis.diagnostics:
         shown = ls.diagnostic(diagnostic, uri)
         is_here = shown.range.start.line <= asked.end.line and asked.start.line <= shown.range.end.line
-        if is_here and (fix := analysis.fix(diagnostic)):
-            edit = ls.workspace_edit(fix.edits, uri)
-            actions.append(types.CodeAction(fix.title, types.CodeActionKind.QuickFix, [shown], True, edit=edit))
+        if is_here and (edits := analysis.edits(diagnostic)):
+            title, edit = diagnostic.edits[0].title, ls.workspace_edit(edits, uri)
+            actions.append(types.CodeAction(title, types.CodeActionKind.QuickFix, [shown], True, edit=edit))
     return actions
 
 

@@ -60,6 +60,11 @@ class Document:
         text = starting_text(Path(name), parent, DEFAULT_LIMITS)
         return cls(f"house rule {parent}", name, None, text.encode(), "New: download it to keep it")
 
+    @classmethod
+    def copy_of(cls, file_name: str, stamp: str, content: bytes) -> Self:
+        """A file that the browser sent. `stamp` keeps the drafts of two files with one name apart."""
+        return cls(f"opened {stamp}/{file_name}", file_name, None, content, "A copy: download it to keep your changes")
+
     @property
     def name(self) -> str:
         return Path(self.file_name).stem

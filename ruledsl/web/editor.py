@@ -1,41 +1,47 @@
 """The server's side of editor.js."""
 
-from bisect import bisect_left
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 # NiceGUI serves its copy of CodeMirror only once this is imported.
 import nicegui.elements.codemirror  # noqa: F401
 from nicegui import ui
 from nicegui.events import GenericEventArguments
 
+from ruledsl.diagnostics import Source
+from ruledsl.editing import File
 from ruledsl.files.loader import shared_parser
 from ruledsl.syntax.colouring import token_patterns
 from ruledsl.values.text import plain
+from ruledsl.web.assisting import QUESTIONS
 from ruledsl.web.documents import Document, Saved
-from ruledsl.web.jobs import Problem
+from ruledsl.web.jobs import Draft, Problem
+from ruledsl.web.workers import in_worker
+from ruledsl.wording import capital
 
 
-def typed_column(line: str, column: int) -> int:
-    """How many characters of a line stand before a message's column, which does not count invisible ones."""
-    if plain(line) == line:
-        return column - 1
-    return bisect_left(range(1, len(line) + 1), column, key=lambda length: len(plain(line[:length])))
-
-
-class Editor(ui.element, component="editor.js", dependencies=["drafts.js"]):
+class Editor(ui.element, component="editor.js", dependencies=["assist.js", "drafts.js", "parents.js"]):
     """`text` is what the browser last sent, and `fingerprint` tells which state of the file it was edited from."""
 
     def __init__(self, document: Document, saved: Saved, is_only_copy: bool, on_text: Callable[[], None]) -> None:
         super().__init__()
         self.text, self.fingerprint = saved
-        self._version = -1
+        self.revision = time.time()
+        self._document = document
+        self._version = self._marked_version = -1
         self._parts: dict[tuple[int, int], str] = {}
         self._on_text = on_text
         self.props.update({"patterns": token_patterns(shared_parser()), "document-key": document.key})
         self.props.update({"saved": saved._asdict(), "has-file": bool(document.path), "file-lost": is_only_copy})
         self.on("part", self._receive_part)
         self.on("text", self._receive)
+        self.on("ask", self._answer)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.text, self._document.name, self._document.path, self.revision)
 
     def _receive_part(self, event: GenericEventArguments) -> None:
         self._parts[event.args["version"], event.args["place"]] = event.args["part"]
@@ -68,15 +74,22 @@ class Editor(ui.element, component="editor.js", dependencies=["drafts.js"]):
         self.fingerprint = saved.fingerprint
         self.run_method("rebase", saved._asdict())
 
-    def _place(self, lines: list[str], line: int, column: int) -> tuple[int, int]:
-        return line, typed_column(lines[min(line, len(lines)) - 1], column)
+    def focus(self) -> None:
+        self.run_method("focus")
+
+    # ---- Places. A problem's are in the cleaned text that the checker sees. ----
+
+    def _offsets(self) -> Callable[[tuple[int, int]], int]:
+        file = File(Source("", plain(self.text)), self.text, None, True)
+        starts = file.source.line_starts
+        return lambda place: file.typed_offset(starts[min(place[0], len(starts)) - 1] + place[1] - 1)
 
     def underline(self, problems: Iterable[Problem]) -> None:
-        lines = self.text.split("\n")
+        offset, self._marked_version = self._offsets(), self._version
         places = [
             {
-                "start": self._place(lines, *problem.start),
-                "end": self._place(lines, *problem.end),
+                "start": offset(problem.start),
+                "end": offset(problem.end),
                 "severity": problem.severity,
                 "title": f"{problem.message}\n{problem.hint}".strip(),
             }
@@ -86,4 +99,17 @@ class Editor(ui.element, component="editor.js", dependencies=["drafts.js"]):
         self.run_method("mark", self._version, places)
 
     def go_to(self, line: int, column: int) -> None:
-        self.run_method("goTo", self._place(self.text.split("\n"), line, column))
+        self.run_method("goTo", self._offsets()((line, column)))
+
+    def mend(self, problem: Problem) -> None:
+        """Make its edits, unless the author has typed since it was found."""
+        offset = self._offsets()
+        edits = [(offset(start), offset(end), text) for start, end, text in problem.edits]
+        self.run_method("edit", self._marked_version, edits)
+
+    async def _answer(self, event: GenericEventArguments) -> None:
+        answer = await in_worker(partial(QUESTIONS[event.args["question"]], self.draft, *event.args["values"]))
+        if isinstance(answer, Problem):
+            answer = {"problem": f"{capital(answer.message)}. {capital(answer.hint)}."}
+        if not self.client.is_deleted:
+            self.run_method("answer", event.args["number"], answer)

@@ -1,12 +1,25 @@
-"""The page that offers the bundled rulesets."""
+"""The start page: unsaved work, the bundled rulesets, and a way to open a file."""
 
+from collections import deque
 from functools import cache
+from hashlib import sha256
+from urllib.parse import quote
 
 from nicegui import html, run, ui
+from nicegui.events import UploadEventArguments
 
 import ruledsl
+from ruledsl.files.reading import decode
+from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.values.text import label
 from ruledsl.web.documents import Document
+from ruledsl.web.parts import button
+
+_sent: deque[tuple[str, bytes]] = deque(maxlen=20)
+
+
+class _Unsaved(ui.element, component="gallery.js"):
+    """Only the browser knows its drafts."""
 
 
 @cache
@@ -21,6 +34,7 @@ async def gallery(opened: Document | None) -> None:
         if opened:
             html.a(f"Back to {opened.file_name}", href="/").classes("back")
     with html.main().classes("gallery"):
+        _Unsaved().props["opened-key"] = opened.key if opened else ""
         html.h1("Pick a ruleset")
         html.p("Open one to roll it and see its odds, or start a house rule: a short file of changes on top of it.")
         with html.ul():
@@ -32,9 +46,32 @@ async def gallery(opened: Document | None) -> None:
                     with html.div().classes("bar"):
                         _link("Open", f"/rulesets/{name}", rules.title).classes("main")
                         _link("Start a house rule", f"/house-rule/{name}", rules.title)
-        with html.p().classes("own"):
-            html.span("To work on a file of your own and save it from here, run ")
-            html.code("ruledsl serve mine.rules")
+        with html.div().classes("bar"):
+            upload = ui.upload(auto_upload=True, on_upload=_open, max_file_size=DEFAULT_LIMITS.file_bytes)
+            upload.classes("hidden").on("rejected", lambda: ui.notify("That file is too large.", type="negative"))
+            pick = f"() => getElement({upload.id}).$refs.qRef.pickFiles()"
+            button("Open a file of yours", "folder_open", None).props("outline").on("click", js_handler=pick)
+            with html.p().classes("own"):
+                html.span("You then download your changes. To save them in place, run ")
+                html.code("ruledsl serve mine.rules")
+
+
+async def _open(event: UploadEventArguments) -> None:
+    content, name = await event.file.read(), event.file.name
+    event.sender.run_method("reset")
+    try:
+        decode(content, name)
+    except ruledsl.RuleError as error:
+        ui.notify(f"Not opened: {error.message}", type="negative")
+        return
+    stamp = sha256(content).hexdigest()[:16]
+    _sent.append((stamp, content))
+    ui.navigate.to(f"/opened/{stamp}/{quote(name, safe='')}")
+
+
+def sent_file(stamp: str) -> bytes:
+    """After a restart it is gone, and the page has only the browser's draft to show."""
+    return dict(_sent).get(stamp, b"")
 
 
 def _link(text: str, address: str, title: str) -> ui.element:

@@ -8,13 +8,17 @@ from typing import NamedTuple, TypeVar
 import ruledsl
 from ruledsl import Diagnostic, RuleError, Ruleset, RulesetError
 from ruledsl.collector import collect_seldom
+from ruledsl.diagnostics import Span
 from ruledsl.publish.stamps import stamped
 
 T = TypeVar("T")
 
 
 class Problem(NamedTuple):
-    """A diagnostic as the page shows it. `start` and `end` are a line and a column, if it is in the editor's text."""
+    """A diagnostic as the page shows it. `start` and `end` are a line and a column, if it is in the editor's text.
+
+    So are the ends of its `edits`, and `fix` says what those do.
+    """
 
     code: str
     message: str
@@ -24,17 +28,26 @@ class Problem(NamedTuple):
     where: str = ""
     start: tuple[int, int] | None = None
     end: tuple[int, int] | None = None
+    edits: tuple[tuple[tuple[int, int], tuple[int, int], str], ...] = ()
+    fix: str = ""
 
 
 def problem_of(diagnostic: Diagnostic, own_file: str | None = None) -> Problem:
-    problem = Problem(diagnostic.code, diagnostic.message, diagnostic.hint, diagnostic.notes, diagnostic.severity)
-    place = diagnostic.to_json()
-    if diagnostic.file in (None, "formula"):
+    hint, notes = str(diagnostic.hint), tuple(map(str, diagnostic.notes))  # Without the places that they hold.
+    problem = Problem(diagnostic.code, diagnostic.message, hint, notes, diagnostic.severity)
+    if diagnostic.span is None or diagnostic.file == "formula":
         return problem
     if diagnostic.file != own_file:
-        return problem._replace(where=f"{Path(place['file']).name}, line {place['line']}")
-    start, end = (place["line"], place["column"]), (place["end_line"], place["end_column"])
-    return problem._replace(where=f"Line {place['line']}", start=start, end=end)
+        return problem._replace(where=f"{Path(diagnostic.span.source.name).name}, line {diagnostic.line}")
+    start, end = _ends(diagnostic.span)
+    problem = problem._replace(where=f"Line {diagnostic.line}", start=start, end=end)
+    edits = tuple((*_ends(span), text) for span, text in diagnostic.edits if span.source.name == own_file)
+    return problem._replace(edits=edits, fix=diagnostic.edits[0].title) if edits else problem
+
+
+def _ends(span: Span) -> tuple[tuple[int, int], tuple[int, int]]:
+    end = span._replace(start=span.end)
+    return (span.line, span.column), (end.line, end.column)
 
 
 def attempt(job: Callable[[], T]) -> T | Problem:
@@ -45,7 +58,7 @@ def attempt(job: Callable[[], T]) -> T | Problem:
         return Problem("refused", refusal.message, severity="refusal")
     except RuleError as error:
         # The hint for a missing input is about the command line.
-        return problem_of(error.diagnostic)._replace(hint="" if error.code == "missing-input" else error.hint)
+        return problem_of(error.diagnostic)._replace(hint="" if error.code == "missing-input" else str(error.hint))
 
 
 class Draft(NamedTuple):

@@ -53,6 +53,8 @@ class Messages:
             go_to: Callable[[], None] | None = problem.start and partial(self._editor.go_to, *problem.start)
             with html.button().on("click", go_to, []) if go_to else html.div():
                 describe(problem)
+            if problem.fix:
+                html.button(problem.fix).classes("fix").on("click", partial(self._editor.mend, problem), [])
 
     def _show_examples(self, examples: Examples | Problem) -> None:
         if isinstance(examples, Problem):

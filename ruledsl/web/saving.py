@@ -1,6 +1,8 @@
 """Save, Download, Share and Format, and what happens when the file changes on disk."""
 
+from difflib import unified_diff
 from functools import partial
+from itertools import islice
 from time import time
 
 from nicegui import html, ui
@@ -8,9 +10,12 @@ from nicegui import html, ui
 from ruledsl import RuleError, format_text
 from ruledsl.web.documents import Document, Saved
 from ruledsl.web.editor import Editor
-from ruledsl.web.jobs import Draft, Problem, players_page
+from ruledsl.web.jobs import Problem, players_page
 from ruledsl.web.parts import button
 from ruledsl.web.workers import in_worker
+
+_SIDES = {"-": "On disk", "+": "Mine"}
+_MOST_COMPARED = 200
 
 
 class Saving:
@@ -20,6 +25,7 @@ class Saving:
         self._trouble = trouble
         self._document = document
         self._saved = saved
+        self._compared: Saved | None = None
         self._editor = editor
         self._status = ui.label().classes("status").props("role=status")
         with html.div().classes("tools"):
@@ -35,9 +41,11 @@ class Saving:
             html.h2("Not saved")
             self._reason = ui.label()
             ui.label("Your text is still in the editor. Download it to keep both versions.")
+            self._difference = html.div(**{"aria-label": "How the two differ"}).classes("difference")
             with html.div().classes("bar"):
                 button("Download my text", "download", self._download, main=True).props("autofocus")
                 button("Load the file instead", None, self._revert)
+                self._overwrite_button = button("Save mine over it", None, self._overwrite)
                 button("Keep editing", None, self._dialog.close)
 
     def show_status(self) -> None:
@@ -57,14 +65,33 @@ class Saving:
         self._revert_button.set_enabled(edited and not self._trouble)
 
     async def save(self) -> None:
+        await self._save(None)
+
+    async def _overwrite(self) -> None:
+        self._dialog.close()
+        await self._save(self._compared and self._compared.fingerprint)
+
+    def _compare(self, on_disk: Saved | None) -> None:
+        self._compared = on_disk
+        self._overwrite_button.set_visibility(on_disk is not None)
+        lines = unified_diff(on_disk.text.split("\n"), self._editor.text.split("\n"), n=0) if on_disk else ()
+        with self._difference.clear():
+            for line in islice((line for line in islice(lines, 2, None) if line[0] in _SIDES), _MOST_COMPARED):
+                with html.p().classes("mine" if line[0] == "+" else "theirs"):
+                    html.span(_SIDES[line[0]]).classes("where")
+                    html.code(line[1:300])
+
+    async def _save(self, fingerprint: str | None) -> None:
+        """`fingerprint` is of a state of the file that the author has seen, and is willing to lose."""
         if not self._document.path:
             await self._download()
             return
         await self._editor.catch_up()
         try:
-            self._saved = self._document.save(self._editor.text, self._editor.fingerprint)
+            self._saved = self._document.save(self._editor.text, fingerprint or self._editor.fingerprint)
         except RuleError as error:
             self._reason.set_text(error.message)
+            self._compare(self._document.look()[0] if error.code == "changed-on-disk" else None)
             self._dialog.open()
         else:
             self._editor.rebase(self._saved)
@@ -99,7 +126,7 @@ class Saving:
     async def _share(self) -> None:
         await self._editor.catch_up()
         document = self._document
-        page = await in_worker(partial(players_page, Draft(self._editor.text, document.name, document.path, time())))
+        page = await in_worker(partial(players_page, self._editor.draft._replace(revision=time())))
         if isinstance(page, Problem):
             ui.notify(f"Not shared: {page.message}", type="negative")
         else:
@@ -108,10 +135,11 @@ class Saving:
 
     async def _format(self) -> None:
         version = await self._editor.catch_up()
-        text = await in_worker(partial(format_text, self._editor.text))
+        text = await in_worker(partial(format_text, self._editor.text, name=self._document.file_name))
         if isinstance(text, Problem):
-            ui.notify(f"Not formatted: {text.message}", type="negative")
+            ui.notify(f"Not formatted. {text.where}: {text.message}", type="negative")
         elif text == self._editor.text:
             ui.notify("The text is already tidy.")
         else:
             self._editor.replace(version, text)
+        self._editor.focus()

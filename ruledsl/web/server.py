@@ -16,7 +16,7 @@ from nicegui import app, ui
 
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.web.documents import Document
-from ruledsl.web.gallery import gallery
+from ruledsl.web.gallery import gallery, sent_file
 from ruledsl.web.loopback import HOST, OwnPageOnly
 from ruledsl.web.workbench import workbench
 
@@ -46,6 +46,10 @@ def _add_pages(opened: Document | None) -> None:
     @page("/house-rule/{name}")
     async def house_rule(name: str) -> None:
         await workbench(Document.house_rule(known(name)))
+
+    @page("/opened/{stamp}/{name}")
+    async def sent(stamp: str, name: str) -> None:
+        await workbench(Document.copy_of(name, stamp, sent_file(stamp)))
 
 
 def serve(opened: Document | None, listener: socket, announce: Callable[[str], None], open_browser: bool) -> None:

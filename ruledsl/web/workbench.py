@@ -12,7 +12,7 @@ from ruledsl.web import jobs, steps
 from ruledsl.web.documents import Document
 from ruledsl.web.editor import Editor
 from ruledsl.web.form import FormPanel
-from ruledsl.web.jobs import Checked, Draft, Outline, Problem
+from ruledsl.web.jobs import Checked, Outline, Problem
 from ruledsl.web.messages import Messages
 from ruledsl.web.odds import OddsPanel, Settings
 from ruledsl.web.parts import Notice
@@ -40,7 +40,6 @@ class _Workbench:
     def __init__(self, document: Document, scene: SavedScene | None, settings: Settings) -> None:
         self._document = document
         self._stamp = document.stamp()
-        self._revision = time.time()
         self._outline: Outline | None = None
         self._checked = asyncio.Event()
         self._stage = Stage(document.key, scene, self._show_scene)
@@ -89,7 +88,7 @@ class _Workbench:
     async def _look_at_disk(self) -> None:
         """The author is back from another window, and may have changed the file, its parent or a table's CSV there."""
         if self._document.path:
-            self._revision = time.time()
+            self._editor.revision = time.time()
             with suppress(TimeoutError):  # The tab was closed meanwhile.
                 await self._saving.look_at_disk()
                 self._check()
@@ -97,8 +96,7 @@ class _Workbench:
     def _check(self) -> None:
         self._saving.show_status()
         self._checked.clear()
-        draft = Draft(self._editor.text, self._document.name, self._document.path, self._revision)
-        self._checks.submit(partial(jobs.check, draft))
+        self._checks.submit(partial(jobs.check, self._editor.draft))
 
     def _show_check(self, checked: Checked | Problem) -> None:
         self._checked.set()
