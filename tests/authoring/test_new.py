@@ -39,6 +39,18 @@ def test_every_bundled_parent(parent):
     assert len(ruledsl.run_examples(rules).examples) == bool(rules.actions)
 
 
+@pytest.mark.parametrize("parent", ruledsl.bundled())
+def test_each_suggested_change_works_once_its_marks_are_off(parent):
+    start("house.rules", "--extends", parent)
+    text = Path("house.rules").read_text("utf-8")
+    changes = re.findall(r"(?m)^# (?:add to .*\n(?:#  .*\n)+# end|replace .*)$", text)
+    assert len(changes) == 3
+    for change in changes:
+        text = text.replace(change, re.sub("(?m)^# ", "", change))
+        assert ruledsl.check_text(text) == []
+        assert ruledsl.run_examples(ruledsl.loads(text)).passed
+
+
 @pytest.mark.parametrize(
     ("text", "examples"),
     [
