@@ -94,8 +94,9 @@ def _legend(page: Element, panel: Panel, y: int) -> int:
 
 def _panel(panel: Panel, number: int) -> tuple[Element, int]:
     graph = _lines(panel) if panel.kind == "lines" else _bars(panel)
-    graph.uuid = str(number)  # It is random otherwise, and the same chart should give the same file.
-    root = ElementTree.fromstring(graph.render())
+    svg = graph.render(is_unicode=True)
+    # A panel's styles name it by its id. That is random, and the same chart should give the same file.
+    root = ElementTree.fromstring(svg.replace(ElementTree.fromstring(svg).attrib["id"], f"chart-{number}"))
     for element in list(root.iter()):
         element.tag = element.tag.removeprefix(f"{{{_SVG}}}")
     for element in list(root.iter()):
