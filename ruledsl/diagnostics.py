@@ -10,12 +10,25 @@ from typing import Any, NamedTuple, Self
 from attrs import field, frozen
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_TO_COPY = re.compile(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"')
 _WIDEST_EXCERPT = 160
 
 
 def printable(text: str) -> str:
     """Spell out escape codes and other control characters, so that one line of a user's text stays text."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def wrapped(line: str, width: int | None, indent: str = "") -> str:
+    """A `printable` line, broken to fit `width`. What is in quotes or backticks stays together, so it can be copied."""
+    line = printable(line)
+    if not width or len(line) <= width:
+        return line
+    from textwrap import fill
+
+    glued = _TO_COPY.sub(lambda found: found[0].replace(" ", "\0"), line)
+    text = fill(glued, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    return text.replace("\0", " ")
 
 
 @frozen(eq=False, slots=False)
@@ -167,21 +180,23 @@ class Diagnostic:
         }
 
     def __str__(self) -> str:
-        lines = [f"{self.severity}[{self.code}]: {self.message}"]
+        return self.text()
+
+    def text(self, width: int | None = None) -> str:
+        """With a `width`, the words are wrapped to fit it. The line of the ruleset stays whole."""
+        lines = [wrapped(f"{self.severity}[{self.code}]: {self.message}", width, "  ")]
         margin = " " * len(str(self.line or ""))
         notes = [*self.notes]
         if self.span:
             excerpt, carets = _excerpt(self.span)
-            lines += [
-                f"{margin}--> {self.file}:{self.line}:{self.column}",
-                f"{margin} |",
-                f"{self.line} | {excerpt}",
-                f"{margin} | {carets} {self.hint}".rstrip(),
-            ]
+            lines += [printable(f"{margin}--> {self.file}:{self.line}:{self.column}"), f"{margin} |"]
+            lines += [f"{self.line} | {excerpt}", f"{margin} | {carets} {printable(self.hint)}".rstrip()]
+            if width and self.hint and len(lines[-1]) > width:
+                lines[-1:] = [f"{margin} | {carets}", wrapped(f"{margin} | {self.hint}", width, f"{margin} | ")]
         elif self.hint:
             notes.insert(0, self.hint)
-        lines += [f"{margin} = {note}" for note in notes]
-        return "\n".join(map(printable, lines))
+        lines += [wrapped(f"{margin} = {note}", width, f"{margin}   ") for note in notes]
+        return "\n".join(lines)
 
 
 def _place_json(span: Span | None) -> dict[str, str | int | None]:

@@ -1,9 +1,17 @@
 import os
 import tempfile
 
+import pytest
+
 # The tests keep out of the user's own cache folder. Commands that they start inherit this.
 _cache = tempfile.TemporaryDirectory(prefix="ruledsl-tests-")
 os.environ["XDG_CACHE_HOME"] = _cache.name
+
+
+@pytest.fixture(autouse=True)
+def wide_terminal(monkeypatch):
+    """No output is wrapped, whatever the terminal, unless a test asks for that."""
+    monkeypatch.setenv("COLUMNS", "1000")
 
 
 def pytest_unconfigure():

@@ -1,6 +1,8 @@
 """Tables of plain text, for the terminal and the workbench."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, zip_longest
+from textwrap import wrap
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -17,23 +19,35 @@ class Grid(NamedTuple):
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
 
-    def text(self, width: int | None = None) -> str:
-        """Columns that do not fit in `width` go on in another block below."""
+    def text(self, width: int | None = None, has_figures: bool = True) -> str:
+        """Columns that do not fit in `width` go on in another block below. Figures line up on the right."""
         lines = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+        header = lines[:1]
+        if width and widths[0] + 2 + max(widths[1:], default=0) > width:
+            header, *rows = (_folded(row, width // 2 - 1) for row in lines)
+            lines = [*header, *chain.from_iterable(rows)]
+            widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         blocks = [[0]]
         for place in range(1, len(widths)):
             if width and blocks[-1][1:] and sum(widths[each] + 2 for each in blocks[-1]) + widths[place] > width:
                 blocks.append([0])
             blocks[-1].append(place)
-        lines.insert(1, ["-" * size for size in widths])
+        lines.insert(len(header), ["-" * size for size in widths])
 
         def padded(cell: str, place: int) -> str:
             gap = " " * (widths[place] - cell_len(cell))
-            return gap + cell if place else cell + gap
+            return gap + cell if place and has_figures else cell + gap
 
-        drawn = ("\n".join("  ".join(padded(line[at], at) for at in block) for line in lines) for block in blocks)
+        drawn = (
+            "\n".join("  ".join(padded(line[at], at) for at in block).rstrip() for line in lines) for block in blocks
+        )
         return (f"{printable(self.title)}\n" if self.title else "") + "\n\n".join(drawn)
+
+
+def _folded(row: list[str], widest: int) -> list[list[str]]:
+    """The lines that a row takes when its long cells are wrapped."""
+    return [[*line] for line in zip_longest(*(wrap(cell, widest) or [""] for cell in row), fillvalue="")]
 
 
 def crossed(title: str, axes: Sequence[Swept], cell: Callable[[int], str]) -> Grid:

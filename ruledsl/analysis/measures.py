@@ -65,7 +65,9 @@ class Measure(NamedTuple):
     def _figure(self, value: Fraction) -> str:
         if self.kind == "figure":
             return few_places(value)
-        return percent(value) if self.kind == "chance" else show_number(value) if self.fixed else decimal(value)
+        if self.fixed:  # A fraction among decimals would be hard to compare with them.
+            return decimal(value, 3) if "/" in show_number(value) else show_number(value)
+        return percent(value) if self.kind == "chance" else decimal(value)
 
     def differs(self, point: Point, other: Point) -> bool:
         """Whether any of the odds differ, even if the means do not."""

@@ -28,6 +28,11 @@ def _type(binding: Binding) -> Type:
     return binding.domain.type
 
 
+def seed_json(seed: int | None) -> int | str | None:
+    """Text, if it is so large that JavaScript would round it."""
+    return str(seed) if seed and seed >= 2**53 else seed
+
+
 def checked_seed(seed: int | None) -> int:
     """With None, a new one."""
     if seed is None:
@@ -184,7 +189,7 @@ class Result(Mapping[str, Value]):
             "action": self.action,
             "outputs": {name: to_json(value) for name, value in self.items()},
             "state": {name: to_json(value) for name, value in self.state.items()},
-            "seed": self.seed,
+            "seed": seed_json(self.seed),
             "passes": _passes_json(self.passes),
         }
         if explain:

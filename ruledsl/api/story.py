@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from ruledsl.api.over_rounds import OverRounds
-from ruledsl.api.result import Result, checked_seed, roll
+from ruledsl.api.result import Result, checked_seed, roll, seed_json
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import Refused, printable
 from ruledsl.engine.requests import Values
@@ -62,7 +62,7 @@ class Story:
 
     def to_json(self) -> dict[str, Any]:
         rounds = [each.to_json() for each in self.rounds]
-        return {"seed": self.seed, "length": self.length, "met": [*self.met], "told": rounds}
+        return {"seed": seed_json(self.seed), "length": self.length, "met": [*self.met], "told": rounds}
 
     def __repr__(self) -> str:
         ending = "\n".join([*map(printable, self._endings), f"seed {self.seed}"])

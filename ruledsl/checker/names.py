@@ -147,8 +147,26 @@ def unknown_unit(error: RuleError, node: n.Quantity, scope: Scope) -> RuleError:
         error.hint = f"dice are written without spaces: {amount}{word}"
     elif word.lower() == "d":
         error.hint = f"dice need their number of sides: {amount}d6"
-    elif keep := re.fullmatch(r"(d[0-9]+)k([hl]?)([0-9]*)", word, re.I):
-        kept = f"{'lowest' if keep[2].lower() == 'l' else 'highest'}(rolls({amount}, {keep[1]}), {keep[3] or 1})"
-        error.hint = f"to keep some of the dice, write sum({kept})"
+    elif dice := re.fullmatch(r"(d[0-9]+)([a-z]+)([0-9]*)\w*", word, re.I):
+        error.message = f"dice take no letters after their sides, as {quoted(amount + word)} has"
+        error.hint, error.notes = _in_place_of_letters(amount, dice[1], dice[2].lower(), dice[3]), ()
     error.hint = error.hint or f"if this is a name, put it in quotes: {quoted(node.span.text)}"
     return error
+
+
+def _in_place_of_letters(count: str, die: str, letters: str, number: str) -> str:
+    """What to write for the shorthand of dice rollers, such as 4d6kh3 and 2d8ro1."""
+    pool = f"rolls({count}, {die})"
+    match letters:
+        case "k" | "kh" | "kl":
+            end = "lowest" if letters == "kl" else "highest"
+            return f"to keep some of the dice, write sum({end}({pool}, {number or 1}))"
+        case "d" | "dl" | "dh":
+            end = "lowest" if letters == "dh" else "highest"
+            kept = int(count) - int(number or 1) if count.isdecimal() and len(count + number) < 9 else "..."
+            return f"to drop some of the dice, keep the rest: sum({end}({pool}, {kept}))"
+        case "r" | "ro" | "rr":
+            return f"to throw some faces once more, write reroll(roll({count}{die}), [{number or 1}])"
+        case "e" | "x":
+            return f"for dice that explode, write {count}{die}!"
+    return f"write {count}{die}, or {pool} for a list of the dice to work on"

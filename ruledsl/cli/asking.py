@@ -1,6 +1,5 @@
 """What `odds` and `duel` share: the options that sweep and compare, and those that say how to give the answer."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ruledsl
-from ruledsl.cli.common import Command, else_option, json_option, limits_option, print_json
+from ruledsl.cli.common import Command, else_option, json_option, limits_option, print_json, print_text, terminal_width
 from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.diagnostics import printable
 from ruledsl.values.assignments import read_assignments
@@ -35,8 +34,9 @@ _OPTIONS = [
     click.option(
         "--chart", metavar="FILE", callback=ending_in(".svg", ".png"), help="Also draw a chart: .svg or .png."
     ),
+    click.option("-o", "--output", metavar="FILE", callback=ending_in(".csv"), help="Also save a .csv for Excel."),
     force_option,
-    click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet."),
+    click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for another program."),
     json_option,
     limits_option,
 ]
@@ -58,6 +58,7 @@ class Asking:
         other: str | None,
         changes: tuple[str, ...],
         chart: Path | None,
+        output: Path | None,
         force: bool,
         as_csv: bool,
         as_json: bool,
@@ -69,7 +70,7 @@ class Asking:
             raise click.UsageError("use --by once or twice, no more")
         self.rulesets = [ruledsl.load(name, limits=limits) for name in (ruleset, other) if name is not None]
         self.is_table = bool(by or other is not None or changes)
-        self.chart, self.as_csv, self.as_json = chart, as_csv, as_json
+        self.chart, self.output, self.as_csv, self.as_json = chart, output, as_csv, as_json
         self._by, self._changes, self._force = by, changes, force
 
     def read(self, action: str, words: Iterable[str]) -> dict[str, str]:
@@ -91,33 +92,34 @@ class Asking:
     def show(self, result: "Odds | Fight | Duel | Sweep | Comparison", request: dict[str, str]) -> None:
         if self.chart:
             self._save_chart(result, request, self.chart)
+        if self.output:  # Without the byte order mark, Excel would not read it as UTF-8.
+            self._save(self.output, ruledsl.to_csv(result).encode("utf-8-sig"))
         if self.as_json:
             print_json(result.to_json())
         elif self.as_csv:
             click.echo(ruledsl.to_csv(result).encode(), nl=False)
         else:
-            click.echo(result.text(_width()) if hasattr(result, "text") else str(result))
-        if self.chart:
-            click.echo(printable(f"Saved the chart as {self.chart}"), err=True)
+            print_text(result.text(terminal_width()) if hasattr(result, "text") else str(result))
+        for kind, path in (("chart", self.chart), ("table", self.output)):
+            if path:
+                click.echo(printable(f"Saved the {kind} as {path}"), err=True)
+
+    def _save(self, path: Path, content: bytes) -> None:
+        from ruledsl.publish.saving import save
+
+        save(path, content, self.rulesets, self._force)
 
     def _save_chart(
         self, result: "Odds | Fight | Duel | Sweep | Comparison", request: dict[str, str], path: Path
     ) -> None:
         from ruledsl.analysis.charts import describe_request
-        from ruledsl.publish.saving import save
 
         if isinstance(result, ruledsl.Sweep | ruledsl.Comparison):
             chart = ruledsl.chart(result)
         else:
             about = describe_request(result.action, request, result.about)
             chart = ruledsl.chart(result, title=self.rulesets[0].title, subtitle=about)
-        save(path, ruledsl.draw(chart, path.suffix[1:].lower()), self.rulesets, self._force)
-
-
-def _width() -> int | None:
-    from shutil import get_terminal_size
-
-    return get_terminal_size().columns if sys.stdout.isatty() else None
+        self._save(path, ruledsl.draw(chart, path.suffix[1:].lower()))
 
 
 def split_action(sides: list[ruledsl.Ruleset], words: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from typing import IO
 
 import click
 
@@ -13,35 +14,37 @@ from ruledsl.publish.batches import batch, read_lines
 
 @click.command("batch")
 @click.argument("ruleset")
+@click.argument("file", type=click.File("rb"), required=False)
 @limits_option
 @reports_errors
-def batch_command(ruleset: str, limits: ruledsl.Limits) -> None:
+def batch_command(ruleset: str, file: IO[bytes] | None, limits: ruledsl.Limits) -> None:
     """Answer requests from a bot or a program: one line of JSON in, one line of JSON out.
 
     A line that is wrong or refused is answered with an "error", and the rest go on.
 
     \b
     Example:
-      ruledsl batch fudge-factor < requests.jsonl
+      ruledsl batch fudge-factor requests.jsonl
 
     \b
-    Lines to send on standard input:
+    Lines for the FILE, or with no FILE for standard input:
       {"request": {"weapon": "UZI", "range": 15}, "seed": 7}
       {"id": 2, "action": "reload", "request": "weapon=UZI ammo=3", "explain": true}
       {"request": {"weapon": "UZI", "range": 15}, "odds": true, "of": "damage >= 5"}
     """
     rules = ruledsl.load(ruleset, limits=limits)
-    if sys.stdin is None:
+    file = file or (sys.stdin.buffer if sys.stdin else None)
+    if file is None:
         return
-    if sys.stdin.isatty():
+    if file.isatty():
         click.echo("Type one JSON request on each line. `ruledsl batch --help` has examples.", err=True)
-    for answer in batch(rules, _requests(limits)):
+    for answer in batch(rules, _requests(file, limits)):
         sys.stdout.write(json.dumps(answer) + "\n")
         sys.stdout.flush()
 
 
-def _requests(limits: ruledsl.Limits) -> Iterator[bytes]:
+def _requests(file: IO[bytes], limits: ruledsl.Limits) -> Iterator[bytes]:
     try:
-        yield from read_lines(sys.stdin.buffer, limits.file_bytes)
+        yield from read_lines(file, limits.file_bytes)
     except OSError as error:
         raise ruledsl.RuleError("unreadable-file", f"the requests cannot be read: {error.strerror}") from None

@@ -6,9 +6,9 @@ import click
 
 import ruledsl
 from ruledsl.api.outline import Part
-from ruledsl.cli.common import json_option, limits_option, print_json, reports_errors
-from ruledsl.cli.tables import print_table
-from ruledsl.diagnostics import printable
+from ruledsl.cli.common import json_option, limits_option, print_json, print_text, reports_errors, terminal_width
+from ruledsl.cli.tables import print_entries, print_table
+from ruledsl.diagnostics import printable, wrapped
 from ruledsl.values.text import fold, listing, quoted, suggestion
 
 _WIDEST = 48
@@ -28,7 +28,7 @@ def list_command(as_json: bool) -> None:
     if as_json:
         print_json({"rulesets": [_summary(rules) | {"actions": list(rules.actions)} for rules in loaded]})
     else:
-        print_table(("name", "title", "actions"), [(r.name, r.title, ", ".join(r.actions)) for r in loaded])
+        print_entries((rules.name, rules.title, ", ".join(rules.actions)) for rules in loaded)
 
 
 def _summary(rules: ruledsl.Ruleset) -> dict[str, object]:
@@ -78,43 +78,43 @@ def _find(rules: ruledsl.Ruleset, name: str) -> list[Part]:
 
 
 def _heading(text: str, description: str = "") -> None:
-    click.echo("\n" + click.style(printable(text), bold=True) + printable(f": {description}" if description else ""))
+    rest = wrapped(f"{text}: {description}", terminal_width(), "  ")[len(printable(text)) :] if description else ""
+    click.echo("\n" + click.style(printable(text), bold=True) + rest)
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _WIDEST else text[: _WIDEST - 3] + "..."
 
 
+def _entry(info: ruledsl.InputInfo) -> tuple[str, ...]:
+    default = info.default or info.default_formula
+    return info.name, info.description, _shortened(info.takes), f"default {default}" if default else ""
+
+
 def _print_action(action: ruledsl.ActionInfo, already: set[ruledsl.InputInfo]) -> None:
     _heading(f"action {action.name}", action.description)
-    rows = [
-        (each.name, _shortened(each.takes), each.default or each.default_formula or "", each.description)
-        for each in action.inputs
-        if each not in already
-    ]
-    if rows:
-        print_table(("input", "takes", "default", ""), rows)
+    print_entries(_entry(each) for each in action.inputs if each not in already)
     if shared := [each.name for each in action.inputs if each in already]:
-        click.echo(printable(f" Inputs as above: {', '.join(shared)}"))
-    click.echo(printable(f" Shows: {listing(action.outputs) or 'nothing'}"))
+        print_text(printable(f"  Inputs as above: {', '.join(shared)}"))
+    print_text(printable(f"  Shows: {listing(action.outputs) or 'nothing'}"))
     already.update(action.inputs)
 
 
 def _print_overview(rules: ruledsl.Ruleset, actions: list[ruledsl.ActionInfo], tables: list[ruledsl.TableInfo]) -> None:
     click.secho(printable(rules.title), bold=True)
     for credit in rules.credits:
-        click.echo(printable(credit))
+        print_text(printable(credit))
     already: set[ruledsl.InputInfo] = set()
     for action in actions:
         _print_action(action, already)
     if tables:
         _heading("Tables")
-        print_table(None, [(table.name, f"{len(table.rows)} rows", table.description) for table in tables])
+        print_entries((table.name, table.description, f"{len(table.rows)} rows") for table in tables)
     _heading("Rules that a house rule can change, besides the inputs and tables")
     others = [
         part for part in rules.outline if part.kind not in ("action", "table", "input", "option", "state", "flag")
     ]
-    print_table(None, [(part.path, _shortened(part.summary), part.description) for part in others])
+    print_entries((part.path, part.description, _shortened(part.summary)) for part in others)
     click.echo(
         "\n" + printable(f"To see one in full: ruledsl show {click.get_current_context().params['ruleset']} NAME")
     )
@@ -133,6 +133,6 @@ def _print_part(rules: ruledsl.Ruleset, part: Part) -> None:
         each for action in rules.actions.values() for each in action.inputs if each.name == part.path.split(".")[-1]
     }
     for each in inputs if part.kind in ("input", "option", "state") else ():
-        click.echo("\n" + printable(f"It takes {', '.join(each.choices) or each.takes}"))
-    click.echo("\n" + printable(f"From {part.place}. A house rule can change it like this:"))
+        print_text("\n" + printable(f"It takes {', '.join(each.choices) or each.takes}"))
+    print_text("\n" + printable(f"From {part.place}. A house rule can change it like this:"))
     click.echo("\n".join(f"  {printable(line)}" for line in part.change.split("\n")))

@@ -1,5 +1,6 @@
 """The list of commands. Each one lives in a module that is imported only when it is used."""
 
+import os
 from importlib import import_module
 
 import click
@@ -52,3 +53,5 @@ def cli() -> None:
       ruledsl odds fudge-factor weapon=UZI range=15m skill=Good mode=auto
       ruledsl check mine.rules
     """
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        click.get_current_context().color = False

@@ -9,6 +9,7 @@ import click
 from attrs import fields_dict
 
 from ruledsl import Diagnostic, Limits, Refused, RuleError, RulesetError
+from ruledsl.diagnostics import wrapped
 
 Command = Callable[..., None]
 _COLOURS = {"error": "red", "warning": "yellow"}
@@ -58,7 +59,7 @@ def reports_errors(command: Command) -> Command:
         if options.get("as_json"):
             print_json({"error": error.to_json()})
         elif isinstance(error, Refused):
-            click.echo(str(error), err=True)
+            print_text(str(error), err=True)
         else:
             print_diagnostics(error.diagnostics if isinstance(error, RulesetError) else [error.diagnostic], err=True)
         sys.exit(1)
@@ -72,9 +73,23 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
 
 
+def terminal_width() -> int:
+    """COLUMNS if it is set, and 80 for a pipe or a file."""
+    from shutil import get_terminal_size
+
+    return max(40, get_terminal_size().columns)
+
+
+def print_text(text: str, err: bool = False) -> None:
+    """A line that is too long for the terminal goes on below, a little further in."""
+    width = terminal_width()
+    lines = (wrapped(line, width, " " * (len(line) - len(line.lstrip()) + 2)) for line in text.split("\n"))
+    click.echo("\n".join(lines), err=err)
+
+
 def print_diagnostics(diagnostics: Iterable[Diagnostic], err: bool = False) -> None:
     for number, diagnostic in enumerate(diagnostics):
-        kind, _, rest = str(diagnostic).partition(":")
+        kind, _, rest = diagnostic.text(terminal_width()).partition(":")
         heading = click.style(kind, fg=_COLOURS[diagnostic.severity], bold=True)
         click.echo(("\n" if number else "") + f"{heading}:{rest}", err=err)
 

@@ -48,8 +48,8 @@ def duel_command(
     request = asking.read(action, words)
     sides = [asking.read(action, split_words(side)) for side in (first, second)]
     is_rolled = is_rolled or seed is not None
-    if is_rolled and (asking.is_table or asking.chart or asking.as_csv):
-        raise click.UsageError("a duel that is rolled takes no --by, --vs, --with, --chart or --csv")
+    if is_rolled and (asking.is_table or asking.chart or asking.output or asking.as_csv):
+        raise click.UsageError("a duel that is rolled takes no --by, --vs, --with, --chart, -o or --csv")
     if asking.is_table:
         asking.show(asking.table(action, request, sides=sides, until=until, otherwise=otherwise), request)
         return

@@ -1,12 +1,11 @@
 """`lsp`: the language server."""
 
 import sys
-from importlib.util import find_spec
 
 import click
 
-from ruledsl import RuleError
 from ruledsl.cli.common import reports_errors
+from ruledsl.extras import require_extra
 
 
 @click.command("lsp")
@@ -21,9 +20,7 @@ def lsp_command() -> None:
     Examples:
       ruledsl lsp
     """
-    if find_spec("pygls") is None:
-        hint = 'in the folder that you installed ruledsl from, run: pip install ".[lsp]"'
-        raise RuleError("missing-extra", "the language server needs the `lsp` extra, which is not installed", hint=hint)
+    require_extra("lsp", "pygls", "the language server")
 
     from ruledsl.lsp.features import server  # Imported here, because `ruledsl --help` imports every command's module.
 

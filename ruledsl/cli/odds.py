@@ -34,7 +34,7 @@ def odds_command(
       ruledsl odds fudge-factor weapon=Colt Cobra range=15m shots=2 --repeat 4 --of "damage >= 9"
       ruledsl odds fudge-factor weapon=Colt Cobra range=15m shots=2 --until "damage >= 9"
       ruledsl odds fudge-factor weapon=UZI --by range=5m..80m --chart uzi.svg
-      ruledsl odds fudge-factor --by weapon --by range=10m,25m,50m --csv
+      ruledsl odds fudge-factor --by weapon --by range=10m,25m,50m -o guns.csv
       ruledsl odds mine.rules weapon=UZI --by range --vs fudge-factor
       ruledsl odds fudge-factor weapon=UZI --by range --with mode=auto
     """

@@ -1,11 +1,9 @@
 """`serve`: the workbench."""
 
-from importlib.util import find_spec
-
 import click
 
-from ruledsl import RuleError
 from ruledsl.cli.common import reports_errors
+from ruledsl.extras import require_extra
 
 
 @click.command("serve")
@@ -23,9 +21,7 @@ def serve_command(ruleset: str | None, port: int | None, no_browser: bool) -> No
       ruledsl serve
       ruledsl serve mine.rules
     """
-    if find_spec("nicegui") is None:
-        hint = 'in the folder that you installed ruledsl from, run: pip install ".[web]"'
-        raise RuleError("missing-extra", "the workbench needs the `web` extra, which is not installed", hint=hint)
+    require_extra("web", "nicegui", "the workbench")
 
     # Imported here, because `ruledsl --help` imports every command's module.
     from ruledsl.web.documents import Document

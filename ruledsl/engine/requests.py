@@ -92,13 +92,23 @@ class RequestReader:
         try:
             return domain.read(given, self.limits)
         except RuleError as error:
-            start, _, stray = given.rpartition(" ") if isinstance(given, str) else ("", "", "")
-            with suppress(RuleError):
-                if start and stray and domain.read(start, self.limits) is not None and error.code != "unknown-unit":
-                    error.hint = suggestion(stray, self.names.exact) or f"{quoted(stray)} is not a yes/no input either"
+            stray = self._stray_word(domain, given)
+            if stray and (meant := suggestion(stray, filter(self.is_flag, self.names.exact))):
+                message = f"{self.action.name} has no input called {quoted(stray)}"
+                raise RuleError("unknown-input", message, None, meant).about(stray) from None
+            if stray and error.code != "unknown-unit":
+                error.hint = suggestion(stray, self.names.exact) or f"{quoted(stray)} is not a yes/no input either"
             error.message = f"{name}: {error.message}"
             error.notes = (*error.notes, f"{name} is {domain.describe()}", *filter(None, [about]))
             raise
+
+    def _stray_word(self, domain: Domain, given: object) -> str:
+        """The last word of a value that would be right without it, as in `range=5 fatiged`."""
+        start, _, last = given.rpartition(" ") if isinstance(given, str) else ("", "", "")
+        with suppress(RuleError):
+            if start and domain.read(start, self.limits) is not None:
+                return last
+        return ""
 
     def _overridden(self, row: Value, table: Type, columns: list[str], key: str, given: object) -> Value:
         if not isinstance(table, Table) or row is None:

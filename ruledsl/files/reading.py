@@ -22,6 +22,8 @@ _SAVE_AS_TEXT = 'use "Save as" and pick plain text, or CSV for a table'
 
 def read_bytes(path: Path, limits: Limits) -> bytes:
     try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # From Python 3.14, `is_file` says no even when it is only forbidden to look.
         if not path.is_file():
             raise _not_a_file(path)
         with path.open("rb") as file:

@@ -1,6 +1,7 @@
 """Many requests in, one answer for each, as JSON Lines. No line can affect another, or stop the ones after it."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from functools import partial
@@ -101,6 +102,8 @@ def _decoded(line: str | bytes, rules: Ruleset) -> object:
 
 def _checked(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that are not null."""
+    if isinstance(seed := fields.get("seed"), str) and re.fullmatch("[0-9]{1,30}", seed):  # As a large one is answered.
+        fields = {**fields, "seed": int(seed)}
     for key, value in fields.items():
         if key not in _KEYS:
             hint = suggestion(str(key), _KEYS) or 'inputs go inside "request"'

@@ -15,6 +15,7 @@ from rich.cells import cell_len
 from ruledsl.analysis.axes import round_step
 from ruledsl.analysis.figures import Axis, Chart, Panel, Series
 from ruledsl.diagnostics import RuleError, printable
+from ruledsl.extras import require_extra
 
 FORMATS = ("svg", "png")
 
@@ -34,11 +35,9 @@ def draw(chart: Chart, format: str = "svg") -> bytes:
     svg = ElementTree.tostring(_page(chart), encoding="unicode")
     if format == "svg":
         return svg.encode()
-    try:
-        import resvg_py
-    except ImportError:
-        hint = 'save it as .svg, or run `pip install ".[png]"` in the folder that you installed ruledsl from'
-        raise RuleError("missing-extra", "PNG charts need the png extra", hint=hint) from None
+    require_extra("png", "resvg_py", "a chart as .png, unlike .svg,")
+    import resvg_py
+
     return bytes(resvg_py.svg_to_bytes(svg_string=svg, zoom=2))
 
 

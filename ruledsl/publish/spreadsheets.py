@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -16,6 +17,10 @@ from ruledsl.diagnostics import printable
 from ruledsl.values.numbers import Number
 
 Cell = str | Number | None
+
+# Text that a spreadsheet would run as a formula, or turn into a number or a date: .380, 7.62, 007, 30-06, 1/2, 5e3.
+# A plain whole number comes to no harm.
+_MISREAD = re.compile(r"[=+@-]|(?!(0|[1-9][0-9]{0,10})$)\$?\.?[0-9][0-9.,:/-]*(e[+-]?[0-9]+|%)?$", re.IGNORECASE)
 
 
 def to_csv(result: Odds | Fight | Duel | Sweep | Comparison) -> str:
@@ -39,8 +44,7 @@ def to_csv(result: Odds | Fight | Duel | Sweep | Comparison) -> str:
 def _written(cell: Cell) -> str:
     if isinstance(cell, str):
         text = printable(cell)
-        # A spreadsheet would run such text as a formula. The quote is its own sign for "this is text".
-        return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+        return "'" + text if _MISREAD.match(text.strip()) else text  # A spreadsheet's own sign for "this is text".
     return "" if cell is None else str(cell) if cell.denominator == 1 else f"{float(cell):.15g}"
 
 
