@@ -44,6 +44,7 @@ class Distribution(Mapping[Value, Fraction]):
         self._type = kind
         self._weights = weights
         self._total = sum(weights.values())
+        self._mean: Fraction | None = None
 
     @property
     def unit(self) -> str | None:
@@ -57,14 +58,14 @@ class Distribution(Mapping[Value, Fraction]):
     def is_ever_shown(self) -> bool:
         return len(self._weights) > 1 or ABSENT not in self._weights
 
-    @cached_property
+    @property
     def mean(self) -> Fraction | None:
         """For yes/no, the chance of yes; for a distance, in its `unit`. None if the values are not amounts."""
-        if self.kind not in ("number", "yes/no", "distance"):
-            return None
-        weights = self._weights if ABSENT not in self._weights else self._present()
-        scale = self._type.units[self._type.unit] if isinstance(self._type, DistanceType) else 1
-        return Fraction(sum(map(mul, weights, weights.values())), self._total * scale)
+        if self._mean is None and self.kind in ("number", "yes/no", "distance"):
+            weights = self._weights if ABSENT not in self._weights else self._present()
+            scale = self._type.units[self._type.unit] if type(self._type) is DistanceType else 1
+            self._mean = Fraction(sum(map(mul, weights, weights.values())), self._total * scale)
+        return self._mean
 
     @property
     def bare_mean(self) -> Number:

@@ -151,7 +151,7 @@ class Result(Mapping[str, Value]):
     def _record(self) -> Entry:
         source = self._same_dice()
         record = Record(self._action.scope, source)
-        self._action.program.record(source, *self._values)
+        self._action.program.record(source, self._values, record)
         return record.root
 
     @property

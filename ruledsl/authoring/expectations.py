@@ -122,7 +122,7 @@ class Expectations:
         source: Source = Seeded(action.limits, 0) if faces is None else Given(action.limits, faces)
         record = Record(action.scope, source)
         try:
-            action.program.record(source, *values)
+            action.program.record(source, values, record)
         finally:
             reached.update(entry.what.span for entry in record.root.walk() if isinstance(entry.what, _COVERED_KINDS))
 

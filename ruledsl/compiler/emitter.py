@@ -75,25 +75,32 @@ class _Emitter:
         self.written: set[Node] = set()
         self.home = self.open_loop = self.depth = 0  # The homes of the node and of the statement being written.
         self.tested: dict[int, dict[str, None]] = defaultdict(dict)  # By home, the variables that start as None.
-        self.passes: list[tuple[int, Block]] = []
+        self.passes: list[tuple[int, Block, set[str]]] = []  # Each loop, its body and its function's `stored`.
         self.helpers: dict[Node, str] = {}
         self.unwritten: list[Node] = []
+        self.stored: set[str] = set()  # The variables that the function being written fills.
 
+        self.function = self._function(root, parameters)
+
+    def _function(self, root: Node, parameters: Sequence[Node]) -> Function:
         body = self._returning(root)
-        helpers = {}
+        helpers, shared = {}, {}
         while self.unwritten:
             node = self.unwritten.pop()
-            self.facts, self.home, self.open_loop = {}, node.home, _UNKNOWN
+            self.facts, self.home, self.open_loop, self.stored = {}, node.home, _UNKNOWN, set()
             helpers[self.helpers[node]] = self._returning(node)
-        for home, block in self.passes:
+            shared[self.helpers[node]] = self.stored
+        for home, block, stored in self.passes:
             block[:0] = _cleared([*self.tested[home]])
-        outside = [names for home, names in self.tested.items() if home not in dict(self.passes)]
-        shared = {name: sorted(v for v in py.stored_in(block) if v[0] == "v") for name, block in helpers.items()}
+            stored.update(self.tested[home])
+        homes = {home for home, _, _ in self.passes}
+        outside = [names for home, names in self.tested.items() if home not in homes]
         start = _cleared(sorted({v for names in (*outside, *shared.values()) for v in names}))
         start += [
-            py.define(name, [], [py.shares(shared[name])] * bool(shared[name]) + helpers[name]) for name in shared
+            py.define(name, [], [py.shares(sorted(shared[name]))] * bool(shared[name]) + helpers[name])
+            for name in shared
         ]
-        self.function = self.module.finish([self.variables[each] for each in (graph.source, *parameters)], start + body)
+        return self.module.finish([self.variables[each] for each in (self.graph.source, *parameters)], start + body)
 
     def _returning(self, node: Node) -> Block:
         block: Block = []
@@ -111,7 +118,7 @@ class _Emitter:
         is_shared = self.readers[node] > 1 or isinstance(node, Throw | Run | Caught)
         if not is_shared and node.home == self.home:
             return self._in_place(node, block)
-        name = self.variables[node]
+        name = self._filled(node)
         may_be_filled = node in self.written or node.home != self.open_loop
         size = self._size(node) if may_be_filled else 0
         if not may_be_filled or (size <= _CHEAP and not node.dice):
@@ -124,6 +131,11 @@ class _Emitter:
         self.written.add(node)
         self.facts[node] = None
         return value
+
+    def _filled(self, node: Node) -> str:
+        """The variable of a node, for code that fills it."""
+        self.stored.add(name := self.variables[node])
+        return name
 
     def _read_all(self, nodes: Sequence[Node], block: Block | None) -> list[Expression]:
         """If any is better written as a statement, they all become statements, so that their order stays."""
@@ -300,13 +312,13 @@ class _Emitter:
         self.home = self.open_loop = loop
         with self._branch(_BLOCK_DEPTH):
             yield body
-        self.passes.append((loop, body))
+        self.passes.append((loop, body, self.stored))
         self.home, self.open_loop = outer
 
     def _run(self, node: Run, block: Block) -> Expression:
         constant, items = self.module.constant, self._read(node.items, block)
         columns = [self.module.variable("t") for _ in node.columns]
-        carried = [self.variables[slot] for slot in node.carried]
+        carried = [*map(self._filled, node.carried)]
         block += [*(py.assign([name], py.empty_list()) for name in columns), *_cleared(carried)]
         with self._each_pass(node.loop.bit) as body:
             body.append(py.do(py.call(py.attribute(self.source, "begin_pass"), constant(node.size))))
@@ -317,7 +329,7 @@ class _Emitter:
                 body.append(py.when(self._read(node.stop, body), [py.BREAK]))
             if carried:
                 body.append(py.unpack(carried, py.together(*map(self._read, node.next_values))))
-        block.append(py.for_each([self.variables[node.item]], items, body))
+        block.append(py.for_each([self._filled(node.item)], items, body))
         return py.together(*[py.call(constant(tuple), py.load(name)) for name in columns])
 
     def _tally(self, node: Tally, block: Block) -> Expression:
@@ -346,7 +358,7 @@ class _Emitter:
                     body.append(
                         py.assign_item(tally, outcome, py.choose(py.compare(outcome, ast.In(), tally), more, weight))
                     )
-            targets = [self.variables[slot], names[2 + len(distributions) + level]]
+            targets = [self._filled(slot), names[2 + len(distributions) + level]]
             outer.append(py.for_each(targets, py.call(py.attribute(parts[level], "items")), body))
 
         loop(0, block)

@@ -146,8 +146,3 @@ def define(name: str, parameters: Sequence[str], body: Block) -> ast.stmt:
 
 def shares(names: Sequence[str]) -> ast.stmt:
     return ast.Nonlocal([*names], **_AT)
-
-
-def stored_in(body: Block) -> set[str]:
-    names = (node for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return {node.id for node in names if node.ctx is _STORE}

@@ -5,6 +5,7 @@ the same result. So a roll that nobody asks about pays nothing for explanations,
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
@@ -56,7 +57,6 @@ class Record:
         self._claimed = self._time = 0
         self._definitions: dict[Binding, Entry] = {}  # The latest of each, since passes come one after another.
         self._passes: dict[Scope, Entry] = {}
-        source.record = self
 
     def enter(self, what: Term | Binding | Scope) -> Entry:
         parent = self._current
@@ -92,7 +92,6 @@ class Record:
         return self._current
 
 
-_RECORD = Operation("record", lambda source: source.record, is_safe=always)
 _ENTER, _CURRENT = (Operation(each.__name__, each, is_safe=always) for each in (Record.enter, Record.current))
 _LEAVE, _RECOVER = (
     Operation(each.__name__, each, bounds=lambda *args: args[-1], is_safe=always)
@@ -101,15 +100,18 @@ _LEAVE, _RECOVER = (
 
 
 class Recorder(Lowering):
+    @cached_property
+    def record(self) -> Node:
+        """The slot for the `Record` that a roll fills."""
+        return self.graph.slot()
+
     def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
-        graph = self.graph
-        record = graph.apply(_RECORD, graph.source)
+        graph, record = self.graph, self.record
         return graph.apply(_LEAVE, record, graph.effect(_ENTER, [record, graph.constant(what)], self.loop), node)
 
     def caught(self, node: Node) -> Node:
         """What follows a caught error stands beside the entry that failed, and not inside it."""
-        graph, held = self.graph, super().caught(node)
-        record = graph.apply(_RECORD, graph.source)
+        graph, record, held = self.graph, self.record, super().caught(node)
         return (
             held if held is node else graph.apply(_RECOVER, record, graph.effect(_CURRENT, [record], self.loop), held)
         )

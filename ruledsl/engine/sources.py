@@ -23,14 +23,13 @@ _FUDGE_FACES = {"+": 1, "+1": 1, "1": 1, "0": 0, "o": 0, "_": 0, "-": -1, "-1": 
 class Source:
     """What compiled functions call on. `thrown` collects the faces of every die, if it is a list."""
 
-    __slots__ = ("limits", "passes", "record", "steps", "thrown")
+    __slots__ = ("limits", "passes", "steps", "thrown")
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.steps = limits.roll_steps
         self.passes = limits.passes
         self.thrown: list[Throw] | None = None
-        self.record: Value = None
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -124,7 +123,10 @@ class Seeded(Source):
 
     def roll(self, dice: Dice, span: Span | None) -> Number:
         totals = _totals(dice)
-        return totals[self._draw(len(totals))] if totals and self.thrown is None else super().roll(dice, span)
+        if not totals or self.thrown is not None:
+            return super().roll(dice, span)
+        self._pool, drawn = divmod(self._pool if self._pool >= _RUNNING_LOW else self._refilled(), len(totals))
+        return totals[drawn]
 
     def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
         totals = _totals(dice)

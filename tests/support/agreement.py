@@ -16,6 +16,8 @@ from generated import generated_case
 from generated.shrinking import shrunk
 from trials import CHECKS, Disagreement, Trial
 
+from ruledsl.collector import collect_seldom
+
 
 def verdicts(case, checks=CHECKS):
     """For each check, what went wrong, or None. A check whose throws are too many to list is left out."""
@@ -63,6 +65,7 @@ def main():
     if options.show is not None:
         print(show(options.show, checks))
         return 0
+    collect_seldom()
     made, failed = Counter(), Counter()
     for seed in range(options.first_seed, options.first_seed + options.count):
         found = verdicts(generated_case(seed), checks)
