@@ -16,7 +16,7 @@ from attrs import evolve
 from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Correction, Diagnostic, Pointer, Source, Span, Subject
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.spelling import is_slip
+from ruledsl.values.spelling import is_slip
 from ruledsl.values.text import listing, quoted
 
 # The kinds of definition that each error can be about.

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ruledsl.diagnostics import Correction, Diagnostic, Pointer, RuleError, Span, Subject
 from ruledsl.limits import DEFAULT_LIMITS
-from ruledsl.syntax.spelling import is_slip
+from ruledsl.values.spelling import is_slip
 from ruledsl.values.tables import Table, UnknownRow
 
 _ONCE_EACH = ("unknown-column", "limit")

@@ -81,6 +81,9 @@ def require_no_dice(terms: Iterable[Term]) -> None:
 
 
 def _cases(block: n.Block, terms: dict[n.Node, Term]) -> Term:
+    for line in block.body[-1:]:  # A last line with a bad test was more likely meant as the ending.
+        if isinstance(line, n.Arm) and line.test:
+            fit(terms[line.test], YES_NO)
     tests, results, kind = _arms(block, terms, "`otherwise -> ...`")
     _refuse_without_dice(tests, results)
     return t.Cases(kind, block.span, tuple(fit(test, YES_NO) for test in tests), tuple(results[:-1]), results[-1])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ruledsl.diagnostics import Correction
-from ruledsl.syntax.spelling import is_slip
+from ruledsl.values.spelling import is_slip
 from ruledsl.values.text import fold, suggestion
 
 

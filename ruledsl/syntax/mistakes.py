@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from ruledsl.diagnostics import Correction, RuleError, Span
 from ruledsl.syntax.habits import HABITS, NAME_HABITS, UNJOINED_WORDS, Habit
 from ruledsl.syntax.lines import KEYWORDS
-from ruledsl.syntax.spelling import is_slip
+from ruledsl.values.spelling import is_slip
 
 # Where the parser gives up on some text, or None if it reads it all.
 StopsAt = Callable[[str], int | None]
@@ -19,6 +19,7 @@ _WORDS = (
     *KEYWORDS,
     *("if", "then", "else", "and", "or", "not", "in", "to", "on", "as", "otherwise", "from", "like", "flag"),
     *("expect", "refused", "up", "times", "further", "repeat", "at", "least", "most", "one", "of", "list"),
+    *("only", "highest", "lowest"),
 )
 _QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#.*|(?P<unclosed>".*)')
 _TOKEN = re.compile(r'"_*"|\w+|->|[<>!=]=|\S')

@@ -5,7 +5,7 @@ import re
 from ruledsl.diagnostics import Correction, Diagnostic, RuleError, Span
 from ruledsl.syntax.lines import ACTION_KEYWORDS, FILE_KEYWORDS, KEYWORDS, Line
 from ruledsl.syntax.parser import Parser
-from ruledsl.syntax.spelling import is_slip
+from ruledsl.values.spelling import is_slip
 
 _OWN_LINES = {"table": "row", "ladder": "step", "modifiers": "modifier", "cases": "case", "example": "expectation"}
 # For each shape of line that only one block holds: that block, what the line is called, and how the block starts.

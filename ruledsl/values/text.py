@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from ruledsl.diagnostics import Correction, RuleError
+from ruledsl.values.spelling import is_slip
 
 T = TypeVar("T")
 
@@ -74,6 +75,8 @@ def closest(word: str, known: Iterable[str]) -> str | None:
     # difflib is slow, so it sees only the names that share the most pairs of letters with the word.
     likely = sorted(outlines, key=lambda each: len(each[1] ^ pairs))[:_MOST_LISTED]
     near = get_close_matches(target, [short for short, _, _ in likely], n=1, cutoff=0.7)
+    if not near and len(target) > 2 and target.isalpha():  # One slip is a large part of a short word, as in "hti".
+        near = [short for short in folded if is_slip(target, short)]
     near = near or [short for short in folded if target in short]
     return folded[near[0]] if near and len(target) > 1 else None
 

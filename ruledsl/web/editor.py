@@ -30,7 +30,7 @@ class Editor(ui.element, component="editor.js", dependencies=["assist.js", "draf
         self.text, self.fingerprint = saved
         self.revision = time.time()
         self._document = document
-        self._version = self._marked_version = -1
+        self._version = -1
         self._parts: dict[tuple[int, int], str] = {}
         self._on_text = on_text
         self.props.update({"patterns": token_patterns(shared_parser()), "document-key": document.key})
@@ -85,7 +85,7 @@ class Editor(ui.element, component="editor.js", dependencies=["assist.js", "draf
         return lambda place: file.typed_offset(starts[min(place[0], len(starts)) - 1] + place[1] - 1)
 
     def underline(self, problems: Iterable[Problem]) -> None:
-        offset, self._marked_version = self._offsets(), self._version
+        offset = self._offsets()
         places = [
             {
                 "start": offset(problem.start),
@@ -101,11 +101,12 @@ class Editor(ui.element, component="editor.js", dependencies=["assist.js", "draf
     def go_to(self, line: int, column: int) -> None:
         self.run_method("goTo", self._offsets()((line, column)))
 
-    def mend(self, problem: Problem) -> None:
-        """Make its edits, unless the author has typed since it was found."""
+    def mend(self, problem: Problem, text: str) -> None:
+        """Make its edits, unless the author has typed since it was found in `text`."""
         offset = self._offsets()
         edits = [(offset(start), offset(end), text) for start, end, text in problem.edits]
-        self.run_method("edit", self._marked_version, edits)
+        if text == self.text:
+            self.run_method("edit", self._version, edits)
 
     async def _answer(self, event: GenericEventArguments) -> None:
         answer = await in_worker(partial(QUESTIONS[event.args["question"]], self.draft, *event.args["values"]))

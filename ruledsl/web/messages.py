@@ -17,6 +17,7 @@ Examples = list[tuple[str, int, tuple[Problem, ...]]]
 class Messages:
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
+        self._text = ""  # The one that the messages are about.
         self._problems: tuple[Problem, ...] | None = None
         self._examples: Examples | Problem | None = None
         with html.section(**{"aria-label": "Messages"}).classes("messages") as self.place:
@@ -30,6 +31,7 @@ class Messages:
 
     def show(self, problems: tuple[Problem, ...], draft: Draft | None) -> None:
         """`draft` is the text, if it loads."""
+        self._text = self._editor.text
         self._editor.underline(problems)
         self._details.classes(**{"remove" if draft else "add": "stale"})
         if draft:
@@ -54,7 +56,7 @@ class Messages:
             with html.button().on("click", go_to, []) if go_to else html.div():
                 describe(problem)
             if problem.fix:
-                html.button(problem.fix).classes("fix").on("click", partial(self._editor.mend, problem), [])
+                html.button(problem.fix).classes("fix").on("click", lambda: self._editor.mend(problem, self._text), [])
 
     def _show_examples(self, examples: Examples | Problem) -> None:
         if isinstance(examples, Problem):
