@@ -42,6 +42,8 @@ def names_of(sides: Sequence[Request]) -> tuple[str, str]:
 
 def for_side(shared: Request, own: Request) -> dict[str, object]:
     """A side's own inputs replace those that both have, however they are spelled."""
+    if not own:
+        return dict(shared)
     taken = Names((str(key), True) for key in own)
     return {key: value for key, value in shared.items() if not taken.find(str(key))} | dict(own)
 

@@ -68,6 +68,7 @@ class Graph:
         self.lock = RLock()  # Some functions are compiled when they are first called, which any thread may do.
         self.yes, self.no, self.none, self.zero = (self.constant(value) for value in (True, False, None, 0))
         self.source = self.slot()
+        self._checks = {self.zero}  # The nodes that give 0 unless they fail.
 
     def _keep(self, key: object, node: N) -> N:
         self._made[key] = node
@@ -191,12 +192,14 @@ class Graph:
         args = (*dict.fromkeys(kept), value)
         if len(args) == 1 or args == (value, value):
             return value
-        if len(args) == 2 and value is self.zero and isinstance(args[0], If | Fold) and args[0].bounds == value.bounds:
+        if len(args) == 2 and value is self.zero and args[0] in self._checks:
             return args[0]
         if found := self._made.get((Then, args, check)):
             return found
         node = Then(args, value.bounds)
         node.check = check
+        if value is self.zero:
+            self._checks.add(node)
         return self._keep((Then, args, check), node)
 
     def after_checking(self, risks: Iterable[Node], value: Node | None = None) -> Node:
@@ -231,7 +234,10 @@ class Graph:
         if yes is self.yes and no is self.no:
             return test
         args = test, yes, no
-        return self._made.get((If, args)) or self._keep((If, args), If(args, either([yes.bounds, no.bounds])))
+        node = self._made.get((If, args)) or self._keep((If, args), If(args, either([yes.bounds, no.bounds])))
+        if yes in self._checks and no in self._checks:
+            self._checks.add(node)
+        return node
 
     def all(self, tests: Sequence[Node]) -> Node:
         half = len(tests) // 2
