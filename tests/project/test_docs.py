@@ -1,7 +1,8 @@
 """Runs what the README and the pages under docs/ show, page by page, in a scratch folder with a copy of examples/.
 
 - A `rules` block is a whole ruleset, which must load and pass its examples. With a first line `# NAME.rules` it is
-  saved under that name for the blocks after it. So is a `csv` block with `title="NAME.csv"`.
+  saved under that name for the blocks after it. So is a `csv` block with `title="NAME.csv"`. A `rules` block with
+  `continues="NAME.rules"` is added to the end of that file.
 - In a `console` block, each `$ ruledsl` line is run. The lines under it, if any, are its exact output, and a line
   `...` stands for any lines. It must exit with 0 unless that output shows an error or a refusal.
 - The `python` blocks of a page are run as one program.
@@ -34,7 +35,9 @@ def save(name, text):
     Path(name).write_text(text, encoding="utf-8")
 
 
-def run_rules(text):
+def run_rules(text, options):
+    if start := re.search(r'continues="(.+?)"', options):
+        text = Path(start[1]).read_text("utf-8") + text
     if named := re.match(r"# (\S+\.rules)\n", text):
         save(named[1], text)
     rules = ruledsl.loads(text, path=named[1] if named else "unnamed.rules")
@@ -77,7 +80,7 @@ def run_page(markdown):
         text = dedent(block["text"])
         try:
             if block["language"] == "rules":
-                run_rules(text)
+                run_rules(text, block["options"])
             elif block["language"] == "console":
                 run_console(text)
             elif block["language"] == "python":
