@@ -6,6 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from abilities import needs_links
 from helpers import bundled, invoke, one_formula, rules
 from small_game import GUNS, game
 
@@ -99,7 +100,7 @@ def test_png_without_the_extra(monkeypatch, tmp_path):
     assert result.exit_code == 1 and "[png]" in result.output and not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", [pytest.param(os.symlink, marks=needs_links), os.link])
 def test_a_ruleset_is_never_overwritten(link, tmp_path):
     (tmp_path / "game.rules").write_text(GUNS)
     (tmp_path / "house.rules").write_text('extends "game.rules"')

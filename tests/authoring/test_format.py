@@ -8,6 +8,7 @@ from textwrap import dedent
 
 import attrs
 import pytest
+from abilities import needs_posix
 from helpers import ROOT, invoke
 
 import ruledsl
@@ -181,6 +182,7 @@ def test_a_broken_file_is_left_alone_and_the_next_is_done(file):
     assert (broken.read_text(), file.read_text("utf-8")) == ("   x = (1 +\n", TIDY)
 
 
+@needs_posix
 def test_links_and_permissions_stay(file):
     file.chmod(0o640)
     link = file.with_name("link.rules")

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from abilities import needs_links
 from helpers import ROOT, invoke
 
 import ruledsl
@@ -76,6 +77,7 @@ def test_the_ending_is_added():
     assert Path("mine.rules").is_file()
 
 
+@needs_links
 def test_it_never_overwrites():
     Path("mine.rules").write_text("precious")
     Path("link.rules").symlink_to("elsewhere")

@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from abilities import needs_case, needs_links, needs_posix
 from click.testing import CliRunner
 from helpers import command, invoke
 
@@ -102,7 +103,7 @@ def only_mistake(ruleset):
         ("mine.rules", b"\xff\xfea", "not plain text"),
         ("mine.rules.txt", b"", 'the editor added ".txt"'),
         ("mine.rules.rtf", b"", "pick plain text"),
-        ("Mine.Rules", b"", 'did you mean "Mine.Rules"'),
+        pytest.param("Mine.Rules", b"", 'did you mean "Mine.Rules"', marks=needs_case),
         ("other", b"", 'there is no file "mine.rules"'),
         ("mine.rules", b'extends "mine.rules"', "mine.rules extends mine.rules"),
     ],
@@ -112,6 +113,7 @@ def test_files_that_get_a_message(name, content, words):
     assert words in only_mistake("mine.rules")
 
 
+@needs_posix
 def test_what_is_not_a_file():
     os.mkfifo("pipe.rules")
     Path("loop.rules").symlink_to("loop.rules")
@@ -125,6 +127,7 @@ def test_what_is_not_a_file():
 
 
 @pytest.mark.parametrize("line", ['extends "{}"', 'table t\nfrom "{}"\nend'])
+@needs_links
 def test_a_ruleset_reads_nothing_outside_its_folder(line, tmp_path):
     secret = tmp_path / "secret.rules"
     secret.write_text("hidden")

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 from zlib import crc32
 
 import pytest
+from abilities import needs_links
 from helpers import invoke
 
 SAVERS = {
@@ -54,6 +55,7 @@ def test_our_own_file_is_kept_once_edited(path, place):
     assert (save(path).exit_code, path.read_bytes()) == (1, edited)
 
 
+@needs_links
 def test_force_does_not_replace_a_ruleset(path):
     path.symlink_to("game.rules")
     assert save(path, "--force").exit_code == 1

@@ -11,6 +11,7 @@ from functools import partial
 from http.client import HTTPConnection
 
 import pytest
+from abilities import needs_links
 from helpers import bundled, command, invoke
 from serving import serving
 
@@ -162,6 +163,7 @@ def test_a_file_that_was_deleted_is_written_again(tmp_path):
     assert document.save("x = 3", saved.fingerprint).text == path.read_text() == "x = 3"
 
 
+@needs_links
 def test_a_bundled_file_has_no_path_to_save_to_however_it_is_named(tmp_path):
     real = bundled_paths()["fudge-factor"]
     (link := tmp_path / "link.rules").symlink_to(real)
