@@ -9,7 +9,19 @@ import ruledsl
 from ruledsl.compiler import python
 
 GENERATED = re.compile(r"[a-z]\d+")
-ATTRIBUTES = {"append", "begin_pass", "cells", "charged", "hold", "items", "key", "pool", "roll", "visit"}
+ATTRIBUTES = {
+    "append",
+    "begin_pass",
+    "cells",
+    "charged",
+    "hold",
+    "items",
+    "key",
+    "pool",
+    "raise_again",
+    "roll",
+    "visit",
+}
 NAMES = ["lambda", "class", "None", "import", "exec", "eval", "__import__", "__builtins__", "v1", "k2", "f0", "append"]
 CODE = ["eval('6 * 7')", "'); raise SystemExit('", "''' + str(1 / 0) + '''", "import os; print(os.sep)", "k1"]
 

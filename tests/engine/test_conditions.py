@@ -71,6 +71,11 @@ def test_an_input_is_unused_only_if_no_dice_could_lead_to_it():
     ]
 
 
+def test_looking_for_unused_inputs_does_not_trip_over_a_missing_row():
+    request = {"weapon": "pistol", "simplified": True, "damage_class": "Heavy Pistol", "range": 8}
+    assert bundled("fudge-bonar").attack(**request, seed=0).unused == []
+
+
 TARGETS = """
 input armors: list of whole = [1, 9, 2]
 input shots: whole = 2
