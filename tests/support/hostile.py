@@ -149,7 +149,7 @@ REFUSED = {
     ),
     "lists that double": Case("passes", lambda: chain("a0 = [1]", "a$ = join(a@, a@)", 35, "sum(a{})")),
     "nested loops": Case("passes", lambda: loops(4, 1000, "1")),
-    "nested loops under odds": Case("passes", lambda: loops(4, 1000, "roll(d2)"), ODDS),
+    "nested loops under odds": Case("states", lambda: loops(4, 1000, "roll(d2)"), ODDS),
     "calls that double": Case(
         "roll_steps", lambda: chain("a0(n) = n", "a$(n) = a@(n) + a@(n + 1)", 28, "a{}(1)"), quicker="roll_steps=50000"
     ),
@@ -204,12 +204,6 @@ REFUSED = {
     "a state that grows": Case("states|odds_steps", lambda: COUNTER, f"{ODDS} --repeat 20", FEWER_STEPS),
     "endless rounds": Case("passes|odds_steps", lambda: shown("1"), f"{ODDS} --repeat 999999999999"),
     "a long sweep": Case("sweep_points", lambda: ANY_NUMBER, f"{ODDS} --by n=1..999999999999:1"),
-    "a sweep of hard points": Case(
-        "odds_steps",
-        lambda: shown("roll(d700) * roll(d700) > n", "input n: whole"),
-        f"{ODDS} --by n=1..999",
-        FEWER_STEPS,
-    ),
     "many hard examples": Case(
         "odds_steps|states",
         lambda: shown("roll(d9999) * roll(d9999)") + lines('example "@"\nrun attack\nexpect x > 0\nend', 500),
@@ -233,6 +227,12 @@ REFUSED = {
 
 # Within the limits, these get an answer or an ordinary message, at a cost in step with their size.
 ANSWERED = {
+    "a sweep of hard points": Case(
+        "100 99.9%",  # 482 of the 490,000 products are at most 100.
+        lambda: shown("roll(d700) * roll(d700) > n", "input n: whole"),
+        f"{ODDS} --by n=1..999",
+        FEWER_STEPS,
+    ),
     "a flat sum of 500 terms": Case("X 500", lambda: shown(" + ".join(["1"] * 500))),
     "a flat sum of 500 rolls": Case("750", lambda: shown(" + ".join(["roll(d2)"] * 500)), ODDS),
     "the deepest brackets": Case("X 7", lambda: shown("(" * 100 + "7" + ")" * 100)),
