@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from itertools import pairwise
+from typing import NoReturn
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.functions.numbers import ROUND_UP
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.terms import kinds as t
+from ruledsl.terms.fitting import wrong_type
 from ruledsl.terms.kinds import Term
 from ruledsl.values.spans import SPAN, Interval, Intervals, SpanType, bands, distance_spans
 from ruledsl.values.tables import Index, Table
+from ruledsl.values.text import quoted
 from ruledsl.values.types import NUMBER, TEXT, DistanceType, Type, Value
 
 
@@ -47,15 +51,52 @@ def as_looked_up_by(table: Table, keys: list[Term]) -> Table:
     for position, key in enumerate(keys):
         if table.keys[position] is TEXT and key.type.kind in ("number", "distance"):
             names = [*dict.fromkeys(row.cells[position] for row in table.names.exact.values())]
-            kind = _spans_for(key.type, names)
-            # Bare numbers are names: a caliber of .38 is not looked up by 0.38.
-            if kind and all(_is_a_span(kind, name) for name in names) and not all(map(_is_a_number, names)):
+            unit = table.columns[position].named_unit(key.type.units) if isinstance(key.type, DistanceType) else None
+            kind = SpanType(unit) if unit else _spans_for(key.type, names)
+            # Bare decimals are names: a caliber of .38 is not looked up by 0.38.
+            are_calibers = not unit and all(map(_is_a_number, names)) and any("." in name for name in names)
+            if kind and all(_is_a_span(kind, name) for name in names) and not are_calibers:
                 table = table.with_span_key(position, kind, DEFAULT_LIMITS)
+            else:
+                table = _by_its_spans(table, key) or _refuse_key(table, position, key, names, kind or SPAN)
     return table
 
 
 def _is_a_number(name: str) -> bool:
     return name.replace(".", "").isdigit()
+
+
+def _by_its_spans(table: Table, key: Term) -> Table | None:
+    """A table like `| Band | Range | Modifier |` is looked up by its one column of spans, if that has no empty cell."""
+    columns = [
+        (column.position, kind)
+        for column in table.columns[1:]
+        if isinstance(kind := column.domain.type, SpanType) and kind.ends.kind == key.type.kind
+    ]
+    if len(columns) != 1 or len(table.keys) > 1:
+        return None
+    ((position, kind),) = columns
+    named = {kind.show(row.cells[position]): row for row in table.rows if row.cells[position]}
+    if len(named) < len(table.rows):
+        return None
+    view = copy(table)
+    view.keys, view.index = (kind,), bands(kind, named, DEFAULT_LIMITS)
+    return view
+
+
+def _refuse_key(table: Table, position: int, key: Term, names: list[str], kind: SpanType) -> NoReturn:
+    """Says what keeps the names from being read as spans."""
+    error = wrong_type(key, TEXT, f"{table.name} is looked up by")
+    heading = table.columns[position].name.replace("_", " ")
+    odd = [name for name in names if not _is_a_span(kind, name)]
+    if odd:
+        like = "`up to 6 m`, `7-12 m` or `over 12 m`" if key.type.kind == "distance" else "`3`, `4-10` or `21+`"
+        error.hint = f"give every row a {heading} like {like}; {quoted(odd[0])} is not one"
+    elif isinstance(key.type, DistanceType):
+        error.hint = f"put the column's unit in its heading, like `{heading} ({key.type.unit})`"
+    else:
+        error.hint = f"to look rows up by a number, head the column `{heading}: span`"
+    raise error
 
 
 def spans_of_key(index: Index, position: int) -> Iterator[list[Interval]]:

@@ -5,13 +5,13 @@ from attrs import evolve
 from ruledsl.checker.bands import as_looked_up_by, banded_columns, spans_of_key, without_gaps
 from ruledsl.checker.report import Report, Reported
 from ruledsl.diagnostics import Pointer, RuleError, Span
-from ruledsl.functions.operators import ITEM, ROW_NAME
+from ruledsl.functions.operators import ARITHMETIC, ITEM, ROW_NAME
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import fit, unify, written, wrong_type
 from ruledsl.terms.kinds import Term
 from ruledsl.values.tables import Column, Table
-from ruledsl.values.types import ANYTHING, NUMBER, TEXT, ListType, Scale, Type, Value, item_type
+from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, ListType, Scale, Type, Value, item_type
 
 _MEASURED = ("number", "distance")
 
@@ -41,7 +41,20 @@ def cell(target: Term, name: n.Name, span: Span, report: Report) -> Term:
     kind = column.domain.type
     if target.type.kind == kind.kind == "list":
         raise wrong_type(target, table)
-    return t.Cell(ListType(kind) if target.type.kind == "list" else kind, span, target, column)
+    found = t.Cell(ListType(kind) if target.type.kind == "list" else kind, span, target, column)
+    return _as_named(found, table, column, name.name)
+
+
+def _as_named(found: Term, table: Table, column: Column, name: str) -> Term:
+    """Under `Range (yd)`, `gun.range` is a distance, and `gun.range_yd`, which says the unit, is its number."""
+    says_unit = column.unit and table.column_names.find(name) is not None and item_type(found.type).kind == "distance"
+    return _counted_in(column.unit, found) if column.unit and says_unit else found
+
+
+def _counted_in(unit: DistanceType, distance: Term) -> Term:
+    """`distance / 1 yd`, for one distance or each of a list."""
+    one, is_list = t.Constant(unit, distance.span, unit.units[unit.unit]), distance.type.kind == "list"
+    return t.Apply(ListType(NUMBER) if is_list else NUMBER, distance.span, ARITHMETIC["/"], (distance, one), is_list)
 
 
 def _names(kind: Type) -> dict[Value, str]:
@@ -82,7 +95,7 @@ def chosen_cell(row: Term, key: Term, span: Span, report: Report) -> Term:
     _, kind = unify([t.StandIn(column.domain.type, span) for column in columns.values()], "")
     if key.type.kind == "number":
         key = without_gaps(key, [list(names)])
-    return t.ChosenCell(kind, span, row, key, columns)
+    return _as_named(t.ChosenCell(kind, span, row, key, columns), row.type, first, next(iter(names.values())))
 
 
 def item(items: Term, positions: list[Term], span: Span) -> Term:
@@ -107,6 +120,9 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
     banded = as_looked_up_by(table, keys)
     for position, kind in enumerate(banded.lookup_types):
         if kind is NUMBER:
+            given = keys[position].type
+            if isinstance(given, DistanceType) and (unit := table.columns[position].named_unit(given.units)):
+                keys[position] = _counted_in(unit, keys[position])
             keys[position] = without_gaps(keys[position], spans_of_key(banded.index, position))
         if kind.kind == "text" and keys[position].type.kind == "row":
             keys[position] = t.Apply(TEXT, keys[position].span, ROW_NAME, (keys[position],))

@@ -190,7 +190,9 @@ def _within(value: Term, items: Term, span: Span) -> Term:
         test = IN_SPAN if items.type is spans else in_key(spans)
         return t.Apply(YES_NO, span, test, (fit(value, spans.ends, f"{written(items)} covers"), items))
     if not isinstance(items.type, ListType):
-        raise wrong_type(items, 'a list, like ["a", "b"] or 1 to 3', "`in` needs")
+        is_dashed = isinstance(items, t.Sum) and items.signs == (1, -1)
+        cure = f"write {' to '.join(end.span.text for end in items.parts)}" if is_dashed else ""
+        raise wrong_type(items, 'a list, like ["a", "b"] or 1 to 3', "`in` needs", cure)
     if value.type.kind == "list":
         raise wrong_type(value, "a single value")
     if isinstance(items, t.ListOf):

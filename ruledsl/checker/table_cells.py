@@ -14,6 +14,7 @@ from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import Number, with_decimal_point
 from ruledsl.values.printed import (
+    SIDELESS_DICE,
     has_no_figure,
     has_pair,
     is_blank,
@@ -22,15 +23,17 @@ from ruledsl.values.printed import (
     without_asides,
     without_grouping,
 )
-from ruledsl.values.spans import SPAN, SpanType, distance_spans
+from ruledsl.values.spans import SPAN, SpanType, counts_to_hundred, distance_spans
 from ruledsl.values.tables import SPREADSHEET_HINT, Column, OddCell, Table, looks_like_date
 from ruledsl.values.text import quoted
-from ruledsl.values.types import NUMBER, YES_NO, DistanceType, Domain, ListType, NumberType, Value, item_type
+from ruledsl.values.types import DICE, NUMBER, YES_NO, DistanceType, Domain, ListType, NumberType, Value, item_type
 
 _NOT_GIVEN = {"", "-", "--", "—", "n/a", "N/A", "N/a"}
 _FIGURES = ("number", "distance", "dice", "span")
 _WITH_POINTS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
 _JOINED_FIGURES = re.compile(r"[0-9.]+(?: ?[+×x/] ?[0-9.]+)+")
+_SIDES = re.compile("d[0-9]+", re.IGNORECASE)
+_NO_SIDES = re.compile(r"(?<=[0-9])d(?![^\W_]|%| [0-9])", re.IGNORECASE)
 _AS_A_SPREADSHEET_SAVES = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 _Cell = tuple[Value, str]  # A value, and its printed form if that is not how the type shows it.
@@ -57,11 +60,7 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
             by_column[position].append(draft)
     first = len(table.keys)
     for column in table.columns[first:]:
-        if column.position in drafts.untyped:
-            table.columns[column.position] = column._replace(domain=Domain(drafts.column_type(column.position, units)))
-        elif column.domain.type is SPAN:
-            in_units = distance_spans((draft.text(column.position) for draft in by_column[column.position]), units)
-            table.columns[column.position] = column._replace(domain=Domain(in_units or SPAN))
+        table.columns[column.position] = _typed(column, drafts, by_column[column.position], units)
     readers = [_ColumnReader(each, by_column[each.position], report, limits) for each in table.columns[first:]]
     defaults = [reader.read_default(drafts) for reader in readers]
     values = [value for value, _ in defaults]
@@ -78,6 +77,21 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
             _close_gaps(draft.rows[0].cells, spans)
         for alias in draft.rows[1:]:
             alias.cells[first:] = draft.rows[0].cells[first:]
+
+
+def _typed(column: Column, table: DraftTable, drafts: list[Draft], units: Mapping[str, Number]) -> Column:
+    """The column with what its header leaves open, a type or a unit, taken from its cells and its name."""
+    kind, named = column.domain.type, column.named_unit(units)
+    if column.position in table.untyped:
+        kind = table.column_type(column.position, units)
+        ends = kind.ends if isinstance(kind, SpanType) else item_type(kind)
+        return column._replace(domain=Domain(kind), unit=named if ends.kind == "distance" else None)
+    if kind is SPAN:
+        in_units = distance_spans((draft.text(column.position) for draft in drafts), units)
+        return column._replace(domain=Domain(SpanType(named) if named else in_units or SPAN))
+    if named and isinstance(item := item_type(kind), DistanceType) and not item.declared:
+        item.unit, item.declared = named.unit, True
+    return column
 
 
 def _close_gaps(cells: list[Value], spans: Mapping[int, SpanType]) -> None:
@@ -150,7 +164,12 @@ class _ColumnReader:
         domain, kind = self.column.domain, self.kind
         holds_figures = kind.kind in _FIGURES
         is_bare = holds_figures and BARE_NUMBER.fullmatch(text)
-        if is_bare and (text == "00" or text[-4:-3] == "."):
+        figures = text
+        if text == "00" and kind.kind == "span" and counts_to_hundred(self._texts):
+            figures = "100"
+        elif kind is DICE and _SIDES.fullmatch(self.column.remark):
+            figures = _NO_SIDES.sub(self.column.remark, text)
+        if is_bare and (figures == "00" or text[-4:-3] == "."):
             self._require_one_meaning(text)
         if not is_bare and (holds_figures or kind is YES_NO):
             if is_blank(text):
@@ -159,9 +178,9 @@ class _ColumnReader:
                 return None, text
         try:
             if is_bare:
-                value = domain.type.parse(text, self.limits)
+                value = domain.type.parse(figures, self.limits)
             else:
-                value = read_printed(domain.type, self._unambiguous(text) if holds_figures else text, self.limits)
+                value = read_printed(domain.type, self._unambiguous(figures) if holds_figures else text, self.limits)
             if domain.least is not None or domain.most is not None:
                 domain.checked(value)
         except RuleError as error:
@@ -177,8 +196,10 @@ class _ColumnReader:
 
     def _printed(self, text: str) -> str:
         """A cell reads as it was typed, except that bare distances get their unit, and 1.50E+00 is 1.5."""
+        if self.column.unit and "e" not in text.lower():  # The heading has the unit.
+            return text
         if _AS_A_SPREADSHEET_SAVES.fullmatch(text):
-            return text if text[0] == "." and self.kind.kind == "number" else ""
+            return text if (text[0], self.kind.kind) in ((".", "number"), ("0", "span")) else ""
         if isinstance(self.kind, DistanceType) and not re.search(r"[^-+\d\s.,/½¼¾]", text):
             return f"{text} {self.kind.show(2 * self.kind.units[self.kind.unit]).partition(' ')[2]}"
         is_plain_list = self.kind is not self.column.domain.type and re.fullmatch(r"\[.*\]|[-0-9., ]*", text)
@@ -255,7 +276,14 @@ class _ColumnReader:
         own = set(table.untyped.get(column.position, ())) if self.errors else set()
         is_slip = bool(self.errors) and self._is_a_slip(table)
         odd = []
+        sideless = dict.fromkeys(filter(SIDELESS_DICE.match, self.errors) if self.kind is DICE else ())
+        first = next(iter(sideless), None)
         for text, (error, draft) in self.errors.items():
+            if text in sideless and text != first:  # It is the book's way, and one cure serves them all.
+                continue
+            if text == first and not column.remark:
+                heading = f"{column.name.replace('_', ' ')} (d6)"
+                error.notes = (*error.notes, f"or give the sides once for the whole column: head it `{heading}`")
             if draft in own and error.code != "limit":
                 error.notes = (*error.notes, f"or, to keep this column as words, head it `{column.name}: text`")
             if is_slip or draft not in own or column.position in draft.edits or error.code == "limit":
@@ -266,7 +294,9 @@ class _ColumnReader:
 
     def _is_a_slip(self, table: DraftTable) -> bool:
         """In a table that is plainly a book's, with more than numbers in untyped columns, `5+3` is no slip."""
-        if self.column.domain.type is not NUMBER or not all(map(BARE_NUMBER.fullmatch, self.cells)):
+        kind = self.column.domain.type
+        is_of_numbers = kind is NUMBER or (self.column.unit and kind.kind == "distance")
+        if not is_of_numbers or not all(map(BARE_NUMBER.fullmatch, self.cells)):
             return False
         is_a_book_s = any(table.table.columns[position].domain.type is not NUMBER for position in table.untyped)
         is_notation = is_a_book_s and all(map(_JOINED_FIGURES.fullmatch, self.errors))

@@ -14,6 +14,7 @@ from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number, split_numbers, with_decimal_point
+from ruledsl.values.printed import MARKS
 from ruledsl.values.tables import Row, Table
 from ruledsl.values.text import fold, quoted, suggestion
 from ruledsl.values.types import TEXT, Type
@@ -122,7 +123,8 @@ class DraftTable:
         if position in self._types:
             return self._types[position]
         texts = [draft.first_text(position) for draft in self.untyped[position] or self.rows]
-        kind = column_type([*texts, self.defaults[position]], units, self.limits)
+        named = self.table.columns[position].named_unit(units)
+        kind = column_type([*texts, self.defaults[position]], units, self.limits, named)
         return self._types.setdefault(position, kind) if self.untyped[position] else kind
 
     def settle(self, added: list[Draft], units: Mapping[str, Number]) -> None:
@@ -195,10 +197,10 @@ class DraftTable:
             raise RuleError("bad-change", "`replace` changes one cell of a row", hint=hint)
 
     def _spellings(self, draft: Draft, position: int) -> list[str]:
-        """What a house rule can call a row: its whole key, or any alias."""
+        """What a house rule can call a row: its whole key, that without a footnote's mark, or any alias."""
         text = draft.name(position)
-        has_aliases = "," in text and not draft.is_one_name
-        return [*dict.fromkeys([text, *map(str.strip, text.split(","))])] if has_aliases else [text]
+        aliases = map(str.strip, text.split(",")) if "," in text and not draft.is_one_name else ()
+        return [*dict.fromkeys([text, text.rstrip(MARKS) or text, *aliases])]
 
     def _folded_keys(self, draft: Draft) -> Iterator[tuple[str, ...]]:
         keys = ({*map(fold, self._spellings(draft, position))} for position in range(len(self.table.keys)))
@@ -230,6 +232,7 @@ class DraftTable:
         if not found and folded in self._removed and not clashes.claim((self._removed[folded],), change):
             return None
         for position, key in enumerate(keys if found[1:] else ()):
+            found = [draft for draft in found if key.text == draft.name(position)] or found
             found = [draft for draft in found if key.text in self._spellings(draft, position)] or found
         if found[1:]:
             raise RuleError("ambiguous-name", "more than one row fits this name", hint="write the name exactly")

@@ -1,7 +1,7 @@
 """Reads a table's header rows, which declare its columns and say where they stand in the rows below."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from ruledsl.checker.domains import read_domain
@@ -12,6 +12,7 @@ from ruledsl.checker.table_layout import key_place
 from ruledsl.diagnostics import Pointer, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.values.numbers import Number
 from ruledsl.values.spans import SPAN
 from ruledsl.values.tables import Column, Table
 from ruledsl.values.text import closest, fold, quoted
@@ -60,7 +61,10 @@ class Headers:
         self.limits.require("table_columns", len(line.cells), line.span)
         table = draft.table
         is_first = not table.columns
-        headings = [_without_unit(_heading(line, place), table) for place in range(len(line.cells))]
+        headings = [_heading(line, place) for place in range(len(line.cells))]
+        wanted = above.places if above else range(len(table.columns))
+        has_all = _name_all(headings, table, wanted)
+        headings = [_without_unit(each, table, self.model.units, has_all) for each in headings]
         if headings[1:] and not (headings[0].name or headings[0].word):  # Books leave the corner empty.
             headings[0] = headings[0]._replace(name=table.columns[0].name if table.columns else "name")
         is_marked = any(each.word for each in headings) or any(map(_WIDE_SPAN.match, line.cells[2:]))
@@ -69,8 +73,7 @@ class Headers:
             notes = ["if this is the header, give any column its type, like `name: text`"]
             raise RuleError("bad-table", "this table has no header", line.span, hint, notes)
         # A spreadsheet often holds more than the rules need. But while a column is missing, a stranger may be a typo.
-        wanted = above.places if above else range(len(table.columns))
-        picky = sheet is None or not {table.column_names.find(each.name) for each in headings}.issuperset(wanted)
+        picky = sheet is None or not _name_all(headings, table, wanted)
         header = Header(line, sheet, tuple(each.name for each in headings), {}, dict(above.defaults if above else {}))
         if picky and table.columns:
             _require_no_near_miss(table, headings, wanted, sheet)
@@ -79,6 +82,8 @@ class Headers:
         key = key_place(line, rows) if is_first and not any(each.word for each in headings[:2]) else 0
         for place, heading in sorted(enumerate(headings), key=lambda pair: pair[0] != key):
             position = _position(table, heading.name, is_new=is_first or bool(heading.word))
+            if position is None and not (sheet or is_first or heading.word):
+                position = table.position(heading.name)
             if position in header.places:
                 raise duplicate(f"the column {heading.name}", heading.span, line.cell_span(header.places[position]))
             if not (heading.name or heading.word or is_first or picky):
@@ -140,6 +145,8 @@ class Headers:
                 return
             old, new = draft.column_type(column.position, self.model.units), domain.type
             was, now = item_type(old), item_type(new)
+            if new.kind == "number" and column.position in draft.untyped and column.named_unit(self.model.units):
+                return  # `Range (m): number` is a number of metres either way.
             has_unit = isinstance(now, DistanceType) and now.declared
             if not old.matches(new) or (has_unit and was.describe() != now.describe() and was is not ANYTHING):
                 message = f"the column {column.name} already holds {old.describe()}"
@@ -162,11 +169,18 @@ def _heading(line: n.Row, place: int) -> _Heading:
     return _Heading(span, "_".join(found["name"].split()), kind, default)
 
 
-def _without_unit(heading: _Heading, table: Table) -> _Heading:
+def _name_all(headings: list[_Heading], table: Table, wanted: Iterable[int]) -> bool:
+    return {table.column_names.find(each.name) for each in headings}.issuperset(wanted)
+
+
+def _without_unit(heading: _Heading, table: Table, units: Mapping[str, Number], has_all: bool) -> _Heading:
     """A spreadsheet's `Range (m)` is the column `range`, if that holds distances in that very unit."""
+    # A new column, or one that a sheet has to spare, can be `Range (m)` beside the table's `Range (yd)`.
+    may_differ = heading.word or has_all
     name, bracket, unit = heading.name.removesuffix(")").partition("(")
-    position = table.column_names.find(name) if bracket else None
-    kind = None if position is None else item_type(table.columns[position].domain.type)
+    position = (table.column_names.find if may_differ else table.position)(name) if bracket else None
+    column = None if position is None else table.columns[position]
+    kind = column and (column.named_unit(units) or item_type(column.domain.type))
     if not isinstance(kind, DistanceType) or not kind.declared or table.column_names.find(heading.name) is not None:
         return heading
     try:
@@ -175,8 +189,9 @@ def _without_unit(heading: _Heading, table: Table) -> _Heading:
         return heading
     if kind.units[named] != kind.units[kind.unit]:
         message = f"this column is in {named}, but {table.name} holds {name.strip('_')} in {kind.unit}"
-        raise RuleError("bad-table", message, heading.span, "make the two agree")
-    return heading._replace(name=name.strip("_"))
+        hint = f"take the unit out of this heading, and write it in each cell, like 30 {named}"
+        raise RuleError("bad-table", message, heading.span, hint)
+    return heading._replace(name=column.name if column and column.remark else name.strip("_"))
 
 
 def _position(table: Table, name: str, is_new: bool) -> int | None:

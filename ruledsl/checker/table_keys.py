@@ -59,6 +59,8 @@ class Keys:
                 self.report.damaged.add(table)
                 if error.code == "limit":
                     break
+        if table.keys == (SPAN,) and isinstance(table.index, Intervals) and table.rows and table.rows[-1].name == "00":
+            table.index.add_hundred(table.rows[-1])
         for position, kind in banded.items():
             table.columns[position] = table.columns[position]._replace(domain=Domain(TEXT))
             try:

@@ -1,4 +1,4 @@
-"""What a book puts in a table besides its header and rows: a title, headings of sections, columns before the names."""
+"""What a book puts in a table besides its header and rows: a title, sections, footnotes, columns before the names."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,11 @@ from ruledsl.checker.table_drafts import Header
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import is_emphasised
+from ruledsl.values.printed import MARKS
 from ruledsl.values.text import fold
 
 _WORD = re.compile(r"[^\W\d_]{2}")
+_FOOTNOTE = re.compile(rf"[{MARKS}]++(?::? \w|\w+ \w+ \w)")
 _FIGURES = re.compile(r"[^a-z]*|n/a|[-+]?[0-9.]+e[-+]?[0-9]+", re.IGNORECASE)
 
 
@@ -38,7 +40,7 @@ def key_place(header: n.Row, rows: list[n.Row]) -> int:
     """The first column, unless it only sorts the rows into kinds, such as a tech level. Then it is the names."""
     full = [row.cells for row in rows if len(row.cells) == len(header.cells) and not _stands_alone(row)]
     first = {cells[0] for cells in full}
-    are_figures = all(re.fullmatch(r"[0-9]{1,2}\W?|\W?", cell) for cell in first)
+    are_figures = all(re.fullmatch(r"[0-9]{1,2}\W?|\W?|(?i:yes|no|[0-9]*d[-+0-9]+)", cell) for cell in first)
     if len(first) == len(full) or not (are_figures or 3 * len(first) <= 2 * len(full) > 6):
         return 0
     columns = enumerate(zip(*full, strict=True))
@@ -53,6 +55,7 @@ def _is_name(cell: str) -> bool:
 
 def in_sections(rows: list[n.Row], header: Header) -> Iterator[tuple[n.Row, str]]:
     """The rows that are not headings, each with the heading that it stands under."""
+    rows = [row for row in rows if not (header.names[1:] and _is_footnote(row))]
     alone = {place for place, row in enumerate(rows) if _stands_alone(row)} if header.names[1:] else set()
     are_headings = _are_unmarked_headings(rows, alone, header)
     section, is_stacked = "", False
@@ -70,6 +73,11 @@ def in_sections(rows: list[n.Row], header: Header) -> Iterator[tuple[n.Row, str]
         else:
             is_stacked = False
             yield row, section
+
+
+def _is_footnote(row: n.Row) -> bool:
+    """A mark and some words, such as `* Slow to load`, alone on their line."""
+    return bool(_FOOTNOTE.match(row.cells[0])) and _stands_alone(row)
 
 
 def _is_caption(words: str) -> bool:

@@ -40,17 +40,17 @@ class _Form(NamedTuple):
     unit: str = ""
 
 
-def column_type(texts: list[str], units: Mapping[str, Number], limits: Limits) -> Type:
-    """The type that fits at least half of the cells, or else text."""
+def column_type(texts: list[str], units: Mapping[str, Number], limits: Limits, named: DistanceType | None) -> Type:
+    """The type that fits at least half of the cells, or else text. `named` is the unit that the heading names."""
     cells = Counter(texts)
     if all(BARE_NUMBER.fullmatch(text) for text in cells if text):
-        return NUMBER
+        return named or NUMBER
     forms: Counter[_Form] = Counter()
     said = [(text, count) for text, count in cells.items() if not (is_blank(text) or has_no_figure(text))]
     for text, count in said[:_MOST_READ]:
         forms[_form(without_grouping(text), units, limits)] += count
     if not said:
-        return TEXT if any(map(has_no_figure, cells)) else NUMBER
+        return TEXT if any(map(has_no_figure, cells)) else named or NUMBER
     if len(said) == 1 and (looks_like_date(said[0][0]) or re.fullmatch(r"[-+][0-9]\w+", said[0][0])):
         return NUMBER  # Nothing else to go by, and this is most likely a number gone wrong.
     kinds = Counter(form.kind for form in forms.elements())
@@ -61,9 +61,11 @@ def column_type(texts: list[str], units: Mapping[str, Number], limits: Limits) -
     if 2 * fitting.total() < forms.total():
         return YES_NO if 2 * kinds["yes/no"] > forms.total() and set(cells) - {"", "N"} else TEXT
     item: Type = DICE if kind == "dice" else NUMBER
-    if kind == "distance":
-        named = [*dict.fromkeys(form.unit for form in fitting if form.unit)]
-        item = DistanceType(units, named[0], declared=len(named) == 1)
+    if named and (kind == "distance" or (kind == "number" and not usual_measure(texts))):
+        item = named
+    elif kind == "distance":
+        used = [*dict.fromkeys(form.unit for form in fitting if form.unit)]
+        item = DistanceType(units, used[0], declared=len(used) == 1)
     shapes = Counter(form.shape for form in fitting.elements() if form.kind == kind or kind != "dice")
     lists = shapes["list"]
     slashed = sum(count for text, count in said if _SLASH.search(text))

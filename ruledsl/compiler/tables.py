@@ -27,9 +27,11 @@ def _empty_cell(term: t.Cell | t.ChosenCell, column: Column, row: Row) -> NoRetu
     instead = f"gives as {quoted(printed)}" if printed else "leaves empty"
     message = f"this needs the {column.name} of {quoted(row.name)}, which the table {instead}"
     notes = [f"{column.name} is {column.domain.describe()}", f"the row is at {row.span.place(None)}"]
+    if column.domain.type.kind == "number" and not printed:
+        notes.append("if an empty cell or a dash means 0 in this column, end its heading with `= 0`")
     if isinstance(term.row, t.Read) and term.row.binding.domain:
         notes.append('a ruleset can turn such a request away: `refuse "..." if not given(...)`')
-        raise NotGiven("empty-cell", message, None, f"add {term.row.binding.name}.{column.name}=...", notes)
+        raise NotGiven("empty-cell", message, None, f"add {term.row.binding.name}.{column.word}=...", notes)
     raise NotGiven("empty-cell", message, term.span, "fill in that cell, or use `otherwise`", notes)
 
 

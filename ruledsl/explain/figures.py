@@ -204,7 +204,7 @@ class Figures(Wording):
         row, *key = entry.children
         table, lookup = item_type(term_of(row).type), lookup_of(entry)
         assert isinstance(table, Table)
-        column = spaced(term.column.name) if isinstance(term, t.Cell) else ""
+        column = spaced(term.column.title) if isinstance(term, t.Cell) else ""
         if lookup or key:
             return Figure(column, entry, self._place(table, [*(lookup.children if lookup else [row]), *key]))
         owner = self.of(row)

@@ -5,12 +5,12 @@ from ruledsl.functions.entries import BuiltIn
 from ruledsl.limits import Limits
 from ruledsl.terms.bounds import VAST, Bounds, product, total
 from ruledsl.terms.dependencies import behind_names
-from ruledsl.terms.fitting import fit, written
+from ruledsl.terms.fitting import fit, written, wrong_type
 from ruledsl.terms.kinds import Apply, Constant, Faces, ListOf, Pool, Reroll, Roll, Term
 from ruledsl.terms.operations import Operation, always
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, how_many, whole
-from ruledsl.values.types import DICE, NUMBER, ListType
+from ruledsl.values.types import DICE, NUMBER, ListType, item_type
 
 
 def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
@@ -106,6 +106,8 @@ def _thrown(term: Term, function: str) -> Term:
 
 def _reroll(args: list[Term], span: Span) -> Term:
     roll, unwanted = args
+    if item_type(unwanted.type).kind == "yes/no":
+        raise wrong_type(unwanted, "the faces to throw again", "reroll needs", "list them, like 1 to 4 or [1, 2]")
     if unwanted.type.kind != "list":
         unwanted = ListOf(ListType(NUMBER), unwanted.span, (fit(unwanted, NUMBER, "a face to throw again is"),))
     return Reroll(

@@ -129,7 +129,8 @@ def _item_type(term: Term, *kinds: str) -> Type:
     if not isinstance(term.type, ListType):
         raise wrong_type(term, "a list")
     if kinds and term.type.item.kind not in (*kinds, "anything"):
-        raise wrong_type(term, f"a list of {' or '.join(kinds[:3])} values")
+        cure = "`count` says how many are yes" if term.type.item.kind == "yes/no" else ""
+        raise wrong_type(term, f"a list of {' or '.join(kinds[:3])} values", cure=cure)
     return term.type.item
 
 

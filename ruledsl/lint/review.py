@@ -10,6 +10,7 @@ from ruledsl.lint.branches import never_applying
 from ruledsl.lint.cells import odd_cells
 from ruledsl.lint.names import bindings, shared_rolls, unused_names
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
+from ruledsl.lint.slips import likely_slips
 from ruledsl.lint.spans import uncovered_numbers
 from ruledsl.lint.trials import Survey
 from ruledsl.terms.dependencies import reachable
@@ -25,6 +26,7 @@ def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:
         unused_names(model, terms),
         odd_cells(model),
         shared_rolls(model),
+        likely_slips(model, terms),
         never_applying(terms),
         endless_ladders(survey),
         missing_rows(survey),

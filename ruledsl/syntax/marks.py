@@ -15,6 +15,7 @@ _MARKED = re.compile(
     r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|\^\w\^|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I
 )
 _SIGNS = re.compile(r"[*_`\\<&#^\[]")
+_UNDERSCORED_FIGURE = re.compile(r"_+[-+$]?d?[0-9]", re.I)
 _EMPHASISED = re.compile(r"[*_]|#+ ")
 # Any other HTML stays text.
 _LAYOUT_TAG = re.compile(r"</?(br|span|small|sub|sup)\b[^>]*>", re.I)
@@ -35,7 +36,8 @@ def _is_marked(cell: str) -> bool:
 def without_marks(row: n.Row) -> n.Row:
     if not has_marks(row):
         return row
-    cells = tuple(_words(cell) if _is_marked(cell) else cell for cell in row.cells)
+    is_heading = all(cell[0] == cell[-1] == "_" for cell in row.cells if cell)
+    cells = tuple(_words(cell, is_heading) if _is_marked(cell) else cell for cell in row.cells)
     return row if cells == row.cells else n.Row(row.span, cells, row.starts, typed=row.cells)
 
 
@@ -50,7 +52,9 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark")
 
 
-def _words(cell: str) -> str:
+def _words(cell: str, is_heading: bool) -> str:
+    """Underscores can be part of a name, so they are marks only round a figure or in a row that heads others."""
+    keeps_underscores = not (is_heading or _UNDERSCORED_FIGURE.match(cell))
     cell = _FOOTNOTE.sub(r"<sup>\1\2</sup>", _WIKI_LINK.sub(r"\1", re.sub("^##+ ", "", cell)))
     parts = []
     is_raised = False
@@ -58,6 +62,8 @@ def _words(cell: str) -> str:
         if token.type == "html_inline" and (tag := _LAYOUT_TAG.fullmatch(token.content)):
             is_raised = tag[0][1] != "/" if tag[1].lower() == "sup" else is_raised
             parts.append(" " if tag[1].lower() == "br" else "")
+        elif token.type.startswith(("em_", "strong_")):
+            parts.append(token.markup if keeps_underscores and "_" in token.markup else "")
         elif is_raised and token.content:  # A footnote's number must not join the figure before it.
             raised = token.content.translate(_RAISED)
             parts.append(f"({token.content})" if re.search("[A-Za-z]", raised) else raised)

@@ -5,12 +5,12 @@ from typing import TypeGuard
 
 from ruledsl.diagnostics import Pointer, RuleError, Span
 from ruledsl.limits import DEFAULT_LIMITS
-from ruledsl.terms.kinds import Apply, Constant, ListOf, Read, Term
+from ruledsl.terms.kinds import Apply, Cell, Constant, ListOf, Read, Term
 from ruledsl.terms.operations import Operation, always
 from ruledsl.terms.scopes import INPUT_KINDS, Binding
 from ruledsl.values.dice import Dice
 from ruledsl.values.text import quoted
-from ruledsl.values.types import ANYTHING, DICE, TEXT, ListType, NamedType, TextType, Type, item_type
+from ruledsl.values.types import ANYTHING, DICE, TEXT, DistanceType, ListType, NamedType, TextType, Type, item_type
 
 ORDERED = ("number", "distance", "level", "anything")
 # A number where dice are needed is that bonus, with no dice.
@@ -32,19 +32,24 @@ def written(term: Term) -> str:
     return f"`{text}`" if len(text) <= 40 else "this"
 
 
-def wrong_type(term: Term, wanted: Type | str, why: str = "") -> RuleError:
+def wrong_type(term: Term, wanted: Type | str, why: str = "", cure: str = "") -> RuleError:
     noun = wanted if isinstance(wanted, str) else wanted.noun
     message = f"{written(term)} is {term.type.noun}, but {why or 'this place needs'} {noun}"
-    cure = _cure(term, wanted.kind if isinstance(wanted, Type) else "")
     notes = []
+    if isinstance(term, Cell) and term.type is TEXT:
+        cure = (
+            cure or f"correct the cells of {term.column.name}, or give it a type after a colon to see which do not fit"
+        )
+        notes.append(Pointer(f"the column is headed at {term.column.span.place(term.span)}", term.column.span))
     if isinstance(term, Read) and term.binding.kind in ("value", *INPUT_KINDS) and term.binding.name:
         defined = term.binding.span
         notes.append(Pointer(f"{term.binding.name} is defined at {defined.place(term.span)}", defined))
+    cure = cure or _cure(term, wanted if isinstance(wanted, Type) else ANYTHING)
     error = RuleError("wrong-type", message, term.span, cure, notes)
     return error.about(term.span.text, term.type.noun) if term.span.text.isidentifier() else error
 
 
-def _cure(term: Term, wanted: str) -> str:
+def _cure(term: Term, wanted: Type) -> str:
     have, text = term.type.kind, written(term).strip("`") if written(term) != "this" else "..."
     if have == "dice" and isinstance(term, Read) and term.binding.kind == "value":
         return f"define {text} = roll(...) for one roll that every use shares, or write roll({text}) for a new one"
@@ -56,15 +61,31 @@ def _cure(term: Term, wanted: str) -> str:
         return f"ask whether something lies within it, with `in`: ... in {text}"
     if have == "row":
         return f"pick one of its columns: {text}.column"
+    if have == "number" and isinstance(wanted, DistanceType):
+        return _cure_with_unit(term, text, wanted)
+    if isinstance(term.type, DistanceType) and wanted.kind == "number":
+        return f"divide it by a unit to get a number: {text} / 1 {term.type.unit}"
     return {
-        ("number", "distance"): f"give it a unit: {text} m" if isinstance(term, Constant) else f"write {text} * 1 m",
-        ("distance", "number"): f"divide it by a unit to get a number: {text} / 1 m",
         ("yes/no", "number"): f"write (if {text} then 1 else 0)",
         ("number", "yes/no"): f"compare it with something: {text} > 0",
         ("level", "number"): "one level minus another is a number",
         ("number", "level"): "a level plus a number is a level",
         ("text", "yes/no"): f'compare it with one of its choices: {text} = "..."',
-    }.get((have, wanted), "change it, or what it goes with, so that the two agree")
+    }.get((have, wanted.kind), "change it, or what it goes with, so that the two agree")
+
+
+def _cure_with_unit(number: Term, text: str, wanted: DistanceType) -> str:
+    """The unit that is offered must be the right one, so a cell's is taken from its heading."""
+    if isinstance(number, Constant):
+        return f"give it a unit: {text} {wanted.unit}"
+    while isinstance(number, Apply) and number.args:
+        number = number.args[0]
+    if isinstance(number, Cell):
+        if named := number.column.named_unit(wanted.units):
+            return f"write {text} * 1 {named.unit}"
+        if number.column.remark.isalpha():
+            return f"say how long the heading's unit is, with a line like `unit {number.column.remark} = 2 m`"
+    return f"write {text} * 1 {wanted.unit}, or with the unit that it is in"
 
 
 def fit(term: Term, wanted: Type, why: str = "") -> Term:

@@ -13,9 +13,9 @@ from ruledsl.values.numbers import bad_value, is_plain_fraction, read_number, sh
 from ruledsl.values.text import quoted
 from ruledsl.values.types import ListType, Type, Value
 
-_MARKS = "*†‡§¶⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ"
+MARKS = "*†‡§¶⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ"
 # Footnote marks and remarks in brackets, at the end of a cell.
-_ASIDES = re.compile(rf"(?:[{_MARKS}][{_MARKS}, ]*+|\([^()]*+\) *+|\[[^\[\]]*+\] *+)++$")
+_ASIDES = re.compile(rf"(?:[{MARKS}][{MARKS}, ]*+|\([^()]*+\) *+|\[[^\[\]]*+\] *+)++$")
 _WORD = r"[^\W\d_¼½¾⅐-⅞]"
 _WORDS = rf"{_WORD}(?:{_WORD}|[ .,'&/-])*+"
 _AMOUNT = re.compile(
@@ -29,6 +29,7 @@ _LABELLED_DICE = re.compile(
     rf"(?P<dice>[-+]?(?:{_DIE}|[0-9]+)(?: ?[-+—] ?(?:{_DIE}|[0-9]+))*+)(?P<label>,? ?{_WORDS}(?:(?<=[a-z])\+\+?)?)?",
     re.IGNORECASE,
 )
+_REMARK_BEFORE_LABEL = re.compile(rf" ?\([0-9.]+\)(?= {_WORD})")  # 2d6(2) pi
 SIDELESS_DICE = re.compile(r"[12]?[0-9]d(?![^\W_]|%)", re.IGNORECASE)
 _CHANGES_THE_FIGURE = re.compile(
     r"\b(?:or|per|each|plus|minus|times|by|half|halved|twice|doubled?|dozen|hundred|thousand|million)\b|^(?:to|and)\b",
@@ -39,7 +40,7 @@ _GROUPED = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9]|,[0-9]
 _PRICE_WITH_A_POINT = re.compile(r"(?=.*[$€£])[$€£ ]*([1-9][0-9]{0,2})\.([0-9]{2}0)[$€£ ]*")
 _SLASHED = re.compile(r"(?<![0-9.])(?<![0-9] )([0-9]+) ?/ ?([0-9]+)")
 _BLANK = re.compile(r"[-—_]*|n/?a|n\.a\.", re.IGNORECASE)
-_NO_FIGURE = re.compile(rf"none|nil|special|spec\.?|varies|variable|var\.|see [\w .]+|\?+|[{_MARKS}]+", re.IGNORECASE)
+_NO_FIGURE = re.compile(rf"none|nil|special|spec\.?|varies|variable|var\.|see [\w .]+|\?+|[{MARKS}]+", re.IGNORECASE)
 # Figures in two of these cannot be compared as they stand.
 _MEASURES = re.compile(
     r"lb|pound|oz|ounce|k?g|ton|[cspeg]p|gold|silver|copper|[km]?cr|[$€£¥¢]|c|s|sec|min|minute|hr|hour|round|action|turn"
@@ -137,7 +138,7 @@ def _figure(kind: Type, text: str, limits: Limits) -> str | list[Value] | None:
         amount = split_amount(text)
         return amount and amount.figure
     if kind.kind == "dice":
-        found = _LABELLED_DICE.fullmatch(bare)
+        found = _LABELLED_DICE.fullmatch(_REMARK_BEFORE_LABEL.sub("", bare))
         label = (found and found["label"]) or ""
         # Small letters that touch the dice are some other notation: 4d6kh, d6e.
         is_notation = label[:1].islower() or SIDELESS_DICE.match(bare) or label.strip() in ("x", "d", "D")

@@ -21,6 +21,7 @@ _SPAN = re.compile(
     re.VERBOSE,
 )
 _OVER = re.compile(r"^(?:over|beyond|past|more than|>(?!=))", re.IGNORECASE)
+_TOP_OF_A_D100 = re.compile("(?<![0-9])9[0-9](?![0-9])|-00$")
 _HIGH = itemgetter(1)
 _UNIT = re.compile(r"""(?<=[0-9¼½¾+]) ?(?!to\b|or\b)([^\W\d_¼½¾]+\.?|['"])""")
 
@@ -59,8 +60,10 @@ class SpanType(Type):
             high = self._end(parts["high"], unit, limits) if parts.get("high") else low
         except RuleError as error:
             raise (bad_value(text, self.noun) if error.code == "bad-value" else error) from None
+        if parts.get("high") and parts["high"].strip() == "00" and self.ends is NUMBER and low > 0:
+            high = 100  # As on a d100.
         if high < low:
-            raise bad_value(text, "a span", "put the lower number first, and write 100 for a d100's 00")
+            raise bad_value(text, "a span", "put the lower number first")
         is_least, is_most = parts.get("more") or parts.get("least"), parts.get("less") or parts.get("most")
         return Interval(-inf if is_most else low, inf if is_least else high)
 
@@ -105,9 +108,20 @@ class Intervals:
         self.intervals.insert(place, interval)
         self.things.insert(place, thing)
 
+    def add_hundred(self, thing: Value) -> None:
+        """The thing is keyed 00. Where the other keys stop at 99, it is also for the 100 that a d100 gives."""
+        if self.intervals[-1].high == 99:
+            self.add(Interval(100, 100), thing)
+
     def find(self, number: Number | float) -> Value:
         place = bisect_left(self.intervals, number, key=_HIGH)
         return self.things[place] if place < len(self.things) and self.intervals[place].low <= number else None
+
+
+def counts_to_hundred(texts: Iterable[str]) -> bool:
+    """Whether a lone 00 among these spans is a d100's hundred: one of them is near the top, and none starts at 00."""
+    others = [text.replace(" ", "") for text in texts]
+    return any(map(_TOP_OF_A_D100.search, others)) and not any(text.startswith("00-") for text in others)
 
 
 def distance_spans(texts: Iterable[str], units: Mapping[str, Number]) -> SpanType | None:
@@ -140,4 +154,6 @@ def bands(kind: SpanType, named: Mapping[str, Value], limits: Limits) -> Interva
             low = -inf
         index.add(Interval(low, high), named[name])
         before = name
+    if [*named][-1:] == ["00"] and not is_gapless:
+        index.add_hundred(named["00"])
     return index

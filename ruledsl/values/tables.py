@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +11,14 @@ from attrs import evolve, field, frozen
 
 from ruledsl.diagnostics import Diagnostic, NotGiven, RuleError, Span
 from ruledsl.limits import Limits
+from ruledsl.values.numbers import Number
 from ruledsl.values.spans import Intervals, SpanType, bands
 from ruledsl.values.text import Names, fold, listing, quoted, suggestion
-from ruledsl.values.types import TEXT, Domain, NamedType, Type, Value
+from ruledsl.values.types import TEXT, DistanceType, Domain, NamedType, Type, Value
+from ruledsl.values.units import find_unit
 
 _REMARK = re.compile(r"(?:[(\[]|_[-+]).*")
+_IN_BRACKETS = re.compile(r"[(\[](?:in_)?([^()\[\]]+)[)\]][\W⁰¹²³⁴-⁹]*$")
 _MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
 _DAY = "(?:[0-2]?[0-9]|3[01])"  # Strict, because 45-70-405 is a cartridge.
 _DATE = re.compile(
@@ -59,18 +63,40 @@ class Row:
 
 
 class Column(NamedTuple):
-    """`odd_cells` says what is wrong with each cell that does not fit a type which was taken from the other cells."""
+    """`odd_cells` says what is wrong with each cell that does not fit a type which was taken from the other cells.
+
+    `unit` is set where only a heading such as `Range (yd)` makes the column's numbers distances.
+    """
 
     name: str
     position: int
     domain: Domain
     span: Span
     odd_cells: tuple["OddCell", ...] = ()
+    unit: DistanceType | None = None
 
     @property
     def word(self) -> str:
         """The name as a formula can write it: `#Shots` is Shots, and `Damage/Round` is Damage_Round."""
-        return "_".join(re.findall(r"[^\W_⁰¹²³⁴-⁹]+", self.name)) if not self.name.isidentifier() else self.name
+        return self.name if self.name.isidentifier() else "_".join(re.findall(r"[^\W_⁰¹²³⁴-⁹]+", self.title))
+
+    @property
+    def title(self) -> str:
+        """The name without a unit that its values carry themselves: `Range (yd)` is Range."""
+        return (self.unit and _REMARK.sub("", self.name).rstrip("_")) or self.name
+
+    @property
+    def remark(self) -> str:
+        """What the heading ends with in brackets: the yd of `Range (yd)`."""
+        found = _IN_BRACKETS.search(self.name[:200])
+        return found[1].strip("_") if found else ""
+
+    def named_unit(self, units: Mapping[str, Number]) -> DistanceType | None:
+        """The type of distances in the unit that the heading names, if it names one."""
+        if self.remark:
+            with suppress(RuleError):
+                return DistanceType(units, find_unit(self.remark, units))
+        return None
 
 
 class OddCell(NamedTuple):
@@ -142,13 +168,18 @@ class Table(NamedType):
         return view
 
     def column(self, name: str) -> Column:
-        position = self.column_names.find(name)
-        if position is None:  # `Weight (kg)` is also just weight, and `Long -3` is long.
-            fits = [each for each in self.columns if fold(name) in map(fold, (each.word, _REMARK.sub("", each.name)))]
-            if len(fits) != 1:
-                raise self.unknown_column(name)
-            return fits[0]
+        position = self.position(name)
+        if position is None:
+            raise self.unknown_column(name)
         return self.columns[position]
+
+    def position(self, name: str) -> int | None:
+        """`Weight (kg)` is also just weight, and `Long -3` is long."""
+        position = self.column_names.find(name)
+        if position is not None:
+            return position
+        fits = [each for each in self.columns if fold(name) in map(fold, (each.word, _REMARK.sub("", each.name)))]
+        return fits[0].position if len(fits) == 1 else None
 
     def unknown_column(self, name: str) -> RuleError:
         known = [column.word if column.word[:1].isalpha() else column.name for column in self.columns]
@@ -175,6 +206,15 @@ class Table(NamedType):
         if row is None:
             raise UnknownRow(self, quoted(text), [text], self.names)
         return row
+
+    def whole_names(self, parts: list[str]) -> list[str]:
+        joined: list[str] = []
+        for part in parts:
+            with suppress(RuleError):
+                if joined and (row := self.names.find(f"{joined[-1]},{part}")) and "," in row.name:
+                    part = f"{joined.pop()},{part}"
+            joined.append(part)
+        return joined
 
     def completed(self, given: object) -> object:
         return self.names.starting_with(given, lambda row: row.key) or given if isinstance(given, str) else given

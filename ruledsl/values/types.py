@@ -44,6 +44,10 @@ class Type:
     def parse(self, text: str, limits: Limits) -> Value:
         return text
 
+    def whole_names(self, parts: list[str]) -> list[str]:
+        """The items of a list that was cut at its commas, with any name like `Rifle, hunting` in one piece again."""
+        return parts
+
     def completed(self, given: object) -> object:
         """What a request gives, with any name that it cuts short written out."""
         return given
@@ -274,7 +278,8 @@ class ListType(Type):
         items = text[1:-1] if text.startswith("[") and text.endswith("]") else text
         if self.item.kind in ("number", "distance", "dice") and "/" in items and not self._has_fractions(items):
             return self.between_slashes(items)
-        parts = split_numbers(items) if self.item.kind in ("number", "distance") else items.split(",")
+        is_of_figures = self.item.kind in ("number", "distance")
+        parts = split_numbers(items) if is_of_figures else self.item.whole_names(items.split(","))
         return [part.strip() for part in parts] if items.strip() else []
 
     def between_slashes(self, text: str) -> list[str]:

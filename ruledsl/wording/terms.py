@@ -106,7 +106,7 @@ class Wording:
             case t.Lookup():
                 return self._lookup("row", term)
             case t.Cell():
-                column = spaced(term.column.name)
+                column = spaced(term.column.title)
                 if isinstance(term.row, t.Lookup):
                     return self._lookup(column, term.row)
                 words = "{0} {1}" if isinstance(term.row, t.Cell) else "{0}’s {1}"

@@ -193,7 +193,7 @@ def test_keys_stay_as_typed(name):
         ("| name | a |\n| x | +1b0 |\n| y | |", 'error[bad-value]: "+1b0" is not a number'),
         ("| n: span |\n| 1,000+ |", "could mean two things"),
         ("| n: span |\n| 10-Apr |", "spreadsheet"),
-        ("| n: span |\n| 96-00 |", "write 100"),
+        ("| n: span |\n| 96-10 |", "lower number first"),
         ("| n: span |\n| 0 or less |\n| -5 or less |", "both cover -5"),
         ("| n: span | m: span |\n| 1-2 | 1 |\n| 2-3 | 2 |", "both cover 2"),
         ("| name | up: t |\n| .40 | 0.4 |", "spreadsheet"),
