@@ -351,7 +351,8 @@ def capped(make, words):
 
 def as_expected(name, output):
     if name in REFUSED:
-        return bool(re.search(f"the limit named ({REFUSED[name].outcome})", output))
+        unwrapped = re.sub(r"\n *\| ", " ", output)
+        return bool(re.search(f"the limit named ({REFUSED[name].outcome})", unwrapped))
     return ANSWERED[name].outcome.lower() in " ".join(output.lower().split())
 
 
