@@ -40,6 +40,8 @@ if TYPE_CHECKING:
     from ruledsl.scene.real_dice import DiceNeeded, RealDice
     from ruledsl.scene.records import LogEntry
     from ruledsl.scene.scene import Scene
+    from ruledsl.space.findings import Findings, findings
+    from ruledsl.space.surveys import Coverage
     from ruledsl.values.units import Distance
 else:
     # Each is imported when it is first used, so that a command pays only for what it needs and can catch Ctrl+C.
@@ -69,6 +71,8 @@ else:
         "publish.drawing": ("draw",),
         "publish.handout": ("handout",),
         "publish.spreadsheets": ("to_csv",),
+        "space.findings": ("Findings", "findings"),
+        "space.surveys": ("Coverage",),
         "values.units": ("Distance",),
         "scene.form": ("Field", "Form"),
         "scene.real_dice": ("DiceNeeded", "RealDice"),
@@ -91,6 +95,7 @@ __all__ = [
     "ActionInfo",
     "Chart",
     "Comparison",
+    "Coverage",
     "Diagnostic",
     "DiceNeeded",
     "Distance",
@@ -101,6 +106,7 @@ __all__ = [
     "Explanation",
     "Field",
     "Fight",
+    "Findings",
     "Form",
     "InputInfo",
     "LimitError",
@@ -128,6 +134,7 @@ __all__ = [
     "check_text",
     "compare",
     "draw",
+    "findings",
     "format_text",
     "handout",
     "load",

@@ -133,7 +133,8 @@ class Subject(NamedTuple):
 class Diagnostic:
     """One mistake or warning. `hint` is the way out, and `notes` give background.
 
-    Programs read `edits`, `related` and `subject`, and never the words.
+    Programs read `edits`, `related` and `subject`, and never the words. A finding about some request has its `action`,
+    that `request` and, if they matter, the `dice` that show it. A broken trend has an `other_request` too.
     """
 
     code: str
@@ -142,6 +143,10 @@ class Diagnostic:
     hint: str = ""
     notes: tuple[str, ...] = ()
     severity: str = "error"
+    action: str | None = None
+    request: dict[str, str] | None = field(default=None, hash=False)
+    dice: tuple[str, ...] | None = None
+    other_request: dict[str, str] | None = field(default=None, hash=False)
     subject: Subject | None = field(default=None, kw_only=True)
 
     @property
@@ -168,6 +173,12 @@ class Diagnostic:
         return self.span.column if self.span else None
 
     def to_json(self) -> dict[str, Any]:
+        shown_by = {
+            "action": self.action,
+            "request": self.request,
+            "dice": self.dice and [*self.dice],
+            "other_request": self.other_request,
+        }
         return {
             "severity": self.severity,
             "code": self.code,
@@ -177,7 +188,7 @@ class Diagnostic:
             "notes": list(map(str, self.notes)),
             "related": [{"note": note, **_place_json(span)} for note, span in self.related],
             "edits": [{"text": text, **_place_json(span)} for span, text in self.edits],
-        }
+        } | {key: value for key, value in shown_by.items() if value is not None}
 
     def __str__(self) -> str:
         return self.text()

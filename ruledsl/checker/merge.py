@@ -19,7 +19,7 @@ _LINES_OF = {
     "ladder": (n.Arm,),
     "cases": (n.Arm,),
     "modifiers": (n.Modifier,),
-    "action": (n.Named, n.Message, n.Next, n.Stop),
+    "action": (n.Named, n.Message, n.Next, n.Stop, n.Always),
     "each": (n.Named, n.Message, n.Next, n.Stop),
 }
 _VERBS = {"add": "add to", "remove all": "remove from"}
@@ -257,7 +257,7 @@ class _Merger:
                 raise _bad_change(change, "that line has no such value", "remove the line and add a new one")
 
     def _line(self, target: _Entry, key: n.Text) -> _Entry:
-        """A modifier, note or refusal by its words, or a step or case by its number as this file knows the block."""
+        """A line with words by those, or a step or case by its number as this file knows the block."""
         if target.kind in ("ladder", "cases"):
             lines = [each for each in target.children if self._is_in_sight(each) and not self._is_anothers(each)]
             labels: Iterable[str] = map(str, range(1, len(lines) + 1))
@@ -285,6 +285,8 @@ class _Merger:
             for line in block.children:
                 if isinstance(line.node, n.Modifier | n.Message):
                     lines[line.node.text.text].append(line)
+                elif isinstance(line.node, n.Always) and not line.removed:
+                    lines[line.node.label].append(line)
             self._worded[block] = Names(lines.items())
         return self._worded[block]
 

@@ -229,6 +229,10 @@ class Scopes:
             self._message(node, scope)
         elif isinstance(node, n.Next):
             self._next(node, scope)
+        elif isinstance(node, n.Always):  # Its formula is left for `check`, so that a roll does not pay for it.
+            if scope.kind != "action":
+                hint = "move it into an action, and outside any `each`: all(shot.damage >= 0) covers every pass"
+                raise RuleError("misplaced", "`always` only works as a line of an action", hint=hint)
         elif isinstance(node, n.Stop):
             _require_scope(scope, "each", "stop", "use `refuse` to forbid an action")
             scope.stops.append(self.formulas.term(node.condition, scope, YES_NO))

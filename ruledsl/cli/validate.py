@@ -1,13 +1,16 @@
 """`check` and `test`: find a ruleset's mistakes, and run its examples."""
 
 import sys
+from functools import partial
 from textwrap import indent
 from typing import Any
 
 import click
 
 import ruledsl
+from ruledsl.authoring.validation import checked
 from ruledsl.cli.common import counted, json_option, limits_option, print_diagnostics, print_json, reports_errors
+from ruledsl.cli.progress import progress_bar
 from ruledsl.diagnostics import printable
 
 
@@ -18,23 +21,29 @@ from ruledsl.diagnostics import printable
 @limits_option
 @reports_errors
 def check_command(rulesets: tuple[str, ...], strict: bool, as_json: bool, limits: ruledsl.Limits) -> None:
-    """List every mistake in some rulesets.
+    """List every mistake in some rulesets, and the requests that end in an error or break a promise.
 
     \b
     Examples:
       ruledsl check mine.rules
       ruledsl check --strict mine.rules fudge-factor
     """
-    found = {name: ruledsl.check(name, limits=limits) for name in rulesets}
-    everything = [diagnostic for diagnostics in found.values() for diagnostic in diagnostics]
+    from ruledsl.space.surveys import coverage_words  # `test` does not pay for this import.
+
+    with progress_bar() as progress:
+        found = {name: checked(partial(ruledsl.load, name, limits=limits), progress) for name in rulesets}
+    everything = [diagnostic for each in found.values() for diagnostic in each.diagnostics]
     if as_json:
-        print_json({"diagnostics": [diagnostic.to_json() for diagnostic in everything]})
+        coverage = [{"ruleset": name, **part.to_json()} for name, each in found.items() for part in each.coverage]
+        complete = all(each.complete for each in found.values())
+        print_json({"diagnostics": [each.to_json() for each in everything], "complete": complete, "coverage": coverage})
     else:
-        for name, diagnostics in found.items():
+        for name, (diagnostics, covered) in found.items():
             print_diagnostics(diagnostics)
             severities = [diagnostic.severity for diagnostic in diagnostics]
             counts = [counted(severities.count(kind), kind) for kind in ("error", "warning") if kind in severities]
-            click.echo(("\n" if counts else "") + f"{printable(name)}: {', '.join(counts) or 'no mistakes'}")
+            summary = f"{printable(name)}: {', '.join(counts) or 'no mistakes'}"
+            click.echo("\n".join([*[""] * bool(counts), *map(printable, coverage_words(covered)), summary]))
     sys.exit(int(any(strict or diagnostic.severity == "error" for diagnostic in everything)))
 
 

@@ -65,4 +65,4 @@ def holding(term: t.Within, limits: Limits) -> Operation:
         high = value.most if most is None else min(value.most, bounds.most)
         return Bounds(low, high, value.whole or bounds.whole, value.shortest)
 
-    return Operation("within", check, bounds=narrowed, is_safe=is_safe)
+    return Operation("within", check, bounds=narrowed, is_safe=is_safe, made_for=term)

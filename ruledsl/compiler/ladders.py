@@ -65,4 +65,4 @@ def order_check(term: t.Ladder, limits: Sequence[t.Term]) -> Operation:
             lower = upper
         return True
 
-    return Operation("rising", check)
+    return Operation("rising", check, made_for=term)

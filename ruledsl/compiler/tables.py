@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Node
-from ruledsl.diagnostics import NotGiven
+from ruledsl.diagnostics import NotGiven, Span
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import NO_VALUE, Bounds, either, of_domain, of_value
 from ruledsl.terms.operations import EMPTY_CELL, MISSING, NOT_GIVEN, Operation, always
@@ -16,6 +16,10 @@ from ruledsl.values.text import quoted
 from ruledsl.values.types import Value, item_type
 
 _FEW_KEYS = 200
+
+
+class EmptyCell(NotGiven):
+    cell: Span
 
 
 def cell_at(row: Row, position: int) -> Value:
@@ -31,8 +35,11 @@ def _empty_cell(term: t.Cell | t.ChosenCell, column: Column, row: Row) -> NoRetu
         notes.append("if an empty cell or a dash means 0 in this column, end its heading with `= 0`")
     if isinstance(term.row, t.Read) and term.row.binding.domain:
         notes.append('a ruleset can turn such a request away: `refuse "..." if not given(...)`')
-        raise NotGiven("empty-cell", message, None, f"add {term.row.binding.name}.{column.word}=...", notes)
-    raise NotGiven("empty-cell", message, term.span, "fill in that cell, or use `otherwise`", notes)
+        error = EmptyCell("empty-cell", message, None, f"add {term.row.binding.name}.{column.word}=...", notes)
+    else:
+        error = EmptyCell("empty-cell", message, term.span, "fill in that cell, or use `otherwise`", notes)
+    error.cell = row.cell_span(column.position)
+    raise error
 
 
 def _cell_reader(term: t.Cell | t.ChosenCell, column: Column) -> Callable[[Row], Value]:
@@ -64,7 +71,9 @@ class Tables:
             is_safe = _covers(table, bounds)
             if is_safe and 0 <= bounds.most - bounds.least < _FEW_KEYS:
                 find = {key: table.find(key) for key in range(int(bounds.least), int(bounds.most) + 1)}.__getitem__
-            self._lookups[table, bounds] = Operation("lookup", find, is_safe=lambda *_: is_safe, fails=MISSING)
+            self._lookups[table, bounds] = Operation(
+                "lookup", find, is_safe=lambda *_: is_safe, fails=MISSING, made_for=term
+            )
         lists = tuple(key.type.kind == "list" for key in term.keys)
         return self._graph.apply(self._lookups[table, bounds], *keys, span=term.span, lists=lists * any(lists))
 
@@ -79,7 +88,7 @@ class Tables:
         if key not in self._columns:
             cells = [each.cells[column.position] for each in table.rows]
             bounds = either(map(of_value, cells)) if key[2] else of_domain(column.domain, is_typed=True)
-            operation = Operation("cell", cell_at, bounds=lambda *_: bounds, is_safe=always)
+            operation = Operation("cell", cell_at, bounds=lambda *_: bounds, is_safe=always, made_for=term)
             self._columns[key] = operation, all(cell is not None for cell in cells)
         return self._columns[key]
 
@@ -92,7 +101,9 @@ class Tables:
         cell = graph.apply(operation, row, graph.constant(column.position))
         if is_full:
             return cell
-        fail = Operation("empty", _cell_reader(term, column), bounds=lambda _: NO_VALUE, fails=EMPTY_CELL)
+        fail = Operation(
+            "empty", _cell_reader(term, column), bounds=lambda _: NO_VALUE, fails=EMPTY_CELL, made_for=term
+        )
         return graph.if_(graph.is_none(cell), graph.apply(fail, row), cell)
 
     def chosen_cell(self, term: t.ChosenCell, row: Node, key: Node) -> Node:
@@ -110,6 +121,6 @@ class Tables:
         bounds = either(operation.bounds() for operation, _ in columns)
         is_safe = term.key.type.kind in ("text", "row") and all(is_full for _, is_full in columns)
         operation = Operation(
-            "chosen cell", cell, bounds=lambda *_: bounds, is_safe=lambda *_: is_safe, fails=NOT_GIVEN
+            "chosen cell", cell, bounds=lambda *_: bounds, is_safe=lambda *_: is_safe, fails=NOT_GIVEN, made_for=term
         )
         return self._graph.apply(operation, row, key, span=term.span)

@@ -28,7 +28,7 @@ def filling(term: t.Text) -> Operation:
             limits.require("text_letters", len(text))
         return text
 
-    return Operation("text", fill, is_safe=always, needs_limits=True)
+    return Operation("text", fill, is_safe=always, needs_limits=True, made_for=term)
 
 
 def _refuse(message: str) -> NoReturn:

@@ -42,6 +42,7 @@ def unused_names(model: Model, terms: list[Term]) -> Iterator[Diagnostic]:
     unread = [each for each in bindings(model) if each.span not in read and each.kind not in ("loop", "item")]
     # Examples and formulas that nothing calls have no terms.
     expected = _words([line for block in model.merged.examples for line in block.body if isinstance(line, n.Expect)])
+    expected |= _words([line for each in model.actions.values() for line in each.body if isinstance(line, n.Always)])
     in_formulas = _words([binding.node for binding in unread if binding.kind == "formula"])
     for binding in unread:
         if binding.name not in expected and (binding.kind == "formula" or binding.name not in in_formulas):

@@ -1,23 +1,18 @@
-"""Numbers that a table of spans has no row for: gaps between its rows, and rolls that land outside them."""
+"""Gaps between the rows of a table of spans."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
-from math import floor, inf, prod
+from collections.abc import Iterator
+from itertools import pairwise
+from math import floor, inf
 
 from ruledsl.diagnostics import Diagnostic, warning
-from ruledsl.lint.bounds import fixed_dice
-from ruledsl.lint.rows import ADD_THE_ROW, missing_row
-from ruledsl.lint.trials import Survey, Trial
+from ruledsl.lint.trials import Survey
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
-from ruledsl.terms.fitting import written
 from ruledsl.terms.kinds import Term
 from ruledsl.values.numbers import Number
 from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import Index, Row, Table
-
-_MOST_TOTALS = 1_000
 
 
 def uncovered_numbers(survey: Survey, terms: list[Term]) -> Iterator[Diagnostic]:
@@ -30,9 +25,6 @@ def uncovered_numbers(survey: Survey, terms: list[Term]) -> Iterator[Diagnostic]
         table: list(_gaps(table, table.index, 0)) for table in survey.model.tables.values() if table not in optional
     }
     yield from (gap for found in gaps.values() for gap in found)
-    for lookup, site in survey.sites(t.Lookup):
-        if (site.call or site.term).random and SPAN in lookup.table.keys and not gaps.get(lookup.table):
-            yield from _roll_outside(lookup.table, Trial(survey, site, lookup.keys))
 
 
 def _after(number: Number | float, is_d66: bool) -> int:
@@ -64,32 +56,3 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
         hint = "widen one of them, or add a row for the gap (its cells may be empty)"
         note = f"it lies between {SPAN.show(before)} and {SPAN.show(after)}"
         yield warning("gap", message, row.cell_span(position), hint, note)
-
-
-def _totals(roll: t.Roll) -> Sequence[Number]:
-    """Totals that a roll can give. For exploding dice that is the lowest, and one that is very high."""
-    dice = fixed_dice(roll.dice)
-    if dice is None or any(group.explodes and (group.sign < 0 or group.is_fudge) for group in dice.groups):
-        return ()
-    least = dice.least()
-    sides = [group.sides for group in dice.groups if group.explodes and group.number]
-    if sides:
-        return least, least + 10 * sides[0]
-    totals = {least}
-    for group in dice.groups:
-        steps = range(min(group.number * (group.sides - 1), _MOST_TOTALS) + 1)
-        totals = {total + step * abs(group.sign) for total in sorted(totals)[: _MOST_TOTALS + 1] for step in steps}
-    return sorted(totals)
-
-
-def _roll_outside(table: Table, trial: Trial) -> Iterator[Diagnostic]:
-    totals = [_totals(roll) for roll in trial.rolls]
-    if not (trial.terms and totals) or prod(map(len, totals)) > _MOST_TOTALS:
-        return
-    for combination in product(*totals):
-        if error := missing_row(table, trial, dict(zip(trial.rolls, combination, strict=True))):
-            rolled = zip(trial.rolls, combination, strict=True)
-            note = "that happens when " + " and ".join(f"{written(roll)} gives {total}" for roll, total in rolled)
-            span = (trial.site.call or trial.site.term).span
-            yield warning("roll-outside-table", f"this can fail: {error.message}", span, ADD_THE_ROW, note)
-            return

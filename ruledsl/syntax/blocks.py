@@ -179,7 +179,7 @@ class _Reader:
     # ---- Reading lines ----
 
     def _line(self, line: Line) -> None:
-        start = "row" if self._is_pasted_row(line) else places.start_rule(self._container, line)
+        start = "row" if self._is_pasted_row(line) else self._start_rule(line)
         if start == "row":
             self._take(self.position)
             if not _RULE_OF_DASHES.fullmatch(line.span.text):
@@ -201,6 +201,14 @@ class _Reader:
                 self._recover(line, start, error.at(span), span)
             else:
                 self._enter(line, node)
+
+    def _start_rule(self, line: Line) -> str:
+        """`always` can be a name too, so under `add to` it starts a promise only if the line is no modifier."""
+        start = places.start_rule(self._container, line)
+        if (self._container, start, line.word) == ("add", "modifier", "always"):
+            text = line.code.through(self.lines[last_of_formula(self.lines, self.position)].code).text
+            return start if self.parser.stops_at(text, start) is None else "statement"
+        return start
 
     def _enter(self, line: Line, node: n.Node) -> None:
         """Add a line to its block, or open the block that it starts."""

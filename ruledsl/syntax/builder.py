@@ -254,6 +254,13 @@ class Builder:
     def stop(self, condition: n.Node) -> n.Stop:
         return n.Stop(self.line, condition)
 
+    def always(
+        self, formula: n.Node, trend: Token | None, along: Token | None, condition: n.Node | None, words: Token | None
+    ) -> n.Always:
+        way = trend.lower().split()[0] if trend else ""
+        name = self.name(along) if along else None
+        return n.Always(self.line, formula, way, name, condition, self._plain(words).text if words else "")
+
     def case(self, test: n.Node, value: n.Node) -> n.Arm:
         return n.Arm(self.line, test, value)
 

@@ -37,7 +37,7 @@ _MARGIN = re.compile(r"[ \t]*")
 _UNFINISHED = re.compile(r"(?:[-+*/^,=<>×÷→≤≥≠]|(?<![\w.])(?:and|or|not|if|then|else|otherwise|in|to))$", re.I)
 _CARRIES_ON = re.compile(r'(?:and|or|then|else|as)\b(?!\s*(?:=|--?>|:))|""$', re.I)
 _CONDITION = re.compile(r"if\b(?!\s*=)", re.I)
-_TAKE_CONDITIONS = ("show", "note", "refuse", "next", "stop", "replace", "each")
+_TAKE_CONDITIONS = ("show", "note", "refuse", "next", "stop", "always", "replace", "each")
 
 # In order: the first that fits wins. They see the line with its quoted text emptied and its comment cut off.
 _SHAPES = {

@@ -64,6 +64,7 @@ _FORMS = {
     "refuse": 'refuse "The gun is empty" if ammo = 0',
     "next": "next ammo = ammo - 1",
     "stop": "stop if jammed",
+    "always": 'always damage >= 0 "What it promises"',
     "example": 'example "What it shows"',
     "add": "add to weapons",
     "remove": 'remove "Hurt" from to_hit',

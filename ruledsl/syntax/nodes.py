@@ -244,6 +244,24 @@ class Stop(Node):
 
 
 @frozen(eq=False)
+class Always(Node):
+    """A promise that a `formula` holds or, with a `trend` of "falls" or "rises", that it goes one way `along` an input.
+
+    `label` is its quoted words or else what follows `always`, and a house rule removes it by that.
+    """
+
+    formula: Node
+    trend: str
+    along: Name | None
+    condition: Node | None
+    words: str
+
+    @property
+    def label(self) -> str:
+        return self.words or " ".join(self.span.text.split())[len("always") :].strip()
+
+
+@frozen(eq=False)
 class Arm(Node):
     """A case, or a ladder step whose `test` is its limit. `otherwise` has no test. A house rule's is `added`."""
 

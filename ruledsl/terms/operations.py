@@ -45,7 +45,7 @@ class Operation(NamedTuple):
     The rest only make it quicker, and the defaults are always right. Given the bounds of the arguments, `bounds` gives
     those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways
     in which it may. A result that `grows` is held to the limit on digits. `on_wholes` is a bare `value`, for whole
-    numbers that it is safe for.
+    numbers that it is safe for. One that differs between rulesets has the term that it was `made_for`.
     """
 
     name: str
@@ -58,3 +58,4 @@ class Operation(NamedTuple):
     needs_limits: bool = False
     on_wholes: Callable[..., Value] | None = None
     grows: bool = False
+    made_for: object = None

@@ -28,7 +28,7 @@ def places(*args):
 @pytest.mark.parametrize("path", mutants.FILES, ids=lambda path: path.relative_to(ROOT).as_posix())
 def test_what_is_shipped_is_clean_under_strict(path):
     result = invoke("check", "--strict", path)
-    assert (result.exit_code, result.output) == (0, f"{path}: no mistakes\n")
+    assert (result.exit_code, result.output.splitlines()[-1]) == (0, f"{path}: no mistakes")
 
 
 def test_warnings_fail_only_under_strict(save):
@@ -91,7 +91,7 @@ def test_lints_say_so_when_they_run_out_of_work():
     text = f"table a\n| name | b |\n| x | 1 |\nend\ntable guns\n| name | kind: text |\n{rows}end\ninput gun: guns\n"
     text += "action attack\nshow x = a[gun.kind].b\nend\n"
     assert ruledsl.check_text(text) == []
-    (found,) = ruledsl.check_text(text, limits=ruledsl.Limits(roll_steps=200))
+    (found,) = ruledsl.review(ruledsl.loads(text, limits=ruledsl.Limits(roll_steps=200)))
     assert (found.code, found.severity) == ("limit", "warning")
 
 

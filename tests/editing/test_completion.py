@@ -1,8 +1,8 @@
 """What is offered at the cursor, which each text marks with ‸."""
 
 import pytest
+from helpers import quick_messages
 
-import ruledsl
 from ruledsl.editing import Analysis, complete
 from ruledsl.editing.choices import lines
 from ruledsl.editing.places import edited
@@ -83,5 +83,5 @@ def test_a_missing_parent_leaves_the_own_names():
 def test_whole_blocks_have_no_mistakes(block, around):
     for choice in lines(block):
         if choice.offer.chosen and choice.label != "example":
-            found = ruledsl.check_text(around.format(choice.offer.text))
+            found = quick_messages(around.format(choice.offer.text))
             assert [each for each in found if each.severity == "error"] == [], choice.label

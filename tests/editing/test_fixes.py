@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
+from helpers import quick_messages
 from mutants import fixed, misspelling
-
-import ruledsl
 
 CASES = {
     case[1]: case[2]
@@ -17,9 +16,9 @@ CASES = {
 
 def mend_each(text, path=None):
     """Gives how many edits were made. A cure may bring to light another mistake, which the first one hid."""
-    found = ruledsl.check_text(text, path=path)
+    found = quick_messages(text, path=path)
     for diagnostic in (each for each in found if each.edits):
-        after = ruledsl.check_text(fixed(text, diagnostic), path=path)
+        after = quick_messages(fixed(text, diagnostic), path=path)
         is_same = [(each.message, each.line) == (diagnostic.message, diagnostic.line) for each in (*found, *after)]
         assert sum(is_same[len(found) :]) < sum(is_same[: len(found)]), diagnostic
         assert not [each for each in after if each.line == diagnostic.line and each.code == "syntax"], diagnostic
@@ -48,12 +47,12 @@ def test_the_edits_for_misspellings():
 def test_what_an_edit_writes(wrong, right):
     text = f'extends "fudge-factor"\n{wrong}'
     for _ in range(2):  # A name with a space in it is first joined up.
-        for diagnostic in ruledsl.check_text(text)[:1]:
+        for diagnostic in quick_messages(text)[:1]:
             text = fixed(text, diagnostic)
     assert text == f'extends "fudge-factor"\n{right}'
 
 
 def test_edits_and_related_places_in_json():
-    _, twice, unknown = (each.to_json() for each in ruledsl.check_text("x = (\nab = 1\nab = 2\nbonus = bonus2 * 1\n"))
+    _, twice, unknown = (each.to_json() for each in quick_messages("x = (\nab = 1\nab = 2\nbonus = bonus2 * 1\n"))
     assert [(each["line"], each["column"], each["end_column"]) for each in twice["related"]] == [(2, 1, 3)]
     assert [(each["line"], each["column"], each["text"]) for each in unknown["edits"]] == [(4, 9, "bonus")]

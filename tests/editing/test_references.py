@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from helpers import quick_messages
 from mutants import FILES, mutant
 from renames import check_rename, own_symbols, results
 
@@ -109,7 +110,7 @@ def test_hover_and_definition_reach_the_parent(tmp_path):
 def test_a_text_with_a_mistake_is_analysed_as_it_is_checked(seed):
     each = mutant(seed)
     analysis = Analysis(each.text, each.path)
-    assert [*map(str, analysis.diagnostics)] == [*map(str, ruledsl.check_text(each.text, path=each.path))]
+    assert [*map(str, analysis.diagnostics)] == [*map(str, quick_messages(each.text, path=each.path))]
     start = sum(len(line) + 1 for line in each.text.split("\n")[: each.line - 1])
     for offset in range(start, min(len(each.text), start + 60), 5):
         assert complete(analysis, offset).place.start <= offset

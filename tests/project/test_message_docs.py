@@ -17,6 +17,7 @@ TAKE_A_CODE = {
     "RuleError",
     "TooFewDice",
     "NotGiven",
+    "EmptyCell",
     "LimitError",
     "Refused",
     "Diagnostic",

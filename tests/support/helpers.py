@@ -69,3 +69,11 @@ def brute_force(ruleset, action="attack", request=None, most=20_000):
         for name, chances in odds.items():
             chances[result.get(name)] += chance
     return odds
+
+
+def quick_messages(text, **options):
+    """What `check` says before it goes through every request."""
+    try:
+        return ruledsl.review(ruledsl.loads(text, **options))
+    except ruledsl.RulesetError as error:
+        return list(error.diagnostics)

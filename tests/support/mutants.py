@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from helpers import ROOT
+from helpers import ROOT, quick_messages
 from untyped import LIMITS, exercise
 
 import ruledsl
@@ -111,7 +111,7 @@ def tally_misspellings(seeds):
 
 
 def errors_in(mutant):
-    return [each for each in ruledsl.check_text(mutant.text, path=mutant.path) if each.severity == "error"]
+    return [each for each in quick_messages(mutant.text, path=mutant.path) if each.severity == "error"]
 
 
 def enclosing(mutant):

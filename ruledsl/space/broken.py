@@ -1,0 +1,181 @@
+"""Finds the simplest request that breaks a promise."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+
+from ruledsl.api.distribution import decimal, percent
+from ruledsl.compiler.failures import ABSENT, Failed
+from ruledsl.compiler.nodes import Apply, Constant, If, Node, Then
+from ruledsl.diagnostics import Diagnostic, RuleError
+from ruledsl.engine.sources import Given, Source
+from ruledsl.space.candidates import readable, written_default
+from ruledsl.space.diagrams import Diagram, Path
+from ruledsl.space.promises import Promise, about_promise, is_by_dice
+from ruledsl.space.showing import command, dice_that_show
+from ruledsl.space.spaces import Request
+from ruledsl.space.surveys import Survey
+from ruledsl.space.views import View, is_fault
+from ruledsl.terms import kinds as t
+from ruledsl.terms.bounds import Bounds
+from ruledsl.terms.kinds import Term
+from ruledsl.values.types import Value
+
+_SURE: dict[str, Callable[[Bounds, Bounds], bool]] = {
+    "<": lambda a, b: a.most < b.least,
+    "<=": lambda a, b: a.most <= b.least,
+    ">": lambda a, b: a.least > b.most,
+    ">=": lambda a, b: a.least >= b.most,
+}
+_CUT_OFF_ERROR = Fraction(1, 10**8)  # Far more than a mean loses where exploding dice are cut off.
+
+
+def _is_sure(test: Node) -> bool:
+    """Whether the bounds of its parts show that a test holds, as they do for `max(0, x) >= 0`."""
+    match test:
+        case Constant():
+            return test.value is True
+        case If(args=(first, yes, no)):
+            return _is_sure(yes) and (_is_sure(first) or _is_sure(no))
+        case Then():
+            return _is_sure(test.args[-1])
+        case Apply(args=(a, b), lists=()) if test.operation.name in _SURE:
+            return _SURE[test.operation.name](a.bounds, b.bounds)
+    return False
+
+
+def broken(survey: Survey, promise: Promise) -> Diagnostic | None:
+    found = _broken_trend(survey, promise) if promise.along else _broken_test(survey, promise)
+    return found and about_promise(survey.sides[0].action, promise.line, found)
+
+
+def _heading(promise: Promise) -> str:
+    return f"this promise is broken{f': {promise.line.words}' if promise.line.words else ''}"
+
+
+# ---- A test ----
+
+
+def _breaking(promise: Promise, view: View) -> tuple[Request, list[Value], Failed | None] | None:
+    """The request, the values of the promise's means there, and the promise's own error if it has one."""
+    diagrams = view.diagrams
+
+    def verdict(leaf: Diagram) -> Diagram:
+        weights = view.solve(leaf.value).weights
+        return diagrams.no if False in weights else diagrams.leaf(next(filter(is_fault, weights), True))
+
+    verdicts = view.judged(verdict, view.cases(view.lowered.nodes[promise.term]))
+    for leaf, path in view.space.simplest(verdicts).items():
+        if not leaf.stops and leaf is not diagrams.yes:
+            means = [view.value(mean).at(path).value for mean in promise.means]
+            return view.space.request(path), means, leaf.value or None
+    return None
+
+
+def _broken_test(survey: Survey, promise: Promise) -> Diagnostic | None:
+    action, question = survey.sides[0].action, partial(_breaking, promise)
+    found = None if _is_sure(survey.sides[0].nodes[promise.term]) else survey.ask(question)
+    if found is None:
+        return None
+    request, means, failed = found if survey.coverage.complete else survey.near(question, found[0]) or found
+    request, test = survey.in_order(request), action.check(promise.line.formula)
+    sides = [each for each in test.parts if not isinstance(each, t.Constant)] if isinstance(test, t.Apply) else []
+    sides = [] if promise.means or failed else sides
+    roll, values = action.program.roll_and_ask([promise.term, *sides], promise.means), action.reader.read(request)
+
+    def breaks(source: Source) -> bool | None:
+        try:
+            return roll(source, *values, 0, *means)[-1] is False or None
+        except RuleError as error:
+            return Failed(error) == failed or None
+
+    is_shown, dice = dice_that_show(action, breaks)
+    facts = [f"{mean.span.text} is {_amount(mean, value)}" for mean, value in zip(promise.means, means, strict=True)]
+    for number, side in enumerate(sides if is_shown else (), 1):
+        value = roll(Given(action.limits, dice or ()), *values, number)[-1]
+        facts.append(f"{side.span.text} is {side.type.show(value)}")
+    hint = f"it cannot be worked out: {failed.error.message}" if failed else " and ".join(facts)
+    only_odds = promise.line.formula.span.text if promise.means and not is_by_dice(promise.term) else ""
+    dice = None if only_odds else dice
+    note = f"{'try' if is_shown else 'a rare roll shows it'}: {command(action, request, dice, only_odds)}"
+    hint = hint and f"in the request below, {hint}"
+    notes = note, "mend the rules, or narrow the promise with `if`"
+    return Diagnostic(
+        "broken-promise", _heading(promise), promise.line.span, hint, notes, "error", action.scope.name, request, dice
+    )
+
+
+def _amount(term: Term, value: Value) -> str:
+    if not isinstance(value, int | Fraction):
+        return "not known"
+    if term.span.text.startswith("chance") and isinstance(term, t.Mean):
+        return percent(Fraction(value))
+    return decimal(value, 3) if term.type.kind == "number" and value.denominator > 8 else term.type.show(value)  # type: ignore[arg-type]
+
+
+# ---- A trend ----
+
+_Point = tuple[Request, Value]
+
+
+def _against_trend(promise: Promise, view: View) -> tuple[_Point, _Point] | None:
+    """Two requests that differ only in the one input, the lower first, whose amounts go the wrong way."""
+    binding, diagrams, space = promise.along, view.diagrams, view.space
+    assert binding
+    level, sign = space.levels[binding.name], 1 if promise.line.trend == "falls" else -1
+    given = [
+        written_default(binding) if text is None else readable(binding, text, view.lowered.limits)
+        for text in space.inputs[binding.name].texts
+    ]
+    order = sorted((number for number, value in enumerate(given) if value is not None), key=given.__getitem__)
+    amounts = diagrams.unless_stopped(view.legal, view.value(promise.term))
+    slack = _CUT_OFF_ERROR if view.has_exploded else 0
+    # Ranks are quicker to compare than fractions. A trend is broken where a rank is above the lowest before it.
+    leaves = [leaf for leaf in amounts.leaves() if not leaf.stops and leaf.value is not ABSENT]
+    ranks: dict[Diagram, int] = {}
+    rank, last = 0, None
+    for leaf in sorted(leaves, key=lambda leaf: sign * leaf.value):
+        rank += last is None or abs(leaf.value - last) > slack
+        ranks[leaf], last = rank, leaf.value
+
+    def lower(least: Diagram, leaf: Diagram) -> Diagram:
+        return leaf if leaf in ranks and (least not in ranks or ranks[leaf] < ranks[least]) else least
+
+    def goes_up(least: Diagram, leaf: Diagram) -> Diagram:
+        return diagrams.yes if leaf in ranks and least in ranks and ranks[leaf] > ranks[least] else diagrams.no
+
+    known: dict[object, dict[tuple[Diagram, ...], Diagram]] = {lower: {}, goes_up: {}}
+
+    def wrong_steps(branches: Sequence[Diagram]) -> Diagram:
+        wrong, least = [diagrams.no] * len(branches), diagrams.none
+        for number in order:
+            wrong[number] = diagrams.combine(goes_up, [least, branches[number]], known=known[goes_up])
+            least = diagrams.combine(lower, [least, branches[number]], known=known[lower])
+        return diagrams.fork(level, tuple(wrong))
+
+    late = space.simplest(diagrams.along(level, wrong_steps, amounts)).get(diagrams.yes)
+    if late is None:
+        return None
+    before: list[Path] = [(*late[:level], number, *late[level + 1 :]) for number in order[: order.index(late[level])]]
+    early = next(path for path in reversed(before) if goes_up(amounts.at(path), amounts.at(late)).value)
+    return (space.request(early), amounts.at(early).value), (space.request(late), amounts.at(late).value)
+
+
+def _broken_trend(survey: Survey, promise: Promise) -> Diagnostic | None:
+    assert promise.along
+    action, name, question = survey.sides[0].action, promise.along.name, partial(_against_trend, promise)
+    found = survey.ask(question, free=[name])
+    if found is None:
+        return None
+    found = found if survey.coverage.complete else survey.near(question, found[0][0], found[1][0]) or found
+    term, formula = t.bare(promise.term), promise.line.formula.span.text
+    early, late = (survey.in_order(request) for request, _ in found)
+    first, second = (f"{_amount(term, value)} at {name}={request.get(name, 'its default')}" for request, value in found)
+    hint = f"it {'rises' if promise.line.trend == 'falls' else 'falls'} from {first} to {second}"
+    notes = (
+        f"try: {command(action, early, odds_of=formula)}",
+        f"and: {command(action, late, odds_of=formula)}",
+        "mend the rules, or narrow the promise with `if`",
+    )
+    heading, span = _heading(promise), promise.line.span
+    return Diagnostic("broken-promise", heading, span, hint, notes, "error", action.scope.name, early, None, late)

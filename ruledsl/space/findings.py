@@ -1,0 +1,76 @@
+"""What `check` finds by going through every legal request."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ruledsl.api.action import Action
+from ruledsl.api.loading import in_order
+from ruledsl.api.ruleset import Ruleset
+from ruledsl.diagnostics import Diagnostic, LimitError, warning
+from ruledsl.space.broken import broken
+from ruledsl.space.faults import faults, negative_distances
+from ruledsl.space.idle import idle_inputs, idle_rows
+from ruledsl.space.lowered import Lowered
+from ruledsl.space.promises import Promise, read_promises
+from ruledsl.space.surveys import Allowance, Coverage, Progress, Survey
+
+_ALLOWANCE = Allowance(diagrams=2_200_000, odds=400_000, samples=1_000)
+
+
+class Findings(NamedTuple):
+    """`coverage` says, for each action, how many requests the `diagnostics` hold for."""
+
+    diagnostics: list[Diagnostic]
+    coverage: list[Coverage]
+
+    @property
+    def complete(self) -> bool:
+        return all(each.complete for each in self.coverage)
+
+
+def findings(rules: Ruleset, *, known: Sequence[Diagnostic] = (), progress: Progress | None = None) -> Findings:
+    """Requests that end in an error or break a promise, inputs with no effect, and rows that can never be used.
+
+    This is the slow half of `check`, and `review` is the quick half. What is `known` from that is not said again.
+    `progress` counts the actions done.
+    """
+    found: list[Diagnostic] = []
+    doubts: list[Diagnostic] = []
+    surveys, coverage = [], []
+    for done, name in enumerate(rules.model.actions):
+        if progress:
+            progress(done, len(rules.model.actions))
+        try:
+            surveys.append(_survey(rules.find_action(name), found, doubts))
+            coverage.append(surveys[-1].coverage)
+        except (LimitError, RecursionError) as raised:
+            error = raised if isinstance(raised, LimitError) else rules.limits.exceeded("depth")
+            found.append(warning("limit", f"no request to {name} was tried: {error.message}", error.span, error.hint))
+            coverage.append(Coverage(name, 0, searched=0))
+    if len(surveys) == len(coverage):
+        doubts += [*idle_inputs(surveys), *idle_rows(surveys, rules.model.tables.values())]
+    own = rules.model.merged.layers[-1].source
+    places: dict[object, Diagnostic] = {}
+    for each in (*found, *(doubt for doubt in doubts if doubt.span and doubt.span.source is own)):
+        if not any(_repeats(each, earlier) for earlier in known):
+            places.setdefault((each.code, each.span or each.message), each)
+    return Findings(in_order([*places.values()], rules.limits), coverage)
+
+
+def _repeats(finding: Diagnostic, earlier: Diagnostic) -> bool:
+    """The quick messages point at the cell that is wrong, where a finding points at the formula that meets it."""
+    if earlier.code == "gap":
+        return earlier.message.rpartition(" for ")[0] in finding.message
+    return earlier.code in ("unknown-row", "endless-ladder") and (
+        earlier.message in finding.message or earlier.code == finding.code == "endless-ladder"
+    )
+
+
+def _survey(action: Action, found: list[Diagnostic], doubts: list[Diagnostic]) -> Survey:
+    """Adds to what has been `found`, and to the `doubts`, which only count in the ruleset's own file."""
+    promises = [each for each in read_promises(action) if isinstance(each, Promise)]
+    survey = Survey([Lowered(action, [each.term for each in promises])], _ALLOWANCE)
+    found += faults(survey)
+    found += filter(None, (broken(survey, promise) for promise in promises))
+    doubts += negative_distances(survey)
+    return survey

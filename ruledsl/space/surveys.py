@@ -1,0 +1,146 @@
+"""Asks questions about every request to an action, or about a sample if that is too much work."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+from math import ceil, prod
+from typing import Any, NamedTuple, TypeVar
+
+from attrs import define, field
+
+from ruledsl.api.action import Action
+from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.space.candidates import Candidates, candidates
+from ruledsl.space.diagrams import TooBig
+from ruledsl.space.lowered import Lowered
+from ruledsl.space.spaces import Picks, Request, Space, fixed, sample
+from ruledsl.space.views import Effort, View
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+_USUAL_ROWS = 30
+_NO_END = 1 << 60
+
+
+class Allowance(NamedTuple):
+    """For each question: the steps of work on diagrams and on odds, and the size of a sample."""
+
+    diagrams: int
+    odds: int
+    samples: int
+
+    def scaled(self, action: Action) -> "Allowance":
+        """It follows the limit named odds_steps, and grows with the longest table, up to ten times."""
+        rows = max((len(table.rows) for table in action.model.tables.values()), default=0)
+        share = Fraction(action.limits.odds_steps, DEFAULT_LIMITS.odds_steps)
+        more = Fraction(min(10 * _USUAL_ROWS, max(_USUAL_ROWS, rows)), _USUAL_ROWS)
+        return Allowance(ceil(self.diagrams * share * more), ceil(self.odds * share * more), ceil(self.samples * share))
+
+
+@define
+class Coverage:
+    """What the answers about one action hold for.
+
+    `requests` counts the combinations of the values that the inputs were tried at. If some question could not be put
+    to them all, `searched` is the fewest that any question was put to. `tried` names the inputs that can have more
+    values than were tried, such as numbers with no bounds, and says which they had.
+    """
+
+    action: str
+    requests: int
+    tried: dict[str, str] = field(factory=dict)
+    searched: int | None = None
+
+    @property
+    def complete(self) -> bool:
+        return self.searched is None
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"requests": self.requests, "searched": self.requests if self.searched is None else self.searched}
+        return {"action": self.action, "complete": self.complete, **counts, "tried": self.tried}
+
+
+def how_many(count: int) -> str:
+    return f"{count:,}" if count < 10**7 else f"{count // 10 ** (len(str(count)) - 2) / 10} × 10^{len(str(count)) - 1}"
+
+
+def coverage_words(coverage: Sequence[Coverage]) -> list[str]:
+    """Sentences that say how far an answer holds."""
+    whole = sum(each.requests for each in coverage if each.complete)
+    searched = [each for each in coverage if not each.complete]
+    lines = [
+        f"Only searched {each.action}: {how_many(each.searched or 0)} of its {how_many(each.requests)} requests. "
+        "Raise the limit named odds_steps to go further."
+        for each in searched
+    ]
+    if whole and len(searched) < len(coverage):
+        lines.append(f"Covered all {how_many(whole)} request{'s' * (whole > 1)}{' to the others' * bool(searched)}.")
+    if any(each.tried for each in coverage):
+        lines[-1] += " Open-ended inputs were tried where the rules tell values apart."
+    return lines
+
+
+class Survey:
+    """`sides` are one action, in one ruleset or in two. A question is a function of their views.
+
+    `texts` has other candidates for some inputs.
+    """
+
+    def __init__(
+        self, sides: Sequence[Lowered], allowance: Allowance, texts: Mapping[str, Sequence[str | None]] | None = None
+    ) -> None:
+        self.sides = sides
+        self.allowance = allowance
+        self._allowed = allowance.scaled(sides[-1].action)
+        self.inputs = fixed(candidates(sides), texts or {})
+        self._written = [*dict.fromkeys(each.name for side in sides for each in side.slots)]
+        tried = {each.name: each.tried for each in self.inputs if each.tried}
+        size = prod(len(each.texts) for each in self.inputs)
+        self.coverage = Coverage(sides[0].action.scope.name, size, self.in_order(tried))
+        self._whole = self._views(Space(self.inputs, 0))
+        self._sampled: dict[tuple[str, ...], list[View]] = {}
+        self._overruns = 0
+
+    def _views(self, space: Space) -> list[View]:
+        effort = Effort(0)
+        return [View(side, space, effort) for side in self.sides]
+
+    def in_order(self, request: Request) -> Request:
+        """As the ruleset lists its inputs."""
+        return {name: request[name] for name in self._written if name in request}
+
+    @cached_property
+    def samples(self) -> list[Picks]:
+        needed = {name for side in self.sides for name in side.needed}
+        return sample(self.inputs, needed, self._allowed.samples)
+
+    def ask(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
+        """In a sample, each request is still tried with every candidate of the `free` inputs."""
+        # After a question that was too big, the others only get what is cheap.
+        with suppress(TooBig):
+            return self._put(question, self._whole, self._allowed.diagrams >> 4 * (self._overruns > 0))
+        self._overruns += 1
+        key = tuple(free)
+        if key not in self._sampled:
+            each = prod(len(each.texts) for each in self.inputs if each.name in free)
+            samples = self.samples[:: max(1, min(each // 8, len(self.samples) // 30))]
+            self._sampled[key] = self._views(Space(self.inputs, 0, samples, free))
+        return self._put(question, self._sampled[key], _NO_END)
+
+    def _put(self, question: Callable[..., T], views: list[View], steps: int) -> T:
+        space, effort = views[0].space, views[0].effort
+        space.diagrams.steps, effort.steps = steps, self._allowed.odds
+        answer = question(*views)
+        if effort.skipped or views is not self._whole:
+            searched = self.coverage.searched
+            self.coverage.searched = min(space.size - effort.skipped, self.coverage.requests, searched or _NO_END**9)
+        return answer
+
+    def near(self, question: Callable[..., T], *requests: Request) -> T:
+        """Asks about some requests with any of their inputs left out, to make simpler what a sample has shown."""
+        texts = {name: dict.fromkeys([None, *(each.get(name) for each in requests)]) for name in self._written}
+        inputs = [Candidates(each.name, tuple(texts[each.name])) for each in self.inputs]
+        views = self._views(Space(inputs, _NO_END))
+        views[0].effort.steps = self._allowed.odds
+        return question(*views)

@@ -1,0 +1,256 @@
+"""Finds the values of an input at which the rules decide something.
+
+Each node gets the values that it can have, over all rows and dice, and whatever tests lead to it. A node that reads
+the input also gets the lines that it can follow, as `slope * input + offset`. Where a line meets a value that it is
+compared with, there is a threshold. Too many only cost time. One behind a curve, such as a square, may be missed.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from math import ceil, floor, inf, prod
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, Column, Constant, If, Node, Run, Sum, Then, Throw, below
+from ruledsl.diagnostics import RuleError
+from ruledsl.space.figures import OUT_OF_PLACE
+from ruledsl.terms import kinds as t
+from ruledsl.terms.bounds import of_value
+from ruledsl.values.dice import Dice
+from ruledsl.values.numbers import Number, divide, simplest
+from ruledsl.values.spans import Interval, Intervals
+from ruledsl.values.tables import Index, Row
+from ruledsl.values.types import Value
+
+Lines = dict[Number, set[Number]]  # The offsets for each slope.
+
+_MOST_VALUES = 1500
+_MOST_TRIES = 1500
+_MOST_PAIRS = 30_000
+_REPEATS = 4  # How far to follow what goes on for ever: a rounding, or a ladder's ending.
+_TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "between")
+_SILENT = ("is none", "is missing", "text", "refuse", "rising", "not", "length")
+_PASSING = ("raise", "or none", "default", "list", "join", "part", "sum", "max", "min", "filter", "dice +")
+_ROUNDINGS: dict[str, Number] = {"round": Fraction(1, 2), "round_up": 1, "round_down": 1}
+
+
+def thinned(values: Sequence[Value], most: int) -> Sequence[Value]:
+    """At most so many, evenly spread, with both ends."""
+    if len(values) <= most:
+        return values
+    return [values[place * (len(values) - 1) // (most - 1)] for place in range(most)]
+
+
+def _items(values: Iterable[Value]) -> list[Value]:
+    return [item for value in values for item in (value if type(value) is tuple else (value,))]
+
+
+def _numbers(values: Iterable[Value]) -> list[Number]:
+    return sorted({int(each) if type(each) is bool else each for each in _items(values) if isinstance(each, Number)})
+
+
+def _sums(a: Collection[Number], b: Collection[Number], sign: int) -> set[Number]:
+    if len(a) * len(b) > _MOST_PAIRS:
+        a, b = (thinned(sorted(each), 170) for each in (a, b))
+    return {x + sign * y for y in b for x in a}
+
+
+def _merged(*parts: Lines) -> Lines:
+    lines: Lines = {}
+    for part in parts:
+        for slope, offsets in part.items():
+            lines[slope] = lines.get(slope, set()) | offsets
+    return lines
+
+
+def _scaled(lines: Lines, factors: Sequence[Number]) -> Lines:
+    factors = thinned(factors, max(2, min(40, _MOST_TRIES // (1 + sum(map(len, lines.values()))))))
+    pairs = [(slope, factor) for slope in thinned(sorted(lines), 12) for factor in factors if factor]
+    return _merged(*({simplest(slope * by): {simplest(each * by) for each in lines[slope]}} for slope, by in pairs))
+
+
+def _keys(index: Index, position: int) -> list[Value]:
+    if position:
+        inner = index.things if isinstance(index, Intervals) else index.exact.values()
+        return [key for each in inner for key in _keys(each, position - 1)]
+    return [*index.intervals] if isinstance(index, Intervals) else [*index.exact]
+
+
+def keys_of(node: Apply, position: int) -> list[Value]:
+    """What a lookup's argument is looked for among. Spans give their ends."""
+    term = node.operation.made_for
+    if isinstance(term, t.Lookup):
+        keys = _keys(term.table.index, position)
+    else:
+        keys = [*term.columns] if isinstance(term, t.ChosenCell) and position else []
+    ends = [end for key in keys for end in (key[:2] if isinstance(key, Interval) else (key,))]
+    return [end for end in ends if end not in (inf, -inf)]
+
+
+class Thresholds:
+    """`seeds` has some values of each slot."""
+
+    def __init__(self, graph: Graph, roots: Sequence[Node], seeds: Mapping[Node, Sequence[Value]]) -> None:
+        self._graph = graph
+        self._nodes = [*below(roots)]
+        self._seeds = seeds
+        self._values: dict[Node, Sequence[Value]] = {}
+        self._sorted: dict[Node, list[Number]] = {}
+        runs = [node for node in self._nodes if isinstance(node, Run)]
+        self._lists: dict[Node, Node] = {run.item: run.items for run in runs}
+        self._found: dict[Number, bool] = {}
+        for node in self._nodes:
+            self._values[node] = thinned([*dict.fromkeys(self._possible(node))], _MOST_VALUES)
+
+    def numbers(self, node: Node) -> list[Number]:
+        if node not in self._sorted:
+            self._sorted[node] = _numbers(self._values[node])
+        return self._sorted[node]
+
+    def _possible(self, node: Node) -> Iterable[Value]:
+        args = [self._values[arg] for arg in node.args]
+        match node:
+            case Constant():
+                return [node.value]
+            case If() | Then():
+                return [*args[1], *args[2]] if isinstance(node, If) else args[-1]
+            case Sum():
+                totals: Collection[Number] = [0]
+                for arg, sign in zip(node.args, node.signs, strict=True):
+                    totals = _sums(totals, self.numbers(arg), sign)
+                return sorted(totals)
+            case Throw():
+                ends = [of_value(each) for each in args[-1] if isinstance(each, Dice)]
+                low = int(max(-200, min((each.least for each in ends), default=0)))
+                high = max((each.most for each in ends), default=0)
+                faces = thinned(range(low, int(high if high < 10**9 else low + 30) + 1), 300)
+                return self._as_lists(faces, args[0]) if args[1:] else faces
+            case Column(args=(Run() as run,)):
+                lengths = [len(each) for each in self._values[run.items] if type(each) is tuple]
+                return self._as_lists(self._values[run.columns[node.position]], lengths)
+            case Apply():
+                return self._results(node, args)
+        if node in self._lists:
+            return _items(self._values.get(self._lists[node], ()))
+        return self._seeds.get(node, args[0] if args else [0])
+
+    def _as_lists(self, items: Sequence[Value], lengths: Sequence[Value]) -> list[Value]:
+        longest = int(min(20, max(_numbers(lengths), default=1)))
+        return [(item,) * length for length in (1, longest) for item in items]
+
+    def _results(self, node: Apply, args: list[Sequence[Value]]) -> list[Value]:
+        name, term = node.operation.name, node.operation.made_for
+        if name in _TESTS or name in _SILENT[:-1]:
+            return [(False,), (True,), (True,) * 10] if node.lists else [False, True]
+        if name == "strides":
+            return [*range(_REPEATS + 1)]
+        if isinstance(term, t.Lookup):
+            return [(row,) for row in term.table.rows] if node.lists else [*term.table.rows]
+        args = [_items(arg) for arg in args] if node.lists else args
+        while prod(map(len, args)) > _MOST_TRIES and max(map(len, args)) > 3:
+            longest = max(args, key=len)
+            args = [thinned(arg, len(arg) // 2) if arg is longest else arg for arg in args]
+        function, results = self._graph.function(node.operation), []
+        for values, _ in zip(product(*args), range(_MOST_TRIES), strict=False):
+            with suppress(RuleError, *OUT_OF_PLACE):
+                results.append(function(*values))
+        return [(each,) for each in results] if node.lists else results
+
+    # ---- One input ----
+
+    def names(self, slot: Node) -> tuple[list[Value], bool]:
+        """The values that a slot of text or dice is compared with or looked up among, and whether it is looked up."""
+        holders, found, is_key = {slot}, [], False
+        for node in self._nodes:
+            for place in [place for place, arg in enumerate(node.args) if arg in holders]:
+                if not isinstance(node, Apply) or node.operation.name in (*_PASSING, "within"):
+                    holders.add(node)
+                elif node.operation.name in _TESTS:
+                    found += _items(self._values[node.args[1 - place]]) if len(node.args) == 2 else []
+                elif keys := keys_of(node, place):
+                    found, is_key = found + keys, True
+        return [each for each in dict.fromkeys(found) if not isinstance(each, Row)], is_key
+
+    def of(self, slot: Node) -> dict[Number, bool]:
+        """The thresholds of a slot, each with whether the rules tell it from the values just below it."""
+        self._found = {}
+        lines: dict[Node, Lines] = {slot: {1: {0}}}
+        for node in self._nodes:
+            if self._lists.get(node) in lines:
+                lines[node] = lines[self._lists[node]]
+            elif any(arg in lines for arg in node.args):
+                lines[node] = self._lines(node, [lines.get(arg, {}) for arg in node.args], lines)
+        return self._found
+
+    def _lines(self, node: Node, args: list[Lines], lines: dict[Node, Lines]) -> Lines:
+        match node:
+            case If() | Then():
+                return _merged(*args[1:]) if isinstance(node, If) else args[-1]
+            case Sum():
+                return self._added(node.args, args, node.signs)
+            case Column(args=(Run() as run,)):
+                return lines.get(run.columns[node.position], {})
+            case Apply():
+                return self._applied(node, args)
+        return _merged(*args)
+
+    def _added(self, nodes: Sequence[Node], args: Sequence[Lines], signs: Sequence[int]) -> Lines:
+        total: Lines = {0: {0}}
+        for node, lines, sign in zip(nodes, args, signs, strict=True):
+            parts = {**lines, 0: set(self.numbers(node) or [0])}
+            pairs = product(thinned(sorted(total), 8), thinned(sorted(parts), 8 if total.keys() - {0} else 40))
+            total = _merged(*({a + sign * b: _sums(total[a], parts[b], sign)} for a, b in pairs))
+        return {slope: offsets for slope, offsets in total.items() if slope}
+
+    def _meets(self, lines: Lines, marks: Collection[Number], below: bool = True, above: bool = True) -> None:
+        """A decision tells each mark from what is `below` it, or from what is `above` it, or both."""
+        for slope, offsets in lines.items():
+            for gap in thinned(sorted(_sums(marks, offsets, -1)), _MOST_VALUES):
+                place = divide(gap, slope)
+                self._found[place] = self._found.get(place, False) or (below if slope > 0 else above)
+
+    def _applied(self, node: Apply, args: list[Lines]) -> Lines:
+        name, term = node.operation.name, node.operation.made_for
+        numbers = [self.numbers(arg) for arg in node.args] if name not in _SILENT else []
+        if name in _TESTS or name in ("larger", "smaller"):
+            below, above = name not in ("<=", ">", "larger", "smaller"), name not in ("<", ">=", "larger", "smaller")
+            for other in range(1, len(args)):
+                self._meets(args[0], numbers[other], below, above)
+                self._meets(args[other], numbers[0], above, below)
+        elif name == "*":
+            return _merged(_scaled(args[0], numbers[1]), _scaled(args[1], numbers[0]))
+        elif name == "/" or name in _ROUNDINGS:
+            lines = args[0]
+            if args[1:]:
+                self._meets(args[1], [0])
+                lines = _scaled(lines, [divide(1, each) for each in numbers[1] if each])
+            if name == "/":
+                return lines
+            shift = _ROUNDINGS[name]
+            self._meets(lines, [shift + step for step in range(-1, _REPEATS)])
+            return {slope: _sums(offsets, [-shift, 0, shift], 1) for slope, offsets in lines.items()}
+        elif name == "strides":
+            self._meets(args[1], self._strides(node), below=False)
+            return {}
+        elif name == "abs":
+            self._meets(args[0], [0])
+            return _scaled(args[0], [-1, 1])
+        elif name == "remainder":
+            self._meets(args[0], range(ceil(min(60, max(numbers[1], default=0))) + 1))
+            self._meets(args[1], [0, 1])
+        elif isinstance(term, t.Within):
+            self._meets(args[0], _numbers(term.domain[1:]))
+        elif isinstance(term, t.Lookup | t.ChosenCell):
+            for place, lines in enumerate(args):
+                self._meets(lines, _numbers(keys_of(node, place)))
+            return {}
+        elif name not in _PASSING and name not in _SILENT:
+            longest = max((len(each) for each in self._values[node.args[0]] if type(each) is tuple), default=1)
+            self._meets(_merged(*args), [0, 1, floor(longest) if name == "item" else 1])
+        return {} if name in _TESTS or name in _SILENT else _merged(*args)
+
+    def _strides(self, node: Apply) -> list[Number]:
+        (growth,), lasts, strides = self._values[node.args[0]], *map(self.numbers, node.args[2:])
+        steps = product(lasts, thinned(strides, max(2, 100 // (1 + len(lasts)))), range(1, _REPEATS + 1))
+        return [last + stride * count if growth.adds else last * stride**count for last, stride, count in steps]
