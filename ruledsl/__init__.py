@@ -11,10 +11,13 @@ from ruledsl.version import VERSION as __version__
 
 TYPE_CHECKING = False  # Type checkers know this name, so `typing` need not be imported for it.
 if TYPE_CHECKING:
+    from ruledsl.analysis.balance import balance
     from ruledsl.analysis.charts import chart
     from ruledsl.analysis.comparison import Comparison, compare
+    from ruledsl.analysis.difference import Diff, diff
     from ruledsl.analysis.figures import Chart
     from ruledsl.analysis.points import Point
+    from ruledsl.analysis.report import Balance
     from ruledsl.analysis.sweeps import Sweep, sweep
     from ruledsl.api.distribution import Distribution
     from ruledsl.api.duel import Duel
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from ruledsl.explain.tree import Explanation
     from ruledsl.limits import Limits
     from ruledsl.players.page import share
+    from ruledsl.publish.balance_page import balance_page
     from ruledsl.publish.batches import batch
     from ruledsl.publish.drawing import draw
     from ruledsl.publish.handout import handout
@@ -46,6 +50,10 @@ if TYPE_CHECKING:
 else:
     # Each is imported when it is first used, so that a command pays only for what it needs and can catch Ctrl+C.
     _LAZY = {
+        "analysis.balance": ("balance",),
+        "analysis.difference": ("Diff", "diff"),
+        "analysis.report": ("Balance",),
+        "publish.balance_page": ("balance_page",),
         "analysis.charts": ("chart",),
         "analysis.comparison": ("Comparison", "compare"),
         "analysis.figures": ("Chart",),
@@ -93,11 +101,13 @@ else:
 
 __all__ = [
     "ActionInfo",
+    "Balance",
     "Chart",
     "Comparison",
     "Coverage",
     "Diagnostic",
     "DiceNeeded",
+    "Diff",
     "Distance",
     "Distribution",
     "Duel",
@@ -127,12 +137,15 @@ __all__ = [
     "Sweep",
     "TableInfo",
     "__version__",
+    "balance",
+    "balance_page",
     "batch",
     "bundled",
     "chart",
     "check",
     "check_text",
     "compare",
+    "diff",
     "draw",
     "findings",
     "format_text",

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ruledsl.analysis.axes import By, find_targets, read_axes
+from ruledsl.analysis.changes import changes
 from ruledsl.analysis.fights import Asked
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, outcomes_of, select
@@ -22,6 +23,7 @@ from ruledsl.api.distribution import percent
 from ruledsl.api.lengths import Lengths, round_numbers
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
+from ruledsl.terms.dependencies import inputs_read
 from ruledsl.values.numbers import show_fraction
 from ruledsl.values.text import quoted
 
@@ -123,13 +125,37 @@ class Comparison:
         verdict = (
             f"{count} A change is {quoted(first)} less {quoted(second)}, and = is none."
             if changed
+            else "Nothing changed here, but the rules differ, so other requests may move."
+            if self._rules_differ
             else "These odds are the same in both."
         )
         if changed and len(self.by) == 2 and (same := [m.title for m in self.shown if not self._differs(m)]):
             verdict += f" The same in both: {', '.join(same)}."
+        held = self._held_fixed()
         ours, theirs = (reasons(side) for side in self.sides)
         why = ours if ours == theirs else [*reasons(self.sides[0], first), *reasons(self.sides[1], second)]
-        return [verdict, *self._selection.notes, *self.sides[0]._question.notes(self._points), *why]
+        return [verdict, *self._selection.notes, *self.sides[0]._question.notes(self._points), *why, *held]
+
+    @cached_property
+    def fixed(self) -> list[str]:
+        """The inputs that were neither given nor swept, and so stayed at their defaults."""
+        questions = [side._question for side in self.sides]
+        keys = [*(axis.name for axis in self.by), *(key for question in questions for key in question.request)]
+        given = {target.name for each in questions for target in map(each.target, keys) if target}
+        scopes = [question.action.scope for question in questions]
+        read = {each.name for scope in scopes for each in inputs_read([*scope.refusals, *scope.steps])}
+        return [*dict.fromkeys(each.name for scope in scopes for each in scope.inputs() if each.name in read - given)]
+
+    @cached_property
+    def _rules_differ(self) -> bool:
+        ours, theirs = (side._question.rules for side in self.sides)
+        return ours is not theirs and bool(changes(theirs, ours))
+
+    def _held_fixed(self) -> list[str]:
+        ours, theirs = (side._question.rules for side in self.sides)
+        if ours is theirs or not self.fixed:
+            return []
+        return [f"Held at their defaults: {', '.join(self.fixed)}. `ruledsl diff` varies them all."]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -149,7 +175,14 @@ class Comparison:
             for pair, changed in zip(self, self.changed, strict=True)
         ]
         by = {axis.name: list(axis.values) for axis in self.by}
-        return {"action": self.action, "repeat": self.repeat, "rulesets": [*self.names], "by": by, "points": points}
+        return {
+            "action": self.action,
+            "repeat": self.repeat,
+            "rulesets": [*self.names],
+            "by": by,
+            "points": points,
+            "fixed": self.fixed,
+        }
 
     def __repr__(self) -> str:
         return self.text()

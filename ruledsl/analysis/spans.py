@@ -7,7 +7,10 @@ from math import prod
 
 from ruledsl.analysis.axes import Swept, combinations, find_targets, needs_values, read_axes
 from ruledsl.analysis.points import Point, Question
+from ruledsl.space.candidates import roundest
 from ruledsl.values.numbers import Number, simplest
+
+_MOST_STEPS = 100
 
 
 def settled(axes: tuple[Swept, ...], questions: Sequence[Question]) -> tuple[Swept, ...]:
@@ -45,7 +48,34 @@ def _closed(axis: Swept, lines: list[dict[str, str]], questions: Sequence[Questi
         return axis  # The sweep will say what is wrong with the request.
     if not changes or changes[-1] == len(trials) - 1:
         raise needs_values(next(filter(None, find_targets(actions, axis.name))))
-    return read_axes(actions, {axis.name: f"{axis.values[0]}..{axis.values[changes[-1]]}"})[0]
+    even = read_axes(actions, {axis.name: f"{axis.values[0]}..{axis.values[changes[-1]]}"})[0]
+    return _by_own_steps(even, lines, questions) if even.unit else even
+
+
+def _by_own_steps(axis: Swept, lines: list[dict[str, str]], questions: Sequence[Question]) -> Swept:
+    """The far end of each step that the rules have, and a point past the last. Without steps, the axis as it is."""
+    with questions[0].budget.on_the_side():
+        found = [question.edges(axis, others) for question in questions for others in lines]
+        edges = sorted({simplest(edge) for each in found for edge in each or ()})
+        amounts = sorted({*edges, *(roundest(low, high, 1) for low, high in pairwise(edges))})
+        asked = [(question, others) for question in questions for others in lines]
+        columns = [
+            [each.point_within_limits(others | {axis.name: axis.at(at)}) for each, others in asked] for at in amounts
+        ]
+        ends = [at for at, pair in zip(amounts, pairwise(columns), strict=False) if any(map(Point.differs, *pair))]
+        # Odds that change within a step follow a slope, and even points show that better.
+        slopes = any(
+            low not in edges and high in edges and low in ends and high in ends for low, high in pairwise(amounts)
+        )
+        if (
+            ends
+            and None not in found
+            and not slopes
+            and len(ends) < min(_MOST_STEPS, questions[0].rules.limits.sweep_points // len(lines))
+        ):
+            ends.append(next(at for at in axis.amounts if at > ends[-1]))
+            return axis._replace(amounts=(*ends,), values=(*map(axis.at, ends),), automatic=False)
+    return axis
 
 
 def _with_hidden_changes(axis: Swept, lines: list[dict[str, str]], questions: Sequence[Question]) -> Swept:

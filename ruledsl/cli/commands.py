@@ -16,6 +16,8 @@ COMMANDS = {
     "odds": "odds",
     "duel": "duel",
     "check": "validate",
+    "diff": "design",
+    "balance": "design",
     "test": "validate",
     "fmt": "author",
     "new": "author",

@@ -61,7 +61,7 @@ def _breaking(promise: Promise, view: View) -> tuple[Request, list[Value], Faile
     diagrams = view.diagrams
 
     def verdict(leaf: Diagram) -> Diagram:
-        weights = view.solve(leaf.value).weights
+        weights = view.solve(leaf.value)
         return diagrams.no if False in weights else diagrams.leaf(next(filter(is_fault, weights), True))
 
     verdicts = view.judged(verdict, view.cases(view.lowered.nodes[promise.term]))

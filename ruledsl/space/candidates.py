@@ -126,6 +126,7 @@ def _values(binding: Binding, slot: Node, thresholds: Thresholds, limits: Limits
         values = [each for each in values or () if _fits(domain, each)]
     elif kind.kind in ("number", "distance"):
         values = _numbers(domain, written_default(binding), thresholds.of(slot))
+        values = thresholds.fewer(values, written_default(binding)) if None in domain[1:] else values
         is_closed = domain.least is not None and domain.most is not None
         is_all = is_closed and getattr(kind, "whole", False) and len(values) > domain.most - domain.least
     elif values is None:
@@ -148,14 +149,14 @@ def _text(domain: Domain, value: Value) -> str:
     return text.replace(" ", "", 1) if domain.type.kind == "distance" else text or "[]"
 
 
-def candidates(sides: Sequence[Lowered]) -> list[Candidates]:
+def candidates(sides: Sequence[Lowered], sparse: bool) -> list[Candidates]:
     """For every input of any side, in the order for a diagram. An input that nothing reads is only left out."""
     texts: dict[str, dict[str, None]] = {}
     holders: dict[str, list[Binding]] = {}
     open_ended: dict[str, tuple[Domain, list[Value]]] = {}
     for side in sides:
         seeds: dict[Node, list[Value]] = {slot: _seeds(each, side.limits) for each, slot in side.slots.items()}
-        thresholds, read = Thresholds(side.graph, side.roots, seeds), set(below(side.roots))
+        thresholds, read = Thresholds(side.graph, side.roots, seeds, sparse), set(below(side.roots))
         for binding, slot in side.slots.items():
             domain = domain_of(binding)
             values, is_all = _values(binding, slot, thresholds, side.limits)

@@ -107,7 +107,7 @@ def _varies(binding: Binding, term: Term | None, view: View) -> bool:
 
     def odds(leaf: Diagram) -> Diagram:
         assert term
-        return diagrams.leaf(odds_form(view.solve(leaf.value).weights, term.type))
+        return diagrams.leaf(odds_form(view.solve(leaf.value), term.type))
 
     def differ(*leaves: Diagram) -> Diagram:
         return diagrams.yes if len({leaf for leaf in leaves if not leaf.stops}) > 1 else diagrams.no

@@ -16,7 +16,7 @@ from ruledsl.odds.slicing import Signed, Slicer
 from ruledsl.odds.solver import action_lines
 from ruledsl.odds.streams import folded
 from ruledsl.terms.dependencies import inputs_read, reachable
-from ruledsl.terms.kinds import Given, Lookup, Otherwise, Read, Term
+from ruledsl.terms.kinds import Cell, ChosenCell, Given, Lookup, Otherwise, Read, Term
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
 
@@ -78,6 +78,13 @@ class Lowered:
         terms = [*reachable([*self.action.scope.refusals, *self.action.scope.steps, *self.nodes])]
         tried = [each.value for each in terms if isinstance(each, Given)]
         return tried + [option for each in terms if isinstance(each, Otherwise) for option in each.options[:-1]]
+
+    @cached_property
+    def columns(self) -> set[Span]:
+        """The places of the columns that the questions read."""
+        terms = [*reachable(self.nodes)]
+        chosen = [column for each in terms if isinstance(each, ChosenCell) for column in each.columns.values()]
+        return {column.span for column in (*chosen, *(each.column for each in terms if isinstance(each, Cell)))}
 
     @cached_property
     def needed(self) -> set[str]:

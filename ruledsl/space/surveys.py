@@ -84,16 +84,20 @@ def coverage_words(coverage: Sequence[Coverage]) -> list[str]:
 class Survey:
     """`sides` are one action, in one ruleset or in two. A question is a function of their views.
 
-    `texts` has other candidates for some inputs.
+    `texts` has other candidates for some inputs. Questions about all the odds ask for `sparse` ones, which are fewer.
     """
 
     def __init__(
-        self, sides: Sequence[Lowered], allowance: Allowance, texts: Mapping[str, Sequence[str | None]] | None = None
+        self,
+        sides: Sequence[Lowered],
+        allowance: Allowance,
+        texts: Mapping[str, Sequence[str | None]] | None = None,
+        sparse: bool = False,
     ) -> None:
         self.sides = sides
         self.allowance = allowance
         self._allowed = allowance.scaled(sides[-1].action)
-        self.inputs = fixed(candidates(sides), texts or {})
+        self.inputs = fixed(candidates(sides, sparse), texts or {})
         self._written = [*dict.fromkeys(each.name for side in sides for each in side.slots)]
         tried = {each.name: each.tried for each in self.inputs if each.tried}
         size = prod(len(each.texts) for each in self.inputs)

@@ -28,6 +28,7 @@ Lines = dict[Number, set[Number]]  # The offsets for each slope.
 _MOST_VALUES = 1500
 _MOST_TRIES = 1500
 _MOST_PAIRS = 30_000
+_LONG_RUN = 24
 _REPEATS = 4  # How far to follow what goes on for ever: a rounding, or a ladder's ending.
 _TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "between")
 _SILENT = ("is none", "is missing", "text", "refuse", "rising", "not", "length")
@@ -91,7 +92,11 @@ def keys_of(node: Apply, position: int) -> list[Value]:
 class Thresholds:
     """`seeds` has some values of each slot."""
 
-    def __init__(self, graph: Graph, roots: Sequence[Node], seeds: Mapping[Node, Sequence[Value]]) -> None:
+    def __init__(
+        self, graph: Graph, roots: Sequence[Node], seeds: Mapping[Node, Sequence[Value]], sparse: bool
+    ) -> None:
+        self._sparse = sparse
+        self._without_dice: set[Number] = set()
         self._graph = graph
         self._nodes = [*below(roots)]
         self._seeds = seeds
@@ -99,6 +104,7 @@ class Thresholds:
         self._sorted: dict[Node, list[Number]] = {}
         runs = [node for node in self._nodes if isinstance(node, Run)]
         self._lists: dict[Node, Node] = {run.item: run.items for run in runs}
+        self._has_dice = False
         self._found: dict[Number, bool] = {}
         for node in self._nodes:
             self._values[node] = thinned([*dict.fromkeys(self._possible(node))], _MOST_VALUES)
@@ -174,14 +180,31 @@ class Thresholds:
 
     def of(self, slot: Node) -> dict[Number, bool]:
         """The thresholds of a slot, each with whether the rules tell it from the values just below it."""
-        self._found = {}
+        self._found, self._without_dice = {}, set()
         lines: dict[Node, Lines] = {slot: {1: {0}}}
         for node in self._nodes:
             if self._lists.get(node) in lines:
                 lines[node] = lines[self._lists[node]]
             elif any(arg in lines for arg in node.args):
+                self._has_dice = bool(node.dice)
                 lines[node] = self._lines(node, [lines.get(arg, {}) for arg in node.args], lines)
         return self._found
+
+    def fewer(self, values: list[Value], default: Value) -> list[Value]:
+        """If sparse, a long run of whole numbers that only meet dice, in the slot last asked about, is thinned.
+
+        Away from the default it goes in strides no wider than the dice, so some roll still reaches every total.
+        """
+        spreads = [
+            numbers[-1] - numbers[0]
+            for node in self._nodes
+            if isinstance(node, Throw) and (numbers := self.numbers(node))
+        ]
+        stride = min([int(spread) for spread in spreads if spread] or [1])
+        if not self._sparse or len(values) <= _LONG_RUN or type(default) is not int or stride < 2:
+            return values
+        near = {each + step for mark in self._without_dice for each in (floor(mark), ceil(mark)) for step in (-1, 0, 1)}
+        return [each for each in values if each in near or abs(each - default) <= 3 or (each - default) % stride == 0]
 
     def _lines(self, node: Node, args: list[Lines], lines: dict[Node, Lines]) -> Lines:
         match node:
@@ -208,6 +231,8 @@ class Thresholds:
         for slope, offsets in lines.items():
             for gap in thinned(sorted(_sums(marks, offsets, -1)), _MOST_VALUES):
                 place = divide(gap, slope)
+                if not self._has_dice:
+                    self._without_dice.add(place)
                 self._found[place] = self._found.get(place, False) or (below if slope > 0 else above)
 
     def _applied(self, node: Apply, args: list[Lines]) -> Lines:

@@ -1,9 +1,9 @@
 """One action in one space: how each request ends, and its odds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from random import Random
-from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Node, below
@@ -21,12 +21,8 @@ from ruledsl.values.types import Value
 
 UNSOLVED = "its odds are too much work"
 NOT_FAULTS = ("refused", "missing-input", "unknown-input", "limit")
+_MOST_PARTS = 20_000
 _SOLVING = 30  # The steps that it takes to start on some odds.
-
-
-class Solved(NamedTuple):
-    weights: Weights
-    exploding: int
 
 
 class Case:
@@ -37,7 +33,7 @@ class Case:
     def __init__(self, split: Split, figures: tuple[Value, ...]) -> None:
         self.split = split
         self.figures = figures
-        self.solved: Solved | None = None
+        self.solved: Weights | None = None
 
 
 class Effort:
@@ -60,7 +56,8 @@ class View:
         }
         self.figures = Figures(lowered.graph, self.diagrams, dict(self._inputs), lowered.optional)
         self.has_exploded = False
-        self._cases: dict[tuple[int, tuple[Value, ...]], Diagram] = {}
+        self._cases: dict[int, dict[tuple[Value, ...], Diagram]] = defaultdict(dict)
+        self._parts: dict[object, tuple[Value, int]] = {}
 
     def _leaf(self, binding: Binding, text: str | None) -> Diagram:
         value = written_default(binding) if text is None else readable(binding, text, self.lowered.limits)
@@ -91,8 +88,7 @@ class View:
         def errors(leaf: Diagram) -> Diagram:
             if leaf.stops:
                 return diagrams.leaf((leaf.value,)) if isinstance(leaf.value, Failed) else leaf
-            solved = self.solve(leaf.value)
-            return diagrams.leaf(tuple(each for each in solved.weights if type(each) is Failed))
+            return diagrams.leaf(tuple(each for each in self.solve(leaf.value) if type(each) is Failed))
 
         return self.judged(errors, self._cases_of(None, diagrams.map(care, self._before_dice)), stopped_too=True)
 
@@ -112,12 +108,22 @@ class View:
         """Of a question that no dice decide. It does not stop for the requests that are not legal."""
         return self.figures.value(self._with_means(self.lowered.nodes[term]))
 
-    def cases(self, question: Node) -> Diagram:
-        """The `Case` of each legal request."""
+    def shaky(self, question: Node) -> Diagram:
+        """Whether a figure fails, in a request that may still be legal."""
         diagrams = self.diagrams
-        shaky = diagrams.unless_stopped(self._before_dice, self.figures.failure(self._with_means(question)))
-        care = diagrams.unless_stopped(self.legal, diagrams.test(lambda leaf: leaf.stops, shaky))
+        failure = diagrams.unless_stopped(self._before_dice, self.figures.failure(self._with_means(question)))
+        return diagrams.unless_stopped(self.legal, diagrams.test(lambda leaf: leaf.stops, failure))
+
+    def cases(self, question: Node, wanted: Diagram | None = None) -> Diagram:
+        """The `Case` of each legal request, or of those that are `wanted`."""
+        care = self.shaky(question)
+        if wanted:
+            care = self.diagrams.choose(wanted, care, self.diagrams.stop("not wanted"))
         return self._cases_of(question, care)
+
+    def share_solutions(self, split: Split, other: "View", same: Split) -> None:
+        """Take the cases of one split from another view, where the `same` calculation is done."""
+        self._cases[id(split)] = other._cases[id(same)]
 
     def _with_means(self, node: Node) -> Node:
         read = set(below([node])) if self.lowered.means else ()
@@ -128,7 +134,7 @@ class View:
 
     def mean(self, question: Node) -> Diagram:
         def mean(leaf: Diagram) -> Diagram:
-            weights = self.solve(leaf.value).weights
+            weights = self.solve(leaf.value)
             if failed := next((each for each in weights if type(each) is Failed), None):
                 return self.diagrams.stop(failed)
             total = sum([value * weight for value, weight in weights.items() if value])
@@ -149,24 +155,27 @@ class View:
 
     def _cases_where(self, split: Split, wanted: Diagram) -> Diagram:
         diagrams = self.diagrams
-        figures = [self.figures.value(figure) for figure in split.figures]
+        figures, known = [*map(self.figures.value, split.figures)], self._cases[id(split)]
 
         def case(_: Diagram, *leaves: Diagram) -> Diagram:
-            key = id(split), tuple([None if leaf.stops else leaf.value for leaf in leaves])
-            return self._cases.get(key) or self._cases.setdefault(key, diagrams.leaf(Case(split, key[1])))
+            key = tuple([None if leaf.stops else leaf.value for leaf in leaves])
+            return known.get(key) or known.setdefault(key, diagrams.leaf(Case(split, key)))
 
         return diagrams.combine(case, [wanted, *figures], lambda first, *_: None if first.value else diagrams.none)
 
-    def solve(self, case: Case) -> Solved:
+    def solve(self, case: Case) -> Weights:
         """Raises `OutOfWork` if there is too little effort left."""
         if case.solved is None:
             limits = self.lowered.limits
             work = Work(limits, steps := min(self.effort.steps // self.effort.share, limits.odds_steps))
+            if len(self._parts) > _MOST_PARTS:
+                self._parts.clear()
+            work.solved = self._parts  # Many cases have the same parts, such as the odds of one pass.
             try:
                 work.spend(_SOLVING)
                 weights = case.split.build()(work, *case.figures)
                 work.spend(len(weights))
-                case.solved = Solved(weights, work.exploding_dice() if work.exploding else 0)
+                case.solved = weights
                 self.has_exploded |= bool(work.exploding)
             finally:
                 self.effort.steps -= steps - max(0, work.steps)

@@ -1,0 +1,34 @@
+"""Whether one row of a table is at least as good as another, whatever else a request says."""
+
+from collections.abc import Sequence
+from operator import itemgetter
+
+from ruledsl.space.diagrams import Diagram
+from ruledsl.space.views import UNSOLVED, View
+from ruledsl.terms.kinds import Term
+
+Pair = tuple[str, str]
+
+
+def never_better(name: str, score: Term, pairs: Sequence[Pair], view: View) -> dict[Pair, bool]:
+    """The pairs whose second row is allowed wherever the first is, and scores as much. True if it is ever better."""
+    diagrams, texts = view.diagrams, view.space.inputs[name].texts
+    scores = diagrams.unless_stopped(view.legal, view.mean(view.lowered.nodes[score]))
+    level = view.space.levels[name]
+    rows = {row for pair in pairs for row in pair}
+    of_row = {row: diagrams.along(level, itemgetter(texts.index(row)), scores) for row in rows}
+
+    def lead(ours: Diagram, theirs: Diagram) -> Diagram:
+        if UNSOLVED in (ours.value, theirs.value):
+            return diagrams.leaf(0)
+        if ours.stops or theirs.stops:
+            return diagrams.leaf(theirs.stops - ours.stops)
+        return diagrams.leaf((ours.value > theirs.value) - (ours.value < theirs.value))
+
+    found = {}
+    known: dict[tuple[Diagram, ...], Diagram] = {}
+    for pair in pairs:
+        leads = {leaf.value for leaf in diagrams.combine(lead, [of_row[row] for row in pair], known=known).leaves()}
+        if 1 not in leads:
+            found[pair] = -1 in leads
+    return found

@@ -1,0 +1,94 @@
+"""Tells when two rulesets' nodes are the same calculation, so that no request need be tried."""
+
+from collections.abc import Hashable, Mapping, Sequence
+
+from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, Node, Run, Sum, Throw, below
+from ruledsl.compiler.words import REFUSE
+from ruledsl.terms import kinds as t
+from ruledsl.terms.scopes import Binding
+from ruledsl.values.spans import Intervals
+from ruledsl.values.tables import Exact, Row, Table
+from ruledsl.values.text import Names
+from ruledsl.values.types import DistanceType, Domain, Scale, Type, Value, item_type
+
+
+def plain_value(value: Value) -> Value:
+    """A row goes by its name, since every reading of a cell has the whole column in its signature."""
+    if isinstance(value, Row | Binding):
+        return value.name
+    if isinstance(value, Intervals):
+        return tuple(zip(value.intervals, map(plain_value, value.things), strict=True))
+    if isinstance(value, Names | Exact):
+        return frozenset((key, plain_value(each)) for key, each in value.exact.items())
+    return tuple(map(plain_value, value)) if type(value) is tuple else (type(value), value)
+
+
+def plain_type(kind: Type) -> Hashable:
+    item = item_type(kind)
+    first = item.first if isinstance(item, Scale) else None
+    unit = (item.unit, item.units[item.unit]) if isinstance(item, DistanceType) else None
+    return kind.kind, item.kind, item.choices(), first, unit, getattr(item, "whole", None)
+
+
+def plain_domain(domain: Domain) -> Hashable:
+    return plain_type(domain.type), domain.least, domain.most
+
+
+def _cells(row: t.Term, position: int) -> Hashable:
+    table = item_type(row.type)
+    assert isinstance(table, Table)
+    return frozenset((each.key, plain_value(each.cells[position])) for each in table.rows)
+
+
+def _meaning(node: Apply) -> Hashable:
+    match term := node.operation.made_for:
+        case t.Lookup():
+            return plain_value(term.table.index)
+        case t.Cell():
+            return _cells(term.row, term.column.position)
+        case t.ChosenCell():
+            return tuple((plain_value(key), _cells(term.row, each.position)) for key, each in term.columns.items())
+        case t.Within():
+            return plain_domain(term.domain)
+        case t.Text():
+            return term.pieces, tuple(plain_type(hole.type) for hole in term.holes)
+        case t.Ladder():
+            return None
+    return node.operation.value
+
+
+def signature(roots: Sequence[Node], slots: Mapping[Node, Hashable]) -> Hashable:
+    """Equal only for the same calculations on the same `slots`. The words of refusals are left out."""
+    places: dict[Node, int] = {}
+    marks: dict[object, int] = {}  # Dice and loops are numbered as they are met.
+    found: list[Hashable] = []
+
+    def is_plain_refusal(node: Node) -> bool:
+        return isinstance(node, Apply) and node.operation is REFUSE and not node.args[0].dice
+
+    def mark(thing: object) -> int:
+        return marks.setdefault(thing, len(marks))
+
+    def own(node: Node) -> Hashable:
+        match node:
+            case Constant():
+                return plain_value(node.value)
+            case Apply():
+                return node.operation.name, _meaning(node), node.lists
+            case Sum():
+                return node.signs
+            case Throw():
+                return mark(node.bit), mark(node.loop)
+            case Run():
+                return mark(node.loop), mark(node.item), tuple(map(mark, node.carried))
+            case Column():
+                return node.position
+            case Caught():
+                return node.kind.__name__
+        return None if node.args else ("slot", slots[node]) if node in slots else mark(node)
+
+    for node in below(roots, is_plain_refusal):
+        places[node] = len(places)
+        args = () if is_plain_refusal(node) else tuple(places[arg] for arg in node.args)
+        found.append((type(node).__name__, own(node), args))
+    return tuple(found), tuple(places[root] for root in roots)

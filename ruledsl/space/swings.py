@@ -1,0 +1,179 @@
+"""Finds the requests whose odds differ between two rulesets."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial, reduce
+from typing import Any, NamedTuple
+
+from ruledsl.api.action import Action
+from ruledsl.api.distribution import Distribution
+from ruledsl.api.result import odds
+from ruledsl.compiler.failures import ABSENT, Failed
+from ruledsl.diagnostics import RuleError
+from ruledsl.odds.work import Weights
+from ruledsl.space.candidates import domain_of, written_default
+from ruledsl.space.diagrams import Diagram
+from ruledsl.space.lowered import Lowered, Split
+from ruledsl.space.outputs import formulas, odds_form, terms
+from ruledsl.space.signatures import plain_domain, plain_type, plain_value, signature
+from ruledsl.space.spaces import Request
+from ruledsl.space.surveys import Allowance, Coverage, Survey
+from ruledsl.space.views import View
+from ruledsl.terms.kinds import Term
+from ruledsl.values.types import Type
+
+ALLOWED = "allowed"
+_ALLOWANCE = Allowance(diagrams=20_000_000, odds=8_000_000, samples=3_000)
+
+
+class Swing(NamedTuple):
+    """A request whose `output` has other odds. `size` is the change in its mean or chance, or else the share of its
+    rolls that come out otherwise. `moved` counts the requests that change this output, among those covered.
+
+    If only one ruleset allows the request, `output` is "allowed", the other side is its error, and this side is None.
+    """
+
+    action: str
+    request: Request
+    output: str
+    old: Distribution | RuleError | None
+    new: Distribution | RuleError | None
+    size: float
+    moved: int
+
+    def to_json(self) -> dict[str, Any]:
+        def side(result: Distribution | RuleError | None) -> object:
+            return {"error": result.to_json()} if isinstance(result, RuleError) else result.to_json() if result else {}
+
+        return self._asdict() | {"old": side(self.old), "new": side(self.new)}
+
+
+Found = list[tuple[Request, float, int]]
+
+
+def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
+    """For each output: its biggest rise, its biggest fall, and the simplest request that moves it."""
+    names = [*dict.fromkeys([*formulas(new.scope), *formulas(old.scope)])]
+    asked = terms(old, names), terms(new, names)
+    sides = Lowered(old, [*asked[0].values()]), Lowered(new, [*asked[1].values()])
+    survey, found = Survey(sides, _ALLOWANCE, sparse=True), list[Swing]()
+    inputs = [{each.name: plain_domain(domain_of(each)) for each in side.slots} for side in sides]
+    same_inputs = all(inputs[1].get(name, domain) == domain for name, domain in inputs[0].items())
+    if not same_inputs or len({_signature(side) for side in sides}) > 1:
+        found += _swings(survey, ALLOWED, _allowed_by_one)
+    for name in (name for name in names if name in asked[0] and name in asked[1]):
+        if "." in name and any(each.output != ALLOWED for each in found):
+            break  # What single passes show only matters if no total has moved.
+        pair = asked[0][name], asked[1][name]
+        if len({_signature(side, term) for side, term in zip(sides, pair, strict=True)}) > 1:
+            found += _swings(survey, name, partial(_moved, pair))
+    return found, survey.coverage
+
+
+def _signature(side: Lowered, term: Term | None = None) -> Hashable:
+    """Of a term or, with None, of all that can fail."""
+    roots = [side.nodes[term]] if term else [line for line in side.lines if line.fails]
+    slots: dict[Any, Hashable] = {
+        slot: (each.name, plain_value(written_default(each)), plain_type(domain_of(each).type))
+        for each, slot in side.slots.items()
+    }
+    return signature(roots, slots), term and plain_type(term.type)
+
+
+def _swings(survey: Survey, output: str, question: Any) -> Iterator[Swing]:
+    for request, size, moved in survey.ask(question):
+        if not survey.coverage.complete:
+            request = next((each for each, near, _ in survey.near(question, request) if near == size), request)
+        request = survey.in_order(request)
+        old, new = (_replayed(side, request, output) for side in survey.sides)
+        yield Swing(survey.coverage.action, request, output, old, new, abs(size), moved)
+
+
+def _replayed(side: Lowered, request: Request, output: str) -> Distribution | RuleError | None:
+    action, names = side.action, {each.name for each in side.slots}
+    try:
+        values = action.reader.read({name: text for name, text in request.items() if name in names})
+        is_own = output == ALLOWED or (
+            output in action.scope.outputs and action.scope.outputs[output].type.kind != "list"
+        )
+        answers = odds(action, values, () if is_own else (output,), 1)
+        return None if output == ALLOWED else answers[output]
+    except RuleError as error:
+        return error.with_traceback(None)
+
+
+def _picked(view: View, sizes: Diagram) -> Found:
+    """From a diagram with the signed size of each request's swing, or None."""
+    paths = {leaf: path for leaf, path in view.space.simplest(sizes).items() if not leaf.stops and leaf.value}
+    counts = view.diagrams.count(sizes)
+    moved = sum(counts[leaf] for leaf in paths)
+    rises, falls = ([leaf for leaf in paths if leaf.value * sign > 0] for sign in (1, -1))
+    picked = [max(each, key=lambda leaf: abs(leaf.value)) for each in (rises, falls) if each] + [*paths][:1]
+    return [(view.space.request(paths[leaf]), leaf.value, moved) for leaf in dict.fromkeys(picked)]
+
+
+def _allowed_by_one(old: View, new: View) -> Found:
+    diagrams = old.diagrams
+
+    def change(*leaves: Diagram) -> Diagram:
+        is_unknown = any(leaf.stops and not isinstance(leaf.value, Failed) for leaf in leaves)
+        return diagrams.leaf(None if is_unknown else float(leaves[0].stops - leaves[1].stops))
+
+    return _picked(new, diagrams.combine(change, [old.legal, new.legal]))
+
+
+def _same_dice(a: Split, b: Split) -> bool:
+    return len({signature([each.node], {slot: n for n, slot in enumerate(each.slots)}) for each in (a, b)}) == 1
+
+
+def _moved(pair: tuple[Term, Term], old: View, new: View) -> Found:
+    diagrams, views = old.diagrams, (old, new)
+    nodes = [view.lowered.nodes[term] for view, term in zip(views, pair, strict=True)]
+    a, b = (view.lowered.split(node, careful=False) for view, node in zip(views, nodes, strict=True))
+    wanted = diagrams.unless_stopped(old.legal, diagrams.unless_stopped(new.legal, diagrams.yes))
+    if plain_type(pair[0].type) == plain_type(pair[1].type) and _same_dice(a, b):
+        # The dice do the same with the same figures, so only the requests whose figures differ need solving.
+        new.share_solutions(b, old, a)
+        differences = [view.shaky(node) for view, node in zip(views, nodes, strict=True)]
+        for ours, theirs in zip(map(old.figures.value, a.figures), map(new.figures.value, b.figures), strict=True):
+            differences.append(
+                diagrams.combine(lambda x, y: diagrams.leaf(x is not y), [ours, theirs])
+                if ours is not theirs
+                else diagrams.no
+            )
+        differs = reduce(lambda x, y: diagrams.choose(x, diagrams.yes, y), differences)
+        wanted = diagrams.choose(differs, wanted, diagrams.no)
+    cases = [view.cases(node, wanted) for view, node in zip(views, nodes, strict=True)]
+    pairs = diagrams.combine(lambda x, y: x if x.stops else y if y.stops else diagrams.leaf((x.value, y.value)), cases)
+    known: dict[object, tuple[Hashable, float | None]] = {}
+
+    def summary(view: View, case: Any, kind: Type) -> tuple[Hashable, float | None]:
+        if case not in known:
+            weights = view.solve(case)
+            known[case] = odds_form(weights, kind), _mean(weights, kind)
+        return known[case]
+
+    def size(leaf: Diagram) -> Diagram:
+        (before, mean), (after, new_mean) = map(summary, views, leaf.value, (term.type for term in pair))
+        if before == after:
+            return diagrams.none
+        change = 0 if mean is None or new_mean is None else round(new_mean - mean, 12)
+        return diagrams.leaf(change or _share_moved(before, after))
+
+    return _picked(new, new.judged(size, pairs))
+
+
+def _mean(weights: Weights, kind: Type) -> float | None:
+    if kind.kind not in ("number", "yes/no", "level", "distance"):
+        return None
+    total = sum(
+        value * weight for value, weight in weights.items() if value is not ABSENT and type(value) is not Failed
+    )
+    unit = kind.units[kind.unit] if hasattr(kind, "units") and hasattr(kind, "unit") else 1
+    return float(total / (sum(weights.values()) * unit))
+
+
+def _share_moved(before: Any, after: Any) -> float:
+    a, b = dict(before), dict(after)
+    a_total, b_total = sum(a.values()), sum(b.values())
+    gained = sum(max(0, weight * a_total - a.get(value, 0) * b_total) for value, weight in b.items())
+    return float(max(gained / (a_total * b_total), 1e-300))
