@@ -10,6 +10,7 @@ from ruledsl.api.result import Result, checked_seed, roll, seed_json
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import Refused, printable
 from ruledsl.engine.requests import Values
+from ruledsl.explain.tree import WIDEST
 from ruledsl.odds.outlooks import MET, Ending, Outlook, added
 from ruledsl.odds.rounds import course
 from ruledsl.values.numbers import show_number
@@ -49,12 +50,12 @@ class Story:
         self._names = [each.name for each in fighters]
         self._endings = [each.ending_words(self.length) for each in fighters if each.has_met or not any(self.met)]
 
-    def _told(self, round_: Round) -> str:
+    def _told(self, round_: Round, width: int) -> str:
         name, result = self._names[round_.side], round_.result
         heading = f"Round {round_.number}{f', {name}' if name else ''}"
         if round_.refusal:
             heading += f": {round_.refusal}" + ("" if result is None else f", so {result.action}")
-        lines = [] if result is None else str(result.explanation()._replace(seed=None)).splitlines()
+        lines = [] if result is None else result.explanation()._replace(seed=None).text(width - 2).splitlines()
         if round_.totals and not round_.refusal:
             totals = (f"{name} {_shown(value)}" for name, value in round_.totals.items())
             lines.append(f"So far: {', '.join(totals)}")
@@ -65,8 +66,11 @@ class Story:
         return {"seed": seed_json(self.seed), "length": self.length, "met": [*self.met], "told": rounds}
 
     def __repr__(self) -> str:
+        return self.text()
+
+    def text(self, width: int = WIDEST + 2) -> str:
         ending = "\n".join([*map(printable, self._endings), f"seed {self.seed}"])
-        return "\n\n".join([*map(self._told, self.rounds), ending])
+        return "\n\n".join([*(self._told(each, width) for each in self.rounds), ending])
 
 
 def _shown(total: Value) -> str:

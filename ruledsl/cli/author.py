@@ -8,7 +8,7 @@ import click
 from ruledsl import Limits, RuleError, RulesetError
 from ruledsl.authoring.formatting import format_text
 from ruledsl.authoring.starters import starting_text
-from ruledsl.cli.common import limits_option, print_diagnostics, reports_errors
+from ruledsl.cli.common import limits_option, print_diagnostics, print_text, reports_errors
 from ruledsl.diagnostics import printable
 from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.reading import decode, read_bytes
@@ -22,9 +22,10 @@ from ruledsl.values.text import quoted
 @limits_option
 @reports_errors
 def fmt_command(files: tuple[str, ...], check: bool, limits: Limits) -> None:
-    """Tidy some rulesets: indent their blocks, and line up their tables and arrows.
+    """Tidy the layout of some rulesets.
 
-    Comments, spelling and meaning stay as they are. A file with a line that cannot be read is left alone.
+    It indents blocks, and lines up tables and arrows. Comments, spelling and meaning stay as they are.
+    A file with a line that cannot be read is left alone.
 
     \b
     Examples:
@@ -85,4 +86,4 @@ def new_command(file: str, parent: str | None, limits: Limits) -> None:
         raise click.UsageError("give the new file a name, like mine.rules")
     path = Path(file if Path(file).suffix else f"{file}.rules")
     create(path, starting_text(path, parent, limits).encode())
-    click.echo(printable(f"Wrote {path}. Open it in a text editor: its comments say what to try."))
+    print_text(printable(f"Wrote {path}. Open it in a text editor: its comments say what to try."))

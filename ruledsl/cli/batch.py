@@ -18,9 +18,10 @@ from ruledsl.publish.batches import batch, read_lines
 @limits_option
 @reports_errors
 def batch_command(ruleset: str, file: IO[bytes] | None, limits: ruledsl.Limits) -> None:
-    """Answer requests from a bot or a program: one line of JSON in, one line of JSON out.
+    """Answer requests from a bot or a program, in JSON Lines.
 
-    A line that is wrong or refused is answered with an "error", and the rest go on.
+    Each line gets one line in answer. A line that is wrong or refused is answered with an "error",
+    and the rest go on.
 
     \b
     Example:
@@ -29,8 +30,8 @@ def batch_command(ruleset: str, file: IO[bytes] | None, limits: ruledsl.Limits) 
     \b
     Lines for the FILE, or with no FILE for standard input:
       {"request": {"weapon": "UZI", "range": 15}, "seed": 7}
-      {"id": 2, "action": "reload", "request": "weapon=UZI ammo=3", "explain": true}
-      {"request": {"weapon": "UZI", "range": 15}, "odds": true, "of": "damage >= 5"}
+      {"id": 2, "action": "reload", "request": "weapon=UZI", "explain": true}
+      {"request": {"weapon": "UZI", "range": 15}, "of": "damage >= 5"}
     """
     rules = ruledsl.load(ruleset, limits=limits)
     file = file or (sys.stdin.buffer if sys.stdin else None)

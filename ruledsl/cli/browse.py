@@ -42,9 +42,9 @@ def _summary(rules: ruledsl.Ruleset) -> dict[str, object]:
 @limits_option
 @reports_errors
 def show_command(ruleset: str, name: str | None, as_json: bool, limits: ruledsl.Limits) -> None:
-    """Show a ruleset's actions, inputs and tables, and the names that a house rule can change.
+    """Show a ruleset's actions, inputs, tables and rules.
 
-    With a NAME, show that action, input, table or rule in full.
+    These are the names that a house rule can change. With a NAME, show that action, input, table or rule in full.
 
     \b
     Examples:

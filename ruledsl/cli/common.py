@@ -35,7 +35,7 @@ else_option = click.option(
     metavar="ACTION,...",
     multiple=True,
     callback=lambda _context, _parameter, given: ",".join(given) if given else None,
-    help="The actions that a refused round may go on, or any, or none. With --until it is any, unless you say.",
+    help="What to do instead when a round is refused: actions, any or none. With --until the default is any.",
 )
 limits_option = click.option(
     "--limit", "limits", metavar="NAME=N", multiple=True, callback=_read_limits, help="Raise or lower a limit."

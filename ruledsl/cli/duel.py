@@ -36,9 +36,9 @@ def duel_command(
 
     \b
     Examples:
-      ruledsl duel fudge-factor "weapon=UZI mode=auto" "weapon=PSG1 skill=Good" range=40m --until "damage >= 9"
-      ruledsl duel fudge-factor "weapon=UZI" "skill=Good" --by weapon range=20m --until "damage >= 9"
-      ruledsl duel fudge-factor "weapon=UZI" "weapon=PSG1" range=40m --until "damage >= 9" --roll
+      ruledsl duel fudge-factor "weapon=UZI hurt" weapon=G3 range=40 --until hit
+      ruledsl duel fudge-factor weapon=UZI weapon=G3 --by range --until hit
+      ruledsl duel fudge-factor weapon=UZI weapon=G3 range=40 --until hit --roll
     """
     asking = Asking(**options)
     rules = asking.rulesets[0]

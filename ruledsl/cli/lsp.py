@@ -12,9 +12,10 @@ from ruledsl.extras import require_extra
 @click.option("--stdio", is_flag=True, expose_value=False, hidden=True)  # Some editors pass it unasked.
 @reports_errors
 def lsp_command() -> None:
-    """Serve an editor such as VS Code, Neovim or Helix: messages, completion, hover, rename and more.
+    """Serve an editor such as VS Code, Neovim or Helix.
 
-    The editor starts this itself, and speaks the Language Server Protocol on standard input and output.
+    It gives messages, completion, hover, rename and more. The editor starts this itself, and
+    speaks the Language Server Protocol on standard input and output.
 
     \b
     Examples:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ruledsl.cli.asking import Asking, asking_options, split_action
-from ruledsl.cli.common import reports_errors
+from ruledsl.cli.common import print_text, reports_errors
 
 
 @click.command("odds")
@@ -26,13 +26,15 @@ def odds_command(
     otherwise: str | None,
     **options: Any,
 ) -> None:
-    """Work out the exact odds of an action, which is `attack` unless you name another.
+    """Work out the exact odds of an action.
+
+    That is `attack`, unless you name another.
 
     \b
     Examples:
       ruledsl odds fudge-factor weapon=UZI range=15m skill=Good mode=auto
-      ruledsl odds fudge-factor weapon=Colt Cobra range=15m shots=2 --repeat 4 --of "damage >= 9"
-      ruledsl odds fudge-factor weapon=Colt Cobra range=15m shots=2 --until "damage >= 9"
+      ruledsl odds fudge-factor weapon=UZI range=15m --repeat 4 --of "hits > 1"
+      ruledsl odds fudge-factor weapon=UZI range=15m --until "damage >= 9"
       ruledsl odds fudge-factor weapon=UZI --by range=5m..80m --chart uzi.svg
       ruledsl odds fudge-factor --by weapon --by range=10m,25m,50m -o guns.csv
       ruledsl odds mine.rules weapon=UZI --by range --vs fudge-factor
@@ -53,6 +55,6 @@ def odds_command(
     else:
         asking.show(odds := rules.odds(action, request, of=of, repeat=repeat, otherwise=otherwise), request)
         for lost in odds.lost if asking.as_csv else ():
-            click.echo(str(lost), err=True)
+            print_text(str(lost), err=True)
         if odds.within_limits()[1]:
             raise SystemExit(1)

@@ -6,12 +6,24 @@ from typing import Any
 import click
 
 import ruledsl
-from ruledsl.cli.common import Command, else_option, json_option, limits_option, print_json, reports_errors, seed_option
+from ruledsl.cli.common import (
+    Command,
+    else_option,
+    json_option,
+    limits_option,
+    print_json,
+    print_text,
+    reports_errors,
+    seed_option,
+    terminal_width,
+)
 from ruledsl.diagnostics import printable
 
 
 def _roll_options(command: Command) -> Command:
-    until = click.option("--until", metavar="TEST", help="Roll round after round, until a test on the totals holds.")
+    until = click.option(
+        "--until", metavar="TEST", multiple=True, help="Roll round after round, until a test on the totals holds."
+    )
     dice = click.option("--dice", metavar="FACES", help='Use dice thrown at the table, one value a die: "+,0,0,-".')
     ask = click.option("--ask", is_flag=True, help="Ask for dice thrown at the table, one roll at a time.")
     words = click.argument("words", nargs=-1, metavar="[KEY=VALUE]...")
@@ -36,7 +48,7 @@ def tell(story: "ruledsl.Story", as_json: bool) -> None:
     if as_json:
         print_json(story.to_json())
     else:
-        click.echo(story)
+        print_text(story.text(terminal_width()))
 
 
 def _roll(
@@ -46,20 +58,20 @@ def _roll(
     seed: int | None,
     dice: str | None,
     ask: bool,
-    until: str | None,
+    until: tuple[str, ...],
     otherwise: str | None,
     as_json: bool,
     limits: ruledsl.Limits,
 ) -> None:
     if seed is not None and (dice is not None or ask):
         raise click.UsageError(f"use --seed or {'--ask' if ask else '--dice'}, not both")
-    if until is not None and (dice is not None or ask):
+    if until and (dice is not None or ask):
         raise click.UsageError("--until throws its own dice, so it takes no --dice or --ask")
-    if until is None and otherwise is not None:
+    if not until and otherwise is not None:
         raise click.UsageError("--else is for several rounds, so it needs --until")
     rules = ruledsl.load(ruleset, limits=limits)
     request = rules.read_request(action, words)
-    if until is not None:
+    if until:
         tell(rules.fight(action, request, until=until, otherwise=otherwise).roll(seed), as_json)
         return
     throw = _asked(ruledsl.RealDice(rules, action, request, [dice] if dice else [])) if ask else None
@@ -67,7 +79,7 @@ def _roll(
     if as_json:
         print_json(result.to_json())
     else:
-        headline, newline, rest = str((throw or result).explanation()).partition("\n")
+        headline, newline, rest = (throw or result).explanation().text(terminal_width()).partition("\n")
         click.echo(click.style(headline, bold=True) + newline + rest)
 
 
@@ -82,8 +94,8 @@ def attack_command(**options: Any) -> None:
     \b
     Examples:
       ruledsl attack fudge-factor weapon=UZI range=15m skill=Good mode=auto
-      ruledsl attack fudge-factor weapon=Colt Cobra range=30ft hurt --dice "+,0,0,-"
-      ruledsl attack fudge-factor weapon=Colt Cobra range=15m --until "damage >= 9"
+      ruledsl attack fudge-factor weapon=UZI range=30ft hurt --dice "+,0,0,-"
+      ruledsl attack fudge-factor weapon=Colt Cobra range=15m --until hit
     """
     _roll(action="attack", **options)
 

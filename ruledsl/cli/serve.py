@@ -12,9 +12,10 @@ from ruledsl.extras import require_extra
 @click.option("--no-browser", is_flag=True, help="Print the address, and do not open it.")
 @reports_errors
 def serve_command(ruleset: str | None, port: int | None, no_browser: bool) -> None:
-    """Open the workbench in your browser: edit a ruleset, roll it and watch its odds.
+    """Open the workbench in your browser.
 
-    With no RULESET it offers the bundled ones. Only this computer can reach the page.
+    There you edit a ruleset, roll it and watch its odds. With no RULESET it offers the bundled ones.
+    Only this computer can reach the page.
 
     \b
     Examples:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import ruledsl
-from ruledsl.cli.common import limits_option, reports_errors
+from ruledsl.cli.common import limits_option, print_text, reports_errors
 from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.diagnostics import printable
 from ruledsl.players.runtime import SCRIPT_NAME
@@ -40,4 +40,4 @@ def share_command(ruleset: str, output: Path | None, runtime: str | None, force:
     output = output or Path(f"{rules.name}.html")
     ruledsl.share(rules, output, runtime=runtime, force=force)
     needs = "It needs the internet to start." if runtime is None else f"Keep {SCRIPT_NAME} beside it."
-    click.echo(printable(f"Saved the players' page as {output}. {needs}"), err=True)
+    print_text(printable(f"Saved the players' page as {output}. {needs}"), err=True)

@@ -8,10 +8,10 @@ from unicodedata import combining, east_asian_width
 
 from ruledsl.diagnostics import printable
 
-_REASONS_WIDTH = 58
+WIDEST = 100
+_REASONS_WIDTH = 58  # These two are shares of a hundred.
 _NARROWEST_RESULT = 40
-_LINE_WIDTH = 78
-_SENTENCE_WIDTH = 100
+_HEADLINE_WIDTH = 78
 
 
 class Line(NamedTuple):
@@ -47,25 +47,31 @@ class Explanation(NamedTuple):
         return list(_rows(self.lines))
 
     def __str__(self) -> str:
+        return self.text()
+
+    def text(self, width: int = WIDEST) -> str:
+        """At full width, a long label may push a line past it. In less, the columns share what the labels leave."""
+        label_width = max((_width(printable(label)) + 3 for label, _, _ in self.rows() if label), default=0)
+        shared = WIDEST if width >= WIDEST else max(30, width - label_width - 3)
+        width = min(width, WIDEST)
         rows = [
-            (printable(label), None if reasons is None else _wrapped(reasons), printable(result))
+            (printable(label), None if reasons is None else _wrapped(reasons, shared), printable(result))
             for label, reasons, result in self.rows()
         ]
-        label_width = max((_width(label) + 3 for label, _, _ in rows if label), default=0)
         reasons_width = max((_width(part) + 3 for _, reasons, _ in rows for part in reasons or ()), default=0)
         headline = printable(self.headline)
         if self.seed is not None:
             seed = f"  seed {self.seed}"
-            headline = _padded(headline, _LINE_WIDTH - len(seed)) + seed
+            headline = _padded(headline, min(width, _HEADLINE_WIDTH) - len(seed)) + seed
         drawn = [headline, ""]
         for label, reasons, result in rows:
             start = _padded(label, label_width) if label else ""
             if reasons is None:
                 drawn += wrap(
-                    start + result, _SENTENCE_WIDTH, subsequent_indent=" " * (_width(start) + 2), break_on_hyphens=False
+                    start + result, width, subsequent_indent=" " * (_width(start) + 2), break_on_hyphens=False
                 )
                 continue
-            room = max(_SENTENCE_WIDTH - label_width - reasons_width, _NARROWEST_RESULT)
+            room = max(width - label_width - reasons_width, shared * _NARROWEST_RESULT // 100)
             ends = [""] * (len(reasons) - 1) + wrap(result, room, subsequent_indent="  ", break_on_hyphens=False)
             for name, part, end in zip_longest([start], reasons, ends, fillvalue=""):
                 drawn.append(_padded(name, label_width) + _padded(part, reasons_width) + end)
@@ -83,13 +89,13 @@ def _rows(lines: tuple[Line, ...]) -> Iterator[tuple[str, tuple[str, ...] | None
             yield f"  {label}" if label.strip() else " " if number else line.label, reasons, result
 
 
-def _wrapped(reasons: tuple[str, ...]) -> list[str]:
-    lines = [""]
+def _wrapped(reasons: tuple[str, ...], shared: int) -> list[str]:
+    lines, width = [""], shared * _REASONS_WIDTH // 100
     for reason in map(printable, reasons):
-        if lines[-1] and _width(lines[-1] + reason) + 2 <= _REASONS_WIDTH:
+        if lines[-1] and _width(lines[-1] + reason) + 2 <= width:
             lines[-1] += ", " + reason
         else:
-            pieces = wrap(reason, _REASONS_WIDTH, subsequent_indent="  ", break_on_hyphens=False) or [""]
+            pieces = wrap(reason, width, subsequent_indent="  ", break_on_hyphens=False) or [""]
             lines[-1:] = [lines[-1] + ",", *pieces] if lines[-1] else pieces
     return lines
 

@@ -11,6 +11,7 @@ import pytest
 from helpers import invoke, one_formula
 
 import ruledsl
+from ruledsl.cli.commands import COMMANDS
 
 CALIBERS = """
 table calibers
@@ -43,6 +44,9 @@ def scratch_folder(tmp_path, monkeypatch):
         "show fudge-factor weapon",
         "attack fudge-factor weapon=zzz",
         "attack cypher colour=red",
+        "attack fudge-factor weapon=UZI range=15m mode=auto hurt cover=partial --seed 7",
+        "attack fudge-factor weapon=UZI range=15m mode=auto hurt --until hit --seed 7",
+        *(f"{name} --help" for name in COMMANDS),
         "odds fudge-factor --by weapon --by range",
         "odds unknown-armies --by skill=20,50",
         "check wrong.rules",
@@ -53,6 +57,10 @@ def test_output_fits_the_terminal(line, monkeypatch):
     Path("wrong.rules").write_text("$oops\na_rather_long_name_for_a_roll = roll(2d8ro1)\n")
     output = invoke(*line.split()).output.partition("like this:")[0]  # What follows is to be copied, so it is whole.
     assert 40 < max(map(len, output.splitlines())) <= 80
+
+
+def test_the_list_of_commands_cuts_no_sentence_short():
+    assert "..." not in invoke("--help").output.partition("Commands:")[2]
 
 
 def test_wrapping_loses_nothing_and_keeps_a_name_on_one_line(monkeypatch):
