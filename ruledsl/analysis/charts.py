@@ -9,6 +9,7 @@ from ruledsl.analysis.axes import Swept, combinations, round_step
 from ruledsl.analysis.comparison import Comparison
 from ruledsl.analysis.fights import point_of
 from ruledsl.analysis.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
+from ruledsl.analysis.lineups import Lineup
 from ruledsl.analysis.measures import Measure, measures_of, outcomes_of
 from ruledsl.analysis.points import Point, Step
 from ruledsl.analysis.sweeps import Sweep, distinct
@@ -22,7 +23,7 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.values.text import label
 from ruledsl.values.types import NUMBER
 
-Charted = Odds | Distribution | Fight | Duel | Sweep | Comparison
+Charted = Odds | Distribution | Fight | Duel | Sweep | Comparison | Lineup
 
 _MOST_BARS = 40
 _TAIL = Fraction(1, 2000)
@@ -39,8 +40,8 @@ def chart(result: Charted, *, title: str | None = None, subtitle: str | None = N
         solved, _ = result.within_limits()
         drawn = Chart(f"Odds of {result.action}", rounds, _histograms([Point({}, solved)], [""], False))
     else:
-        sides = result.sides if isinstance(result, Comparison) else (result,)
-        names = result.names if isinstance(result, Comparison) else ("",)
+        sides = (result,) if isinstance(result, Sweep) else result.sides
+        names = ("",) if isinstance(result, Sweep) else result.names
         if result.by:
             panels = _swept(sides, names, result.shown)
         elif any(side.points[0].fight for side in sides):

@@ -21,7 +21,7 @@ def settled(axes: tuple[Swept, ...], questions: Sequence[Question]) -> tuple[Swe
             axes = (*axes[:place], _closed(axis, _lines(axis, axes), questions), *axes[place + 1 :])
     questions[0].rules.limits.require("sweep_points", prod(len(axis.values) for axis in axes))
     for place, axis in enumerate(axes):
-        if questions[1:] and axis.automatic and axis.amounts[1:] and axis.amounts == tuple(sorted(axis.amounts)):
+        if len(questions) == 2 and axis.automatic and axis.amounts[1:] and axis.amounts == tuple(sorted(axis.amounts)):
             axes = (*axes[:place], _with_hidden_changes(axis, _lines(axis, axes), questions), *axes[place + 1 :])
     return axes
 

@@ -1,9 +1,10 @@
 """The shot in hand, described so that a page only has to draw it."""
 
+import re
 from typing import Any, NamedTuple
 
 from ruledsl.api.info import InputInfo
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.scene.layout import Layout
 from ruledsl.values.text import label
 from ruledsl.values.units import find_unit
@@ -114,7 +115,14 @@ def _try_out(layout: Layout, request: dict[str, str]) -> tuple[list[str], str]:
         stand_ins[name] = _stand_in(layout.used[name].info)
     # What one gun lacks says nothing about the gun that will be picked.
     needed = [name for name in stand_ins if layout.used[name].holder not in stand_ins]
-    return needed, error.message if error and not needed else ""
+    return needed, in_form_words(error) if error and not needed else ""
+
+
+def in_form_words(error: RuleError) -> str:
+    """Authors word refusals for the command line, as in "Bursts need mode=auto". In a form that is "Mode: auto"."""
+    if not isinstance(error, Refused):
+        return error.message
+    return re.sub(r"(?<![\w.])([a-z][a-z_]+)=(?=\w)", lambda found: f"{label(found[1])}: ", error.message)
 
 
 def _first_error(layout: Layout, request: dict[str, str]) -> RuleError | None:

@@ -1,21 +1,28 @@
 """Turns a panel of a chart's description into options for ECharts, which treats names and labels as text."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from ruledsl.analysis.figures import Axis, Panel, Series
+from ruledsl.analysis.figures import XY, Axis, Panel, Series
 
 Options = dict[str, Any]
 
 _INK = "#4a5560"
 _RULE = "#e6e3dc"
-_LONGEST_UPRIGHT = 40
+# What fits along a chart on a phone: letters side by side, and short names that are turned on end.
+_MOST_LETTERS = 44
+_MOST_ON_END = 24
 
 
-def options(panel: Panel) -> Options:
-    names = [series.name for series in panel.series if series.name]
+def options(panel: Panel, gap: str) -> Options:
+    """`gap` is written in the place of each bar that is missing."""
     x, y = _axis(panel.x, True), _axis(panel.y, False)
     if _is_sideways(panel):
         x, y = _axis(panel.y, True), _axis(panel.x, False) | {"inverse": True, "name": ""}
+    if panel.kind == "bars":
+        named = y if _is_sideways(panel) else x
+        is_on_end = not (_is_sideways(panel) or _fits(panel.x.categories))
+        named["axisLabel"] |= {"interval": 0, "hideOverlap": False, "rotate": 90 if is_on_end else 0, "fontSize": 11}
     digits = "value.toFixed(1) + '%'" if panel.y.percent else "+value.toFixed(2)"
     formatter = f"(value) => typeof value === 'number' ? {digits} : value ?? '-'"
     return {
@@ -25,11 +32,10 @@ def options(panel: Panel) -> Options:
         "textStyle": {"fontFamily": "Roboto, sans-serif"},
         "aria": {"enabled": True, "label": {"description": "A chart. Its figures are under The numbers."}},
         "grid": {"left": 4, "right": 14, "top": 30, "bottom": 4, "outerBoundsMode": "same"},
-        "legend": {"show": len(names) > 1, "data": names, "type": "scroll", "top": 0, "right": 0},
         "tooltip": {"trigger": "axis", "confine": True, ":valueFormatter": formatter},
         "xAxis": x,
         "yAxis": y,
-        "series": [drawn for series in panel.series for drawn in _series(panel, series)],
+        "series": [drawn for series in panel.series for drawn in _series(panel, series, gap)],
     }
 
 
@@ -42,13 +48,17 @@ def shape(panel: Panel) -> object:
 def height(panel: Panel) -> int:
     """In pixels. Bars that lie on their sides each need a line for their name."""
     lines = len(panel.x.categories) if _is_sideways(panel) else 0
-    return max(230, min(80 + lines * (10 + 8 * len(panel.series)), 1200))
+    return max(230, 80 + lines * (6 + 11 * len(panel.series)))
 
 
 def _is_sideways(panel: Panel) -> bool:
     """Whether it has bars whose names would not fit side by side."""
     names = panel.x.categories if panel.kind == "bars" else ()
-    return any(not name.lstrip("+-")[:1].isdigit() for name in names[1:]) and sum(map(len, names)) > _LONGEST_UPRIGHT
+    return not _fits(names) and (len(names) > _MOST_ON_END or max(map(len, names)) > 3)
+
+
+def _fits(names: tuple[str, ...]) -> bool:
+    return len(names) * (max(map(len, names), default=0) + 1) <= _MOST_LETTERS
 
 
 def _axis(axis: Axis, across: bool) -> Options:
@@ -65,11 +75,24 @@ def _axis(axis: Axis, across: bool) -> Options:
     }
 
 
-def _series(panel: Panel, series: Series) -> list[Options]:
-    style = {"name": series.name, "color": series.colour}
+def _bars(panel: Panel, series: Series, gap: str) -> list[Options]:
+    """A missing bar is stood in for by one of no height, which has only its label."""
+    is_sideways, present = _is_sideways(panel), {x for x, _ in series.points}
+
+    def bars(points: Iterable[XY]) -> Options:
+        data = [(y, x) if is_sideways else (x, y) for x, y in points]
+        spacing = {"barMaxWidth": 44, "barGap": "8%", "barCategoryGap": "22%", "stack": series.colour + series.dash}
+        return {"type": "bar", "name": series.name, "color": series.colour, "data": data, **spacing}
+
+    missing = bars((x, 0) for x in range(len(panel.x.categories)) if gap and x not in present)
+    label = {"show": True, "formatter": gap, "position": "right" if is_sideways else "top", "fontSize": 10}
+    return [bars(series.points), missing | {"label": label | {"color": series.colour}, "tooltip": {"show": False}}]
+
+
+def _series(panel: Panel, series: Series, gap: str) -> list[Options]:
     if panel.kind == "bars":
-        data = [(y, x) for x, y in series.points] if _is_sideways(panel) else [*series.points]
-        return [style | {"type": "bar", "data": data, "barMaxWidth": 44, "barGap": "8%", "barCategoryGap": "22%"}]
+        return _bars(panel, series, gap)
+    style = {"name": series.name, "color": series.colour}
     corners: list[tuple[float, float | None]] = [corner for run in series.runs for corner in (*run, (run[-1][0], None))]
     line = {"type": "line", "data": corners, "showSymbol": False, "lineStyle": {"type": series.dash, "width": 2.5}}
     marks = {"type": "line", "data": [*series.points], "symbol": "circle", "symbolSize": 5, "lineStyle": {"width": 0}}

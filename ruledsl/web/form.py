@@ -5,6 +5,7 @@ from functools import partial
 from operator import methodcaller
 
 from nicegui import html, ui
+from nicegui.events import GenericEventArguments
 
 from ruledsl import Field, Form, Scene
 from ruledsl.values.text import label
@@ -17,10 +18,11 @@ _FITS_HALF = 13
 
 
 class FormPanel:
-    """`state_place` is where the fields of the states go. `cell_problem` is what is wrong with "Change a cell"."""
+    """`state_place` is where the fields of the states go."""
 
     def __init__(self, stage: Stage, state_place: ui.element) -> None:
-        self.cell_problem: Problem | None = None
+        self._cell_problem: Problem | None = None
+        self._searches: dict[str, tuple[str, str]] = {}  # By input, what is typed in its list and what was chosen.
         self._stage = stage
         self._state_place = state_place
         self._form: Form | None = None
@@ -99,7 +101,20 @@ class FormPanel:
 
     def _pick(self, field: Field, value: str) -> None:
         """An input that is put back to a plain default follows that default again when the text changes it."""
+        if not self._is_following:
+            self._searches.pop(field.info.name, None)
         self._enter(field, "" if value == field.info.default else value)
+
+    async def finish_typing(self) -> Problem | None:
+        """Enter each search that was not ended with a choice, so that the old choice is not taken for it.
+
+        It gives what is wrong with "Change a cell", which the scene does not know.
+        """
+        while self._searches:
+            name, (typed, chosen) = self._searches.popitem()
+            if typed.strip().casefold() not in chosen.casefold():
+                await self._stage.take(methodcaller("enter", name, typed))
+        return self._cell_problem
 
     def _change_cells(self, text: str) -> None:
         if not self._is_following:
@@ -107,7 +122,7 @@ class FormPanel:
             self._stage.start(partial(steps.change_cells, text), self._mark_cells)
 
     def _mark_cells(self, problem: Problem | None) -> None:
-        self.cell_problem = problem and problem._replace(message=f"Change a cell: {problem.message}", notes=())
+        self._cell_problem = problem and problem._replace(message=f"Change a cell: {problem.message}", notes=())
         if self._cells:
             set_props(self._cells, {"error": bool(problem), "error-message": problem and problem.message})
 
@@ -117,7 +132,7 @@ class FormPanel:
         if shape == self._shape:
             return
         self._shape, self._updates = shape, {}
-        self._cells, self._cells_typed, self.cell_problem = None, False, None
+        self._cells, self._cells_typed, self._cell_problem = None, False, None
         with self._inputs.clear():
             self._group("", [each for each in fields if each.info.kind == "input"])
             self._group("Optional rules", [each for each in fields if each.info.kind == "option"])
@@ -176,6 +191,12 @@ class FormPanel:
 
     def _list(self, field: Field) -> tuple[ui.element, Callable[[Field], None]]:
         control = list_field(field.label, _options(field), None, partial(self._pick, field))
+
+        def search(event: GenericEventArguments) -> None:
+            self._searches[field.info.name] = str(event.args), dict(control.options).get(control.value, "")
+
+        control.on("input", search, js_handler="(event) => emit(event.target.value)")
+        control.on("blur", self.finish_typing, [])
         return control, lambda now: set_choices(control, _options(now), _chosen(now))
 
     def _text(self, field: Field) -> tuple[ui.element, Callable[[Field], None]]:

@@ -1,5 +1,6 @@
 """What the page asks of the API. Jobs run in worker processes, so they take and give only plain data."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -10,8 +11,11 @@ from ruledsl import Diagnostic, RuleError, Ruleset, RulesetError
 from ruledsl.collector import collect_seldom
 from ruledsl.diagnostics import Span
 from ruledsl.publish.stamps import stamped
+from ruledsl.scene.form import in_form_words
 
 T = TypeVar("T")
+
+_for_terminal = re.compile(r"--[a-z]|\w=\w").search
 
 
 class Problem(NamedTuple):
@@ -55,10 +59,16 @@ def attempt(job: Callable[[], T]) -> T | Problem:
     try:
         return job()
     except ruledsl.Refused as refusal:
-        return Problem("refused", refusal.message, severity="refusal")
+        return Problem("refused", in_form_words(refusal), severity="refusal")
     except RuleError as error:
-        # The hint for a missing input is about the command line.
-        return problem_of(error.diagnostic)._replace(hint="" if error.code == "missing-input" else str(error.hint))
+        return _for_the_page(problem_of(error.diagnostic))
+
+
+def _for_the_page(problem: Problem) -> Problem:
+    """Without the advice that only the command line can take: its options, and `name=value`."""
+    hint = "" if problem.code == "missing-input" or _for_terminal(problem.hint) else str(problem.hint)
+    notes = tuple(note for note in problem.notes if not _for_terminal(note))
+    return problem._replace(hint="ask for less" if problem.code == "limit" else hint, notes=notes)
 
 
 class Draft(NamedTuple):

@@ -1,62 +1,66 @@
-"""The odds panel."""
+"""The odds panel: what is asked, and the shots that are pinned beside the one in hand."""
 
+import json
 from functools import partial
 from typing import Any
 
 from attrs import define, field
 from nicegui import html, ui
 
-from ruledsl.analysis.grids import Grid
+from ruledsl import Field, RuleError
+from ruledsl.scene.records import read_records
 from ruledsl.values.text import label
-from ruledsl.web import charts
+from ruledsl.web.answers import AnswerView
 from ruledsl.web.jobs import Outline, Problem
-from ruledsl.web.parts import Notice, list_field, shot_name, text_field
+from ruledsl.web.parts import Notice, button, list_field, set_props, text_field
 from ruledsl.web.questions import Answer, Question, ask
 from ruledsl.web.steps import Played
+from ruledsl.web.storage import Stored
 from ruledsl.web.workers import Lane
 
-_MOST_ROWS = 200
-_NO_ANSWER = Answer((), {}, (), ())
+_MOST_PINS = 6
 
 
 @define
 class Settings:
-    """`panel` is the title of the chart that was last picked."""
+    """What a tab keeps when it is reloaded."""
 
     question: Question = field(factory=Question)
-    panel: str = ""
 
 
 class OddsPanel:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, pins: Stored) -> None:
         self._settings = settings
+        self._stored_pins = pins
         self._subject: Played | None = None
-        self._answer = _NO_ANSWER
-        self._shape: object = None
-        question = settings.question
+        self._is_inherited = False
+        self._sample = ""
+        question = settings.question = settings.question._replace(pins=_readable(pins.value))
+        self._pin_names = dict.fromkeys(question.pins, "Pinned shot")
         with html.section(**{"aria-label": "Odds"}).classes("card odds") as self._card:
             with html.div().classes("heading"):
                 html.h2("Exact odds")
-                self._shot = ui.label().classes("help")
                 html.span("Working…").classes("working")
                 self._compare = ui.checkbox(value=question.compare).props("dense").set_visibility(False)
                 self._compare.on_value_change(lambda event: self._change(compare=event.value))
+                self._pin_button = button("Pin this shot", "push_pin", self._pin).classes("small")
+                self._pin_button.props["title"] = "Keep it on the chart, beside the next one"
+            self._pins = html.div().classes("pins")
             with html.div().classes("question"):
                 options = {"": "Nothing", question.across: label(question.across) or "Nothing"}
                 self._across = list_field("Sweep over", options, question.across, self._sweep)
-                self._span = text_field("Values", question.span, lambda span: self._change(span=span), "All, or 1..9")
-                text_field("Odds of", question.formula, lambda formula: self._change(formula=formula), "Any formula")
-                text_field("Rounds", question.rounds, lambda rounds: self._change(rounds=rounds), "1").classes("short")
+                self._span = text_field("Values", question.span, lambda span: self._change(span=span))
+                self._formula = text_field("Odds of", question.formula, lambda text: self._change(formula=text))
+                self._rounds = text_field("Rounds", question.rounds, lambda text: self._change(rounds=text), "1")
+                self._until = text_field("Fight until", question.until, lambda text: self._change(until=text))
+                self._help = ui.label().classes("help")
+            self._rounds.classes("short")
+            for box in (self._formula, self._until):
+                box.classes("formula").props["aria-describedby"] = self._help.html_id
             self._notice = Notice()
-            with html.div().classes("result") as self._result:
-                self._figures = html.div().classes("figures")
-                self._picker = ui.toggle([], on_change=self._pick).props("dense no-caps unelevated")
-                self._chart_place = html.div().classes("chart")
-                self._notes = html.div().classes("help notes")
-            self._numbers = ui.expansion("The numbers", on_value_change=self._show_numbers).props("dense")
-            self._numbers.classes("numbers result")
-        self._span.set_visibility(bool(question.across))
+            self._view = AnswerView()
         self._lane: Lane[Answer | Problem] = Lane(self._card, self._show)
+        self._draw_pins()
 
     def follow(self, outline: Outline, played: Played | None) -> None:
         """With nothing `played`, the ruleset has no action."""
@@ -67,8 +71,9 @@ class OddsPanel:
             return
         form = played.form
         if before and before.form.action != form.action:
-            self._show_answer(_NO_ANSWER)
-        self._compare.set_visibility(form.action in outline.inherited)
+            self._view.show(Answer())
+            self._sample = ""
+        self._is_inherited = form.action in outline.inherited
         self._compare.set_text(f"Against {outline.parent}")
         options = {"": "Nothing"} | {each.info.name: each.label for each in form.fields}
         if options != self._across.options:
@@ -76,81 +81,79 @@ class OddsPanel:
         self._change()
 
     def _sweep(self, across: str) -> None:
-        self._span.set_visibility(bool(across))
         self._span.value = ""
         self._change(across=across)
 
     def _change(self, **changes: Any) -> None:
         question = self._settings.question = self._settings.question._replace(**changes)
+        self._span.set_visibility(bool(question.across))
+        for box in (self._formula, self._rounds):
+            box.set_visibility(not question.until.strip())
+        self._compare.set_visibility(self._is_inherited and not question.pins)
+        self._pin_button.set_enabled(len(question.pins) < _MOST_PINS)
         if self._subject:
+            self._offer_samples(self._subject)
             self._lane.submit(partial(ask, self._subject.draft, self._subject.saved, question))
+
+    def _offer_samples(self, subject: Played) -> None:
+        swept = (each for each in subject.form.fields if each.info.name == self._settings.question.across)
+        set_props(self._span, {"placeholder": next(map(_sample_span, swept), "")})
+        for box in (self._formula, self._until):
+            set_props(box, {"placeholder": self._sample and f"like {self._sample}"})
+        names = ", ".join(subject.outputs)
+        self._help.set_text(f"A formula can use {names}, with >=, =, and, or. Over several rounds they are totals.")
+
+    # ---- Pins ----
+
+    def _pin(self) -> None:
+        if self._subject:
+            pin = json.dumps(self._subject.saved | {"log": []})
+            self._pin_names.setdefault(pin, self._subject.form.holding or label(self._subject.form.action))
+            self._keep_pins()
+
+    def _unpin(self, pin: str) -> None:
+        self._pin_names.pop(pin, None)
+        self._keep_pins()
+
+    def _keep_pins(self) -> None:
+        self._stored_pins.keep([*self._pin_names])
+        self._draw_pins()
+        self._change(pins=(*self._pin_names,))
+
+    def _draw_pins(self) -> None:
+        with self._pins.clear():
+            for pin, name in self._pin_names.items():
+                with html.span().classes("pin"):
+                    html.span(name)
+                    html.button("×").on("click", partial(self._unpin, pin)).props["aria-label"] = f"Unpin {name}"
+
+    # ---- Answers ----
 
     def _show(self, answer: Answer | Problem) -> None:
         if isinstance(answer, Problem):
-            stale = ("Stale: below are the last odds that could be worked out.",) if self._answer.panels else ()
+            stale = ("Stale: below are the last odds that could be worked out.",) if self._view.answer.panels else ()
             self._notice.show(answer._replace(notes=(*answer.notes, *stale)))
             self._card.classes("stale")
             return
         self._notice.show(None)
         self._card.classes(remove="stale")
+        self._view.show(answer)
+        if (names := dict(zip(self._pin_names, answer.pins, strict=True))) != self._pin_names:
+            self._pin_names = names
+            self._draw_pins()
+        self._sample = answer.sample or self._sample
         if self._subject:
-            form, across = self._subject.form, self._settings.question.across
-            is_swept = any(each.info.name == across and form.holding in each.choices for each in form.fields)
-            self._shot.set_text(shot_name(form._replace(holding="") if is_swept else form))
-        if answer != self._answer:
-            self._show_answer(answer)
-
-    def _show_answer(self, answer: Answer) -> None:
-        self._answer = answer
-        with self._figures.clear():
-            for title, value, change in answer.figures:
-                with html.div().classes("figure"):
-                    html.div(title).classes("name")
-                    html.div(value).classes("value")
-                    if change:
-                        html.div(change).classes("change")
-        with self._notes.clear():
-            for note in answer.notes:
-                html.div(note)
-        self._picker.set_options([*self._answer.panels], value=self._shown_title())
-        self._picker.set_visibility(len(answer.panels) > 1)
-        self._draw()
-        self._show_numbers()
-
-    def _shown_title(self) -> str | None:
-        """The one that was picked or else the first of those with the most to show."""
-        panels = self._answer.panels
-        fullest = max(panels, key=lambda title: len(panels[title].x.categories), default=None)
-        return self._settings.panel if self._settings.panel in panels else fullest
-
-    def _pick(self) -> None:
-        if self._picker.value not in (None, self._shown_title()):
-            self._settings.panel = self._picker.value
-            self._draw()
-
-    def _draw(self) -> None:
-        panel = self._answer.panels.get(self._shown_title() or "")
-        shape = panel and charts.shape(panel)
-        if shape != self._shape:
-            self._shape = shape
-            with self._chart_place.clear():
-                if panel:
-                    self._chart = ui.echart({}, renderer="svg")
-        if panel:
-            self._chart.options.update(charts.options(panel))
-            self._chart.style(f"height: {charts.height(panel)}px")
-
-    def _show_numbers(self) -> None:
-        with self._numbers.clear():
-            for grid in self._answer.grids if self._numbers.value else ():
-                _table(grid)
+            self._offer_samples(self._subject)
 
 
-def _table(grid: Grid) -> None:
-    columns = [
-        {"name": str(place), "field": str(place), "label": title, "align": "right" if place else "left"}
-        for place, title in enumerate(grid.header)
-    ]
-    rows = [{str(place): cell for place, cell in enumerate(row)} for row in grid.rows]
-    pages = _MOST_ROWS if len(rows) > _MOST_ROWS else None
-    ui.table(columns=columns, rows=rows, row_key="0", title=grid.title or None, pagination=pages).props("dense flat")
+def _readable(stored: Any) -> tuple[str, ...]:
+    try:
+        return tuple(dict.fromkeys(pin for pin in stored if read_records(json.loads(pin))))
+    except (RuleError, TypeError, ValueError):
+        return ()
+
+
+def _sample_span(swept: Field) -> str:
+    if swept.choices:
+        return f"All, or {', '.join([*swept.choices][:2])}"
+    return f"like 5..80 {swept.info.unit}" if swept.info.unit else "like 1..9"

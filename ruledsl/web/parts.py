@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from nicegui import html, ui
 
 from ruledsl import Form
+from ruledsl.analysis.grids import Grid
 from ruledsl.values.text import label
 from ruledsl.web.jobs import Problem
 
@@ -65,6 +66,14 @@ def set_props(element: ui.element, props: dict[str, object]) -> None:
 def shot_name(form: Form) -> str:
     """Who does what, with which gun. A lone shooter needs no naming."""
     return " · ".join(filter(None, [form.shooter if form.shooters[1:] else "", label(form.action), form.holding]))
+
+
+def plain_table(grid: Grid) -> None:
+    with html.div().classes("plain-table"), html.table():
+        for number, row in enumerate((grid.header, *grid.rows)):
+            with html.tr():
+                for cell in row:
+                    (html.td if number else html.th)(cell)
 
 
 def describe(problem: Problem) -> None:

@@ -14,20 +14,19 @@ from ruledsl.web.parts import Notice, button, set_props, shot_name, text_field
 from ruledsl.web.stage import Stage
 from ruledsl.web.steps import Played
 
-_ANY_DICE = "Each die, or a roll's total"
-
 
 class Rolling:
-    """`catch_up` waits for the newest text to be checked. `obstacle` is a reason not to roll that the scene lacks."""
+    """`catch_up` waits for the newest text to be checked. `obstacle` gives the form's own reason not to roll."""
 
     def __init__(
-        self, stage: Stage, catch_up: Callable[[], Awaitable[None]], obstacle: Callable[[], Problem | None]
+        self, stage: Stage, catch_up: Callable[[], Awaitable[None]], obstacle: Callable[[], Awaitable[Problem | None]]
     ) -> None:
         self._stage = stage
         self._catch_up = catch_up
         self._obstacle = obstacle
         self._played: Played | None = None
         self._answers: tuple[str, ...] = ()  # The real dice so far, of a roll that needs more.
+        self._chore = ""  # The action that they are for, if it is not the one in hand.
         self._rolled_at: object = None
         self._is_answering = False
         self._last_was_answer = False
@@ -38,11 +37,12 @@ class Rolling:
             with html.div().classes("bar"):
                 roll = button("Roll", "casino", None, main=True).props('title="Ctrl+Enter"')
                 roll.on("click", self._click, ["detail"])
-                self._dice = text_field("Your own dice", "", lambda _: None, _ANY_DICE)
+                self._dice = text_field("Your own dice", "", lambda _: None)
                 self._dice.on("keydown.enter.exact", self._enter, [])
                 with html.div().classes("asking").props("role=status") as self._asking:
                     self._question = ui.label()
                     button("Cancel", None, partial(self._ask, None)).classes("small")
+                self._chores = html.div().classes("chores")
                 self.state_place = html.div().classes("state")
             self.notice = Notice()
             self._latest = html.div(**{"aria-live": "polite"}).classes("latest result")
@@ -58,6 +58,13 @@ class Rolling:
         if self._rolled_at != self._stage.moment:
             self.notice.show(None)
             self._ask(None)  # The dice so far were for another shot.
+        elif not self._answers:
+            self._ask(None)
+        chores = [name for name in played.form.chores if name != played.form.action]
+        if not before or (before.form.chores, before.form.action) != (played.form.chores, played.form.action):
+            with self._chores.clear():
+                for name in chores:
+                    button(label(name), None, None).on("click", partial(self._click, chore=name), ["detail"])
         if not before or (before.log, before.form.shooters) != (played.log, played.form.shooters):
             self._show_log(played.log)
 
@@ -65,23 +72,30 @@ class Rolling:
         if isinstance(entry, LogEntry) and not (self._played and self._played.log):
             self._show_latest(entry, "A sample, which spent nothing")
 
-    async def _click(self, event: GenericEventArguments) -> None:
-        """The second half of a double click must not follow real dice with random ones."""
-        if not (event.args["detail"] > 1 and self._last_was_answer):
-            await self.roll()
+    async def _click(self, event: GenericEventArguments, chore: str = "") -> None:
+        """The second half of a double click must not follow real dice with random ones, nor do a chore again."""
+        if not (event.args["detail"] > 1 and (chore or self._last_was_answer)):
+            await self._roll(chore)
 
     async def _enter(self) -> None:
         if (self._dice.value or "").strip():
             await self.roll()
 
     async def roll(self) -> None:
+        await self._roll("")
+
+    async def _roll(self, chore: str) -> None:
+        if chore and chore != self._chore:
+            self._ask(None)
+        self._chore = chore or (self._chore if self._answers else "")
         typed = (self._dice.value or "").strip()
         if self._is_answering or (self._answers and not typed):
             return
         answers = (*self._answers, typed) if typed else ()
         self._is_answering = self._last_was_answer = bool(typed)
         try:
-            outcome = self._obstacle() or await self._stage.take(partial(steps.roll, answers), self._catch_up)
+            step = partial(steps.do_chore, self._chore, answers) if self._chore else partial(steps.roll, answers)
+            outcome = await self._obstacle() or await self._stage.take(step, self._catch_up)
         finally:
             self._is_answering = False
         self._rolled_at = self._stage.moment
@@ -95,7 +109,9 @@ class Rolling:
         self._answers = answers if needed else ()
         self._asking.set_visibility(needed is not None)
         self._question.set_text(f"Now throw {needed}" if needed else "")
-        set_props(self._dice, {"placeholder": label(needed.hint) if needed else _ANY_DICE})
+        first = self._played and self._played.first_dice
+        sample = label(needed.hint) if needed else f"{first.dice}: {first.hint}" if first else "None needed yet"
+        set_props(self._dice, {"placeholder": sample})
 
     def _show_log(self, log: tuple[LogEntry, ...]) -> None:
         self._undo.set_visibility(bool(log))

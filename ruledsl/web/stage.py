@@ -11,34 +11,20 @@ from nicegui import background_tasks, ui
 from ruledsl.web import steps
 from ruledsl.web.jobs import Draft, Problem
 from ruledsl.web.steps import Played, SavedScene, Step
+from ruledsl.web.storage import Stored
 from ruledsl.web.workers import in_worker
 
 # The socket takes 1 MB at a time, and drafts need the browser's storage more.
 _LARGEST_STORED = 300_000
-# The tab's own scene comes first. The shared one outlives the tab.
-_FETCH = "sessionStorage.getItem({0}) ?? localStorage.getItem({0})"
-_STORE = "for (const storage of [sessionStorage, localStorage]) try {{ storage.setItem({0}, {1}); }} catch {{}}"
-
-
-def _storage_key(document_key: str) -> str:
-    return json.dumps(f"scene of {document_key}")
-
-
-async def stored_scene(document_key: str) -> SavedScene | None:
-    try:
-        saved: SavedScene = json.loads(await ui.run_javascript(_FETCH.format(_storage_key(document_key)), timeout=30))
-    except (TypeError, ValueError):
-        return None
-    return saved
 
 
 class Stage:
     """`draft` is the last text that had no mistakes. `show` is called whenever no more steps are waiting."""
 
-    def __init__(self, document_key: str, saved: SavedScene | None, show: Callable[[Played | Problem], None]) -> None:
+    def __init__(self, stored: Stored, show: Callable[[Played | Problem], None]) -> None:
         self.draft: Draft | None = None
-        self._key = _storage_key(document_key)
-        self._saved = saved
+        self._stored = stored
+        self._saved: SavedScene | None = stored.value
         self._show = show
         self._client = ui.context.client
         self._turn = asyncio.Lock()
@@ -76,7 +62,6 @@ class Stage:
         return played.outcome if isinstance(played, Played) else played
 
     def _store(self, saved: SavedScene) -> None:
-        while len(text := json.dumps(saved)) > _LARGEST_STORED and saved["log"]:
+        while len(json.dumps(saved)) > _LARGEST_STORED and saved["log"]:
             saved = saved | {"log": saved["log"][len(saved["log"]) // 2 + 1 :]}
-        if not self._client.is_deleted:
-            self._client.run_javascript(_STORE.format(self._key, json.dumps(text)))
+        self._stored.keep(saved)

@@ -1,6 +1,7 @@
 """The jobs behind the form and the Roll button. Each takes a saved scene one step on."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,12 +15,17 @@ _LOGGED = 11
 
 
 class Played(NamedTuple):
-    """The scene after a step, and what the step gave. The `log` has the last few entries, the newest first."""
+    """The scene after a step, and what the step gave. The `log` has the last few entries, the newest first.
+
+    `outputs` are those of the action in hand, and `first_dice` what it throws first.
+    """
 
     draft: Draft
     saved: SavedScene
     form: Form
     log: tuple[LogEntry, ...]
+    outputs: tuple[str, ...]
+    first_dice: DiceNeeded | None
     outcome: object
 
 
@@ -31,7 +37,11 @@ def play(draft: Draft, saved: SavedScene | None, step: Step) -> Played:
         scene = Scene(rules)
         scene.load_example()
     outcome = attempt(partial(step, scene))
-    return Played(draft, scene.to_json(), scene.form(), scene.log[::-1][:_LOGGED], outcome)
+    form, outputs = scene.form(), (*rules.model.actions[scene.action].outputs,)
+    first_dice = None
+    with suppress(RuleError):
+        first_dice = scene.real_dice().needed
+    return Played(draft, scene.to_json(), form, scene.log[::-1][:_LOGGED], outputs, first_dice, outcome)
 
 
 def look(scene: Scene) -> None:
@@ -69,6 +79,15 @@ def roll(answers: tuple[str, ...], scene: Scene) -> DiceNeeded | Problem | None:
             return problem
         raise
     return None
+
+
+def do_chore(action: str, answers: tuple[str, ...], scene: Scene) -> DiceNeeded | Problem | None:
+    """The shot in hand stays as it is, unless the chore lacks something: then its form is opened."""
+    with scene.doing(action):
+        if not scene.form().is_unfinished:
+            return roll(answers, scene)
+    scene.choose(action=action)
+    return form_problem(scene.form())
 
 
 def form_problem(form: Form) -> Problem | None:

@@ -18,8 +18,9 @@ from ruledsl.web.odds import OddsPanel, Settings
 from ruledsl.web.parts import Notice
 from ruledsl.web.rolling import Rolling
 from ruledsl.web.saving import Saving
-from ruledsl.web.stage import Stage, stored_scene
-from ruledsl.web.steps import Played, SavedScene
+from ruledsl.web.stage import Stage
+from ruledsl.web.steps import Played
+from ruledsl.web.storage import Stored
 from ruledsl.web.workers import Lane
 
 _PANES = {"rules": "Rules", "inputs": "Inputs", "results": "Results"}
@@ -32,19 +33,20 @@ async def workbench(document: Document) -> None:
     ui.page_title("ruledsl")
     await ui.context.client.connected()
     with suppress(TimeoutError):  # The tab was closed meanwhile.
-        _Workbench(document, await stored_scene(document.key), app.storage.tab.setdefault(document.key, Settings()))
+        scene, pins = [await Stored.fetch(f"{what} of {document.key}") for what in ("scene", "pins")]
+        _Workbench(document, scene, pins, app.storage.tab.setdefault(document.key, Settings()))
         ui.page_title(f"{document.file_name} · ruledsl")
 
 
 class _Workbench:
-    def __init__(self, document: Document, scene: SavedScene | None, settings: Settings) -> None:
+    def __init__(self, document: Document, scene: Stored, pins: Stored, settings: Settings) -> None:
         self._document = document
         self._stamp = document.stamp()
         self._outline: Outline | None = None
         self._checked = asyncio.Event()
-        self._stage = Stage(document.key, scene, self._show_scene)
+        self._stage = Stage(scene, self._show_scene)
         with html.div().classes("workbench") as self._page:
-            self._lay_out(settings)
+            self._lay_out(pins, settings)
         self._checks: Lane[Checked] = Lane(self._messages.place, self._show_check)
         ui.on("save", self._saving.save)
         ui.on("roll", self._rolling.roll)
@@ -52,7 +54,7 @@ class _Workbench:
         ui.timer(_SECONDS_BETWEEN_LOOKS, self._watch_file)
         ui.run_javascript(Path(__file__).with_name("window.js").read_text("utf-8"))
 
-    def _lay_out(self, settings: Settings) -> None:
+    def _lay_out(self, pins: Stored, settings: Settings) -> None:
         saved, trouble = self._document.look()
         with html.header().classes("top") as top:
             html.a("ruledsl", href="/rulesets", title="The bundled rulesets").classes("brand")
@@ -70,8 +72,8 @@ class _Workbench:
             inputs = html.section(**{"aria-label": "Inputs"}).classes("pane inputs")
             with html.div().classes("pane results") as self._results:
                 self._stale = Notice()
-                self._rolling = Rolling(self._stage, self._catch_up, lambda: self._form.cell_problem)
-                self._odds = OddsPanel(settings)
+                self._rolling = Rolling(self._stage, self._catch_up, lambda: self._form.finish_typing())
+                self._odds = OddsPanel(settings, pins)
         with inputs:
             self._form: FormPanel = FormPanel(self._stage, self._rolling.state_place)
         with top:

@@ -187,8 +187,10 @@ def test_a_house_rule_is_one_click_away_and_is_drawn_against_its_parent(bench):
     expect(bench.figure("hit chance")).to_have_text("61.7%")
     bench.retype_end(0, '\nadd to to_hit\n  -1 "Grim"\nend\n')
     # Of the 81 throws of 4dF, 50 are 0 or more and 31 are +1 or more.
-    expect(page.locator(".figure", has_text="hit chance")).to_have_text("hit chance38.3%was 61.7%")
-    expect(bench.chart).to_contain_text("my-fudge-factor")
+    expect(page.locator(".figure", has_text="hit chance")).to_have_text(
+        "hit chance38.3%61.7% in fudge-factor, so -23.5%"
+    )
+    expect(page.locator(".legend")).to_contain_text("my-fudge-factor")
     page.get_by_role("combobox", name="Weapon").fill("uz")
     expect(page.get_by_role("option")).to_have_class([re.compile("focused")])
     page.keyboard.press("Enter")

@@ -63,12 +63,12 @@ def test_a_sweep_gives_each_gun_its_own_rounds_and_cells(bench):
     bench.field("Odds of").fill("damage")
     bench.choose("Sweep over", "Weapon")
     # Half of all shots hit. The pistol has 1 round left, of 10 damage, and the rifle 9 of 5.
-    expect(numbers(bench)).to_have_text(["Pistol", "5.00", "Rifle", "22.50"])
+    expect(numbers(bench)).to_have_text(["Pistol", "5.00", "9", "Rifle", "22.50", "1"])
     bench.choose("Weapon", "Rifle")
     expect(bench.field("Change a cell")).to_have_value("")
     bench.roll("4")
     expect(bench.headline).to_have_text("Rifle hits, 5 damage")
-    expect(bench.page.locator(".numbers td")).to_have_text(["Pistol", "5.00", "Rifle", "20.00"])
+    expect(bench.page.locator(".numbers td")).to_have_text(["Pistol", "5.00", "9", "Rifle", "20.00", "2"])
     bench.choose("Weapon", "Pistol")
     expect(bench.field("Change a cell")).to_have_value("weapon.damage=10")
     bench.field("Change a cell").fill("weapon.damag=1")
@@ -83,12 +83,12 @@ def test_each_side_of_a_comparison_has_its_own_rounds(bench):
     bench.roll("0 0 0 0")
     expect(bench.field("Ammo")).to_have_value("3")
     # At 10 m an UZI needs Mediocre, which 66 of 81 throws reach: 3 shots of that against 10.
-    expect(bench.page.locator(".figure")).to_have_text("mean hits2.44was 8.15")
+    expect(bench.page.locator(".figure").first).to_have_text("mean hits2.448.15 in fudge-factor, so -5.70")
 
     bench.search("Weapon", "cobra")  # Its magazine is the same in both, so firing it makes no difference.
     bench.roll("0 0 0 0")
     expect(bench.field("Ammo")).to_have_value("5")
-    expect(bench.page.locator(".figure")).to_have_text("mean hits3.09unchanged")
+    expect(bench.page.locator(".figure").first).to_have_text("mean hits3.09as in fudge-factor")
 
 
 def test_two_names_are_one_gun(bench):
