@@ -6,7 +6,7 @@ import click
 
 import ruledsl
 from ruledsl.cli.asking import split_action
-from ruledsl.cli.common import json_option, limits_option, print_json, reports_errors
+from ruledsl.cli.common import json_option, limits_option, print_json, print_text, reports_errors, terminal_width
 from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.cli.progress import progress_bar
 from ruledsl.diagnostics import printable
@@ -20,7 +20,9 @@ from ruledsl.publish.saving import save
 @limits_option
 @reports_errors
 def diff_command(old: str, new: str | None, as_json: bool, limits: ruledsl.Limits) -> None:
-    """Say which rules changed, and which requests that moves. One ruleset is compared with its parent.
+    """Say which rules changed, and which requests that moves.
+
+    One ruleset is compared with its parent.
 
     \b
     Examples:
@@ -33,7 +35,7 @@ def diff_command(old: str, new: str | None, as_json: bool, limits: ruledsl.Limit
     if as_json:
         print_json(found.to_json())
     else:
-        click.echo(found.text())
+        print_text(found.text())
 
 
 @click.command("balance")
@@ -54,7 +56,9 @@ def balance_command(
     as_json: bool,
     limits: ruledsl.Limits,
 ) -> None:
-    """Report the best gun at each range, the guns that are never the better choice, and what modifiers are worth.
+    """Report how the guns and the modifiers compare.
+
+    It gives the best gun at each range, the guns that are never the better choice, and what modifiers are worth.
 
     \b
     Examples:
@@ -71,4 +75,4 @@ def balance_command(
     if as_json:
         print_json(report.to_json())
     else:
-        click.echo(report.text())
+        print_text(report.text(terminal_width()))

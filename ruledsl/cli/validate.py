@@ -9,7 +9,15 @@ import click
 
 import ruledsl
 from ruledsl.authoring.validation import checked
-from ruledsl.cli.common import counted, json_option, limits_option, print_diagnostics, print_json, reports_errors
+from ruledsl.cli.common import (
+    counted,
+    json_option,
+    limits_option,
+    print_diagnostics,
+    print_json,
+    print_text,
+    reports_errors,
+)
 from ruledsl.cli.progress import progress_bar
 from ruledsl.diagnostics import printable
 
@@ -21,7 +29,9 @@ from ruledsl.diagnostics import printable
 @limits_option
 @reports_errors
 def check_command(rulesets: tuple[str, ...], strict: bool, as_json: bool, limits: ruledsl.Limits) -> None:
-    """List every mistake in some rulesets, and the requests that end in an error or break a promise.
+    """List every mistake in some rulesets.
+
+    That includes the requests that end in an error or break a promise.
 
     \b
     Examples:
@@ -43,7 +53,7 @@ def check_command(rulesets: tuple[str, ...], strict: bool, as_json: bool, limits
             severities = [diagnostic.severity for diagnostic in diagnostics]
             counts = [counted(severities.count(kind), kind) for kind in ("error", "warning") if kind in severities]
             summary = f"{printable(name)}: {', '.join(counts) or 'no mistakes'}"
-            click.echo("\n".join([*[""] * bool(counts), *map(printable, coverage_words(covered)), summary]))
+            print_text("\n".join([*[""] * bool(counts), *map(printable, coverage_words(covered)), summary]))
     sys.exit(int(any(strict or diagnostic.severity == "error" for diagnostic in everything)))
 
 
@@ -89,7 +99,7 @@ def _print_report(name: str, report: ruledsl.ExampleReport, coverage: bool) -> N
     for example in failed:
         click.secho(f'FAILED "{printable(example.name)}"', bold=True)
         print_diagnostics(example.failures)
-        click.echo(f"\n{indent(example.explanation, '    ')}\n" if example.explanation else "")
+        print_text(f"\n{indent(example.explanation, '    ')}\n" if example.explanation else "")
     if not report.examples:
         click.echo(f"{name}: no examples. Add an `example` block to test it.")
     elif failed:
