@@ -116,7 +116,9 @@ class Lowered:
             if careful:
                 figures: Sequence[Node] = [graph.caught(slicer.figures[slot], always=True) for slot in slots]
             else:
-                need = needs(graph, [node], lambda each: each.is_figure, stops=False)
-                figures = graph.replaced([graph.if_(need[slot], slot, graph.none) for slot in slots], slicer.figures)
+                need = needs(graph, [solved], lambda each: each.is_figure, stops=False)
+                figures = graph.replaced(
+                    [graph.if_(need.get(slot, graph.no), slot, graph.none) for slot in slots], slicer.figures
+                )
             self._splits[question, careful] = Split(node, slots, figures, self._planner.function(solved, slots, None))
         return self._splits[question, careful]

@@ -1,0 +1,130 @@
+"""`always`, `check`, `diff` and `balance` as an author meets them."""
+
+import json
+import shlex
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from helpers import invoke
+
+import ruledsl
+
+GAME = """
+table guns
+  | name   | damage: dice | reach: distance in m | price: text |
+  | Pistol | d6           | 10                   | $5          |
+  | Magnum | d8           | 10                   | $9          |
+  | Rifle  | d4           | 37                   | $20         |
+end
+input gun: guns
+input range: distance in m, at least 0
+input armor: whole, at least 0 = 0
+modifiers bonus
+  flag aimed +2 "Aimed"
+  flag dark -4 "Dark"
+  flag mounted -1 "Mounted"
+end
+action attack
+  refuse "Too far" if range > gun.reach
+  show hit = roll(d10) + bonus >= 6
+  show damage = if hit then max(0, roll(gun.damage) - armor) else 0
+  always damage >= 0 "No healing"
+  always chance(hit) falls with range
+end
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("game.rules").write_text(GAME, "utf-8")
+
+
+def house(lines):
+    return ruledsl.check_text(f'extends "game.rules"\n{lines}', path="house.rules")
+
+
+def test_a_broken_promise_comes_with_a_command_that_shows_it():
+    Path("my game.rules").write_text(GAME.replace("max(0, ", "("), "utf-8")
+    (found,) = json.loads(invoke("check", "--json", "my game.rules").output)["diagnostics"]
+    assert (found["severity"], found["action"]) == ("error", "attack")
+    assert found["request"] == {"gun": "Pistol", "range": "0m", "armor": "2"}
+    shown = invoke(*shlex.split(found["notes"][0])[2:], "--json")
+    assert json.loads(shown.output)["outputs"]["damage"] == -1
+
+
+def test_a_house_rule_inherits_promises_and_can_remove_and_add_them():
+    closer = 'add to bonus\n+1 "Steady" if range > 20 m\nend\n'
+    (found,) = house(closer)
+    assert (found.severity, found.request["range"], found.other_request["range"]) == ("warning", "20m", "37m")
+    assert house(closer + 'remove "chance(hit) falls with range" from attack') == []
+    (own,) = house('add to attack\nalways damage < 8 "Survivable"\nend')
+    assert (own.severity, own.request["gun"]) == ("error", "Magnum")
+
+
+def test_an_inherited_promise_about_a_removed_name_does_not_stop_a_house_rule():
+    assert {each.severity for each in house("remove attack.damage")} == {"warning"}
+
+
+def test_always_is_still_a_name():
+    text = 'always = 2\nmodifiers m\nalways "A"\nend\naction attack\nshow x = m + always\nend\n'
+    Path("old.rules").write_text(text, "utf-8")
+    rules = ruledsl.loads('extends "old.rules"\nadd to m\nalways -1 "B"\nend', path="house.rules")
+    assert rules.attack()["x"] == 2 + 1 + 2
+
+
+@pytest.mark.parametrize(
+    "line", ["always damage falls with range", "always damage", "always hti", "always 1 rises with gun"]
+)
+def test_a_mistake_in_a_promise_is_left_for_check(line):
+    text = GAME.replace("always chance(hit) falls with range", line)
+    assert [each.severity for each in ruledsl.review(ruledsl.loads(text))] == ["error"]
+
+
+def test_an_open_number_is_tried_where_the_rules_compare_it():
+    (found,) = ruledsl.check_text("input n: whole = 0\naction attack\nshow x = 1 / (3 * n + 1701)\nend")
+    assert (found.code, found.request) == ("division-by-zero", {"n": "-567"})
+
+
+def test_a_search_says_so_and_still_shows_a_simple_request():
+    wide = "".join(f"input n{place}: whole, at least 0, at most 250 = 0\n" for place in range(4))
+    text = f"{wide}action attack\nshow x = 1 / (n0 * n1 - n2 * n3 + 1/2) + 1 / (n3 - 7)\nend"
+    found = ruledsl.findings(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=1_000_000)))
+    assert (found.complete, found.coverage[0].searched) == (False, 100)
+    assert [each.request for each in found.diagnostics] == [{"n3": "7"}]
+
+
+def test_diff_finds_a_change_that_takes_four_inputs():
+    line = '+1 "Luck" if aimed and dark and mounted and range > 36 m'
+    Path("house.rules").write_text(f'extends "game.rules"\nadd to bonus\n{line}\nend', "utf-8")
+    found = json.loads(invoke("diff", "house.rules", "--json").output)
+    (swing,) = (each for each in found["swings"] if each["output"] == "hit")
+    assert found["changed"] and found["complete"]
+    assert swing["request"] == {"gun": "Rifle", "range": "37m", "aimed": "yes", "dark": "yes", "mounted": "yes"}
+    assert (swing["old"]["mean"], swing["new"]["mean"]) == ("1/5", "3/10")
+    said = invoke("odds", "house.rules", "--vs", "game.rules", "--by", "gun", "range=5").output
+    assert "the rules differ" in said and "Held at their defaults: armor, aimed, dark, mounted." in said
+
+
+def test_a_rewording_moves_nothing():
+    text = GAME.replace("Too far", "Out of reach").replace("roll(d10) + bonus >= 6", "roll(d10) > 5 - bonus")
+    found = ruledsl.diff(ruledsl.load("game.rules"), ruledsl.loads(text))
+    assert found.changes and not found.changed
+    assert "No request moves" in found.text()
+
+
+def test_balance():
+    report = ruledsl.balance(ruledsl.load("game.rules"))
+    assert report.formula == "damage"
+    assert report.best == [("10 m", ("Magnum",), Fraction(9, 4)), ("37 m", ("Rifle",), Fraction(5, 4))]
+    assert report.dominated == [("Pistol", "Magnum", False, {"price": ("$5", "$9")})]
+    assert [each.input for each in report.modifiers] == ["dark", "aimed", "armor", "mounted"]
+    assert report.modifiers[0].change == -Fraction(4, 10) * Fraction(35 + 45 + 25 + 25, 40)
+    saved = invoke("balance", "game.rules", "-o", "report.html", "--json")
+    assert saved.exit_code == 0 and "beaten by Magnum" in Path("report.html").read_text("utf-8")
+
+
+def test_a_bare_by_goes_by_the_steps_of_the_rules():
+    table = ruledsl.sweep(ruledsl.load("game.rules"), by=["gun", "range"])
+    assert table.by[1].values[:2] == ("10 m", "37 m")
