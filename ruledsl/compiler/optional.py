@@ -47,7 +47,8 @@ class Optional:
         if node.dice or fails_itself or not isinstance(node, Apply | Sum | Then | If):
             held = self._caught(node)
             return Split(graph.apply(IS_MISSING, held), graph.raised(held, Missing))
-        tests, args = zip(*map(self._split, node.args), strict=True)
+        # Odds may work out a figure apart from the pass that reads it, so it must be safe by itself.
+        tests, args = zip(*map(self._split if node.is_figure else self.split, node.args), strict=True)
         if isinstance(node, If):
             value = args[2] if args[1] is graph.none else graph.if_(*args)
             return Split(graph.any([tests[0], graph.if_(args[0], *tests[1:])]), value)

@@ -58,6 +58,10 @@ class Passes(NamedTuple):
     gathered: tuple[Gathered, ...]
     any_order: bool
 
+    @property
+    def is_plain_sum(self) -> bool:
+        return [each.kind for each in self.gathered] == [Gather.SUM] and not self.carried
+
 
 class FoldParts(NamedTuple):
     """The arguments of a fold by name. Each pass gives one of the `values` to each thing that is gathered."""

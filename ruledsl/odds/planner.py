@@ -16,7 +16,7 @@ from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import roll_weights
-from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
+from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, sum_of_each
 from ruledsl.odds.needs import needs
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
@@ -131,12 +131,12 @@ class Planner:
 
     def _in_a_part(self, node: Node) -> Node:
         graph, hidden = self.graph, cuts.hidden_loops(node)
+        if pairs := pairing(graph, node):
+            return self._paired(node, hidden, pairs)
         if isinstance(node, Fold):
             return self._fold(node, hidden)
         if not node.dice & node.dice - 1:
             return self._given(node, hidden, cuts.throws_in(node, hidden))
-        if pairs := pairing(graph, node):
-            return self._paired(node, hidden, pairs)
         inputs = cuts.random_inputs(node.args, hidden)
         if len(inputs) == 1 or isinstance(node, Throw):
             while not isinstance(inner := inputs[0], Throw | Fold | If) and len(inputs) == 1:
@@ -162,13 +162,15 @@ class Planner:
         )
 
     def _paired(self, node: Node, hidden: int, pairs: Pairing) -> Node:
-        graph, plans = self.graph, [*map(self._plan, pairs.lists)]
+        graph, need = self.graph, self._needs(node, hidden)
+        plans = [self._plan(graph.if_(need[each], each, graph.none)) for each in pairs.lists]
         slots = (each for each in below([pairs.added]) if isinstance(each, Slot) and not each.loops & hidden)
-        known = [each for each in slots if each not in pairs.items]
-        one_pair = graph.constant(self.function(pairs.added, [*known, *pairs.items], self._span))
-        paired = self._call(sum_of_pairs, one_pair, graph.list(known), *plans)
-        tried = self._given(node, hidden, *([each] for each in pairs.lists))
-        return graph.if_(graph.apply(_IS_WORTH_PAIRING, *plans), paired, tried)
+        known = [each for each in slots if each not in pairs.slots]
+        one_pair = graph.constant(self.function(pairs.added, [*known, *pairs.slots], self._span))
+        paired = self._call(sum_of_pairs, one_pair, graph.list(known), pairs.places, *plans)
+        groups = [pairs.lists] if isinstance(node, Fold) else [[each] for each in pairs.lists]
+        tried = self._given(node, hidden, *groups)
+        return graph.if_(graph.apply(_IS_WORTH_PAIRING, pairs.places, *plans), paired, tried)
 
     def _sum(self, node: Sum, hidden: int) -> Node:
         graph = self.graph
@@ -224,8 +226,7 @@ class Planner:
         graph = self.graph
         passes, parts = opened(node)
         has_item = passes.item in below(node.args[1:])
-        is_plain_sum = [each.kind for each in passes.gathered] == [Gather.SUM] and not passes.carried
-        is_sum = is_plain_sum and parts.stop is graph.no
+        is_sum = passes.is_plain_sum and parts.stop is graph.no
         about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
         if inputs := cuts.random_inputs(node.args[1:] if is_sum and not has_item else node.args, hidden):
             return self._given(node, hidden, inputs)
@@ -236,7 +237,8 @@ class Planner:
         if is_sum:
             return self._or_failed(self._sum_of_each(passes, parts, about))
         chain = self._chain(passes, parts, hidden, has_item)
-        if is_plain_sum and node.bounds == graph.zero.bounds:  # A check. If no pass can fail, stopping is no matter.
+        if passes.is_plain_sum and node.bounds == graph.zero.bounds:
+            # A check. If no pass can fail, stopping is no matter.
             unstopped = self._sum_of_each(passes, parts, about)
             chain = graph.if_(graph.apply(_CAN_FAIL, unstopped), chain, unstopped)
         return self._or_failed(chain)

@@ -10,6 +10,7 @@ from ruledsl.terms.operations import OddsRule
 
 Readers = dict[Node, list[Node]]
 
+_MANY_ROLLS = 5
 BEST = (OddsRule.HIGHEST, OddsRule.LOWEST)
 _BLIND_TO_ORDER = (
     *BEST,
@@ -25,6 +26,15 @@ _BLIND_TO_ORDER = (
 
 def is_pool(node: Node) -> TypeGuard[Throw]:
     return isinstance(node, Throw) and len(node.args) == 2 and not node.weights
+
+
+def is_mixed_pool(readers: Readers, node: Node) -> bool:
+    """Whether a node is a long list of single rolls that nothing else reads, like `[roll(d6), roll(d8), ...]`."""
+    if not (isinstance(node, Apply) and node.operation is LIST and len(node.args) >= _MANY_ROLLS):
+        return False
+    rolls = [each for each in node.args if isinstance(each, Throw) and len(each.args) == len(readers[each]) == 1]
+    is_plain = all(each.args[0].is_figure and not each.fails for each in rolls)
+    return is_plain and len(rolls) == len(node.args) and len({each.loop for each in rolls}) == 1
 
 
 def is_only_pool_of(readers: Readers, run: Run) -> bool:

@@ -98,13 +98,16 @@ class _Folder:
         graph = self.graph
         if isinstance(node, Then):
             return graph.then(map(self._effect, node.args[:-1]), self.value(node.args[-1]), node.check)
-        if read.is_pool(node) or (isinstance(node, Column) and self._is_random(node)):
+        if self._has_passes(node) and self._is_random(node):
             piece = self._origin(node)
             is_sorted = read.is_pool(node) and read.in_any_order(self.readers, node)
             return self._fold(piece, Gathered(Gather.HIGHEST if is_sorted else Gather.LIST), node, graph.constant(VAST))
         if isinstance(node, Apply) and not node.lists and (result := self._of_stream(node)):
             return result
         return graph.rebuilt(node, [*map(self.value, node.args)])
+
+    def _has_passes(self, node: Node) -> bool:
+        return read.is_pool(node) or isinstance(node, Column) or read.is_mixed_pool(self.readers, node)
 
     def _is_random(self, node: Node) -> bool:
         return bool(node.dice) or any(node.loops & bit for bit in self._merged)
@@ -264,7 +267,7 @@ class _Folder:
 
     def _stream(self, node: Node) -> Stream | None:
         graph = self.graph
-        if read.is_pool(node) or isinstance(node, Column):
+        if self._has_passes(node):
             piece = self._origin(node)
             return None if piece.series and self.origins[piece.series.loop] in self.whole else [piece]
         if isinstance(node, If):
@@ -321,17 +324,9 @@ class _Folder:
 
     def _origin(self, node: Node) -> Piece:
         """The items of a pool or of a loop's column."""
-        graph = self.graph
-        if isinstance(node, Throw):
+        if not isinstance(node, Column):
             if node not in self._passes:
-                loop = self.pool_loops.get(node.bit) or self.pool_loops.setdefault(node.bit, graph.loop(node.loop))
-                count, dice = map(self.value, node.args)
-                self.origins[loop] = node
-                items = graph.apply(TO, graph.constant(1), count)
-                series = Series(loop, loop.bit, items, graph.slot(_MANY, loop), graph.no)
-                self._passes[node] = Piece(
-                    series, graph.throw([dice], node.bounds.item, loop, node.span, bit=node.bit), graph.yes, graph.yes
-                )
+                self._passes[node] = self._dice_of(node)
             return self._passes[node]
         (run,) = node.args
         assert isinstance(run, Run)
@@ -339,13 +334,29 @@ class _Folder:
             self._begin(run)
         return self._passes[run.loop]._replace(value=self.value(run.columns[0]))
 
+    def _dice_of(self, pool: Node) -> Piece:
+        graph, first = self.graph, pool if isinstance(pool, Throw) else pool.args[0]
+        assert isinstance(first, Throw)
+        loop = self.pool_loops.get(first.bit) or self.pool_loops.setdefault(first.bit, graph.loop(first.loop))
+        self.origins[loop] = pool
+        if pool is first:
+            count, dice = map(self.value, pool.args)
+            items, item = graph.apply(TO, graph.constant(1), count), graph.slot(_MANY, loop)
+        else:
+            items = graph.list(each.args[0] for each in pool.args)
+            dice = item = graph.slot(items.bounds.item, loop)
+        die = graph.throw([dice], pool.bounds.item, loop, first.span, bit=first.bit)
+        return Piece(Series(loop, loop.bit, items, item, graph.no), die, graph.yes, graph.yes)
+
     def _begin(self, run: Run) -> None:
         """A loop that goes through a stream becomes a part of that stream's passes, where it can."""
         graph, stream = self.graph, self.stream(run.items)
         piece = stream[0] if stream and not stream[1:] else None
         series = piece and piece.series
         is_pool = series and isinstance(self.origins[series.loop], Throw)
-        can_stop = run.stop is graph.no or (is_pool and read.is_only_pool_of(self.readers, run))
+        # A failure in what is carried ends the passes too, which would hide the later items from their other readers.
+        goes_on = run.stop is graph.no and not any(each.fails for each in run.next_values)
+        can_stop = goes_on or (is_pool and read.is_only_pool_of(self.readers, run))
         if piece and series and series.loop.parent is run.loop.parent and can_stop and (is_pool or not run.loop.parent):
             self._values[run.item] = piece.value
             self._merged[run.loop.bit] = series.own_loops | run.loop.bit

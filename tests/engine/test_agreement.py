@@ -14,7 +14,7 @@ from agreement import verdicts
 from generated import generated_case
 from trials import CHECKS, MOST_THROWS, Trial
 
-SEEDS = [*range(200), 1261]  # The last has a list of zeros where a passed check gives 0.
+SEEDS = [*range(200), 1261, 2680, 3040]  # The last few have rare forms.
 
 
 @cache

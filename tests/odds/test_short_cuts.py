@@ -27,6 +27,11 @@ def throws(*sides):
     [
         ("count(ours > theirs)", lambda a, b: int(a > b)),
         ("count(ours + n <= theirs)", lambda a, b: int(a + 3 <= b)),
+        ("count(ours > theirs) - count(ours < theirs)", lambda a, b: (a > b) - (a < b)),
+        (
+            "sum(i.won)\neach i in 1 to n\nwon = max(0, ours[i] - theirs[i])\nend",
+            lambda a, b: max(0, a - b),
+        ),
         ("sum(abs(ours - theirs) / 2)", lambda a, b: Fraction(abs(a - b), 2)),
     ],
 )
@@ -44,6 +49,16 @@ def test_pools_of_unequal_length_fail_with_the_chance_that_they_are():
     with pytest.raises(ruledsl.RuleError) as caught:
         odds_of("show x = count(highest(rolls(roll(d4), d10), n) > highest(rolls(5, d10), n))")
     assert caught.value.chance == Fraction(1, 2)
+
+
+def test_a_list_of_mixed_dice_read_in_two_ways():
+    counts = Counter(
+        sum(sorted(f for f in faces if f > 1)[-2:]) * 10 + faces.count(1) for faces in throws(2, 4, 4, 6, 8)
+    )
+    pool = "pool = [roll(d2), roll(d4), roll(d4), roll(d6), roll(d8)]"
+    assert odds_of(f"{pool}\nshow x = sum(highest(filter(pool, pool > 1), 2)) * 10 + count(pool = 1)") == chances(
+        counts
+    )
 
 
 def test_several_totals_of_passes_that_can_stop():
