@@ -1,7 +1,8 @@
-"""docs/messages.md lists every code, and its wrong and right samples are just that."""
+"""docs/messages.md lists every code, and the wrong and right samples of each code are just that."""
 
 import ast
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,8 @@ from helpers import ROOT, invoke
 import ruledsl
 
 PAGE = (ROOT / "docs" / "messages.md").read_text("utf-8")
-PAIRS = re.findall(r"^### (\S+)\n.*?^```wrong\n(.*?)^```\n\n```rules\n(.*?)^```", PAGE, re.M | re.S)
-COMMANDS = re.findall(r"^\| `([a-z-]+)` \| [^|]+ \| `([^`]+)` \| `([^`]+)` \|$", PAGE, re.M)
-LISTED = {code for code, _, _ in PAIRS} | set(re.findall(r"^\| `([a-z]+(?:-[a-z]+)*)` \|", PAGE, re.M))
+SAMPLES = tomllib.loads(Path(__file__).with_name("message_samples.toml").read_text("utf-8"))
+PAIRS = [(severity, code) for severity in ("error", "warning") for code in SAMPLES[severity]]
 TAKE_A_CODE = {
     "RuleError",
     "TooFewDice",
@@ -23,45 +23,61 @@ TAKE_A_CODE = {
     "Diagnostic",
     "warning",
     "_report",
-    "__init__",
 }
+
+
+def listed(text):
+    """The codes in the first column of some tables."""
+    return {code for cell in re.findall(r"^\|([^|]+)\|", text, re.M) for code in re.findall(r"`(.+?)`", cell)}
 
 
 def block(opening):
     return PAGE.partition(opening)[2].partition("```")[0]
 
 
-def test_the_page_lists_the_codes_of_the_source_and_no_others():
-    codes = {
+def codes_in(tree, takers):
+    return {
         node.args[0].value
-        for path in (ROOT / "ruledsl").rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        for node in ast.walk(tree)
         if isinstance(node, ast.Call)
-        and getattr(node.func, "id", getattr(node.func, "attr", "")) in TAKE_A_CODE
+        and getattr(node.func, "id", getattr(node.func, "attr", "")) in takers
         and len(node.args) > 1
         and isinstance(node.args[0], ast.Constant)
     }
-    assert codes == LISTED
-    assert len(PAIRS) == PAGE.count("\n### ")
 
 
-@pytest.mark.parametrize(("code", "wrong", "right"), PAIRS, ids=[pair[0] for pair in PAIRS])
-def test_a_pair_of_samples(code, wrong, right):
-    (found,) = ruledsl.check_text(wrong)
-    is_warning = PAGE.index(f"### {code}\n") > PAGE.index("## Warnings")
-    assert (found.code, found.severity) == (code, "warning" if is_warning else "error")
+def test_the_page_lists_the_codes_of_the_source_and_no_others():
+    codes = set()
+    for path in (ROOT / "ruledsl").rglob("*.py"):
+        for statement in ast.parse(path.read_text("utf-8")).body:
+            is_error = TAKE_A_CODE & {ast.unparse(base) for base in getattr(statement, "bases", ())}
+            codes |= codes_in(statement, TAKE_A_CODE | {"__init__"} if is_error else TAKE_A_CODE)
+    assert codes == listed(PAGE)
+
+
+@pytest.mark.parametrize(("severity", "heading"), [("error", "Errors in a ruleset"), ("warning", "Warnings")])
+def test_each_message_about_a_ruleset_has_samples(severity, heading):
+    assert set(SAMPLES[severity]) == listed(PAGE.partition(f"## {heading}\n")[2].partition("\n## ")[0])
+
+
+@pytest.mark.parametrize(("severity", "code"), PAIRS)
+def test_a_pair_of_samples(severity, code):
+    sample = SAMPLES[severity][code]
+    (found,) = ruledsl.check_text(sample["wrong"])
+    assert (found.code, found.severity) == (code, severity)
     assert found.hint
-    assert ruledsl.check_text(right) == []
+    assert ruledsl.check_text(sample["right"]) == []
 
 
-@pytest.mark.parametrize(("code", "wrong", "right"), COMMANDS, ids=[row[0] for row in COMMANDS])
-def test_a_pair_of_commands(code, wrong, right, tmp_path, monkeypatch):
+@pytest.mark.parametrize("code", SAMPLES["command"])
+def test_a_pair_of_commands(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("trouble.rules").write_text(block("# trouble.rules\n"), "utf-8")
-    failed = invoke(*wrong.split())
+    Path("trouble.rules").write_text(SAMPLES["trouble"]["rules"], "utf-8")
+    sample = SAMPLES["command"][code]
+    failed = invoke(*sample["wrong"].split())
     assert failed.exit_code == 1
     assert failed.output.startswith("refused:" if code == "refused" else f"error[{code}]")
-    assert invoke(*right.split()).exit_code == 0
+    assert invoke(*sample["right"].split()).exit_code == 0
 
 
 def test_the_opening_sample(tmp_path, monkeypatch):
