@@ -10,6 +10,7 @@ from ruledsl.functions.lists import LARGER, SMALLER
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import ORDERED, fit, unify, written, wrong_type
+from ruledsl.terms.growths import GROWTHS
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Scope
 from ruledsl.values.types import NUMBER, YES_NO, Type
@@ -123,7 +124,7 @@ def _step_order(block: n.Block, limits: list[Term]) -> list[int]:
 
 
 def _repeating(line: n.Repeating, terms: dict[n.Node, Term], subject: Term, last: Term, kind: Type) -> t.Repeating:
-    growth = t.GROWTHS[line.kind]
+    growth = GROWTHS[line.kind]
     if subject.type.kind == "level" and not growth.adds:
         raise wrong_type(subject, "a number or a distance", f"`{line.kind}` needs")
     if kind.kind not in ORDERED:

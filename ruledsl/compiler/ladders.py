@@ -10,12 +10,13 @@ from ruledsl.functions.operators import COMPARISONS, DIVIDE, POWER, TIMES
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import VAST, Bounds
+from ruledsl.terms.growths import Growth
 from ruledsl.terms.operations import Operation
 from ruledsl.values.numbers import Number, bounded, show_number
 from ruledsl.values.types import Value
 
 
-def strides(limits: Limits, growth: t.Growth, value: Number, last: Number, stride: Number) -> int:
+def strides(limits: Limits, growth: Growth, value: Number, last: Number, stride: Number) -> int:
     """How many times a ladder's last limit has to grow before it reaches a value."""
     if stride <= growth.standstill or (last <= 0 and not growth.adds):
         message = f"`{growth.words} {show_number(stride)}` never gets any further from this ladder's last limit"

@@ -10,6 +10,7 @@ from ruledsl.checker.model import Model
 from ruledsl.editing.hover import column_type, type_words
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.functions import BUILT_INS
+from ruledsl.terms.growths import GROWTHS
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
 from ruledsl.values.types import TEXT, Scale, Type
@@ -56,8 +57,7 @@ _LINES = {
     "ladder": {
         "up to «10 m» -> 0": "A step",
         "otherwise -> «0»": "The result past the last step",
-        "each further «10 m» add -1": "Go on in equal steps",
-        "each times «2» add -1": "Go on in growing steps",
+        **{f"{growth.words} «{growth.sample}» add -1": growth.help for growth in GROWTHS.values()},
     },
     "cases": {"otherwise -> «0»": "The result if no case fits"},
     "table": {'from "«guns.csv»"': "Rows from a spreadsheet"},

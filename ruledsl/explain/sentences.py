@@ -93,20 +93,19 @@ def _step(figures: Figures, ladder: t.Ladder, parts: dict[object, Entry]) -> tup
         figure = figures.figure(settle(last).entry)
         note = Phrase(figure.name, mentions=figure.mentions) if figure and not figure.note else figures.of(last)
         return last.value, note if note.text else None, 0
-    stride = parts[ending.stride]
-    count = strides(DEFAULT_LIMITS, ending.growth, value, last.value, stride.value)
-    if ending.growth.adds:
-        first, step = figures.of(last), figures.of(stride)
-        words = "{0} and {1} further step" + "s" * (count > 1) + " of {2}"
+    growth, stride = ending.growth, parts[ending.stride]
+    count = strides(DEFAULT_LIMITS, growth, value, last.value, stride.value)
+    grown = {limit: growth.grown(limit.value, stride.value, count) for limit in (limits if growth.restarts else [last])}
+    start = next(limit for limit in grown if value <= grown[limit])
+    first = figures.of(start)
+    if growth.adds:
+        words, step = "{0} and {1} further step" + "s" * (count > 1) + " of {2}", figures.of(stride)
         note = filled(words, first, str(count), shown(stride) if step.text == first.text else step)
-        return last.value + count * stride.value, note, count
-    growth = stride.value**count
-    start = next(limit for limit in (limits if ending.growth.restarts else [last]) if limit.value * growth >= value)
-    first = figures.of(start).held(Grip.PRODUCT)
-    if stride.value == 2:
-        return start.value * growth, filled("{0} doubled {1}", first, _times(count)), count
-    note = filled("{0} × {1}", first, show_number(growth))
-    return start.value * growth, note, count
+    elif stride.value == 2:
+        note = filled("{0} doubled {1}", first.held(Grip.PRODUCT), _times(count))
+    else:
+        note = filled("{0} × {1}", first.held(Grip.PRODUCT), show_number(stride.value**count))
+    return grown[start], note, count
 
 
 def _times(count: int) -> str:

@@ -278,4 +278,4 @@ class Thresholds:
     def _strides(self, node: Apply) -> list[Number]:
         (growth,), lasts, strides = self._values[node.args[0]], *map(self.numbers, node.args[2:])
         steps = product(lasts, thinned(strides, max(2, 100 // (1 + len(lasts)))), range(1, _REPEATS + 1))
-        return [last + stride * count if growth.adds else last * stride**count for last, stride, count in steps]
+        return [growth.grown(last, stride, count) for last, stride, count in steps]

@@ -272,7 +272,7 @@ class Arm(Node):
 
 @frozen(eq=False)
 class Repeating(Node):
-    """The ending of a ladder that goes on for ever. `kind` is "each times", "each further" or "repeat times"."""
+    """The ending of a ladder that goes on for ever. `kind` is the words that start it, such as "each times"."""
 
     kind: str
     stride: Node

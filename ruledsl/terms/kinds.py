@@ -1,10 +1,11 @@
 """One class for each kind of term. Read them with `match` and `assert_never`, so that mypy finds a missed kind."""
 
-from typing import NamedTuple, cast
+from typing import cast
 
 from attrs import field, frozen
 
 from ruledsl.diagnostics import Span
+from ruledsl.terms.growths import Growth
 from ruledsl.terms.operations import Operation
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.tables import Column, Table
@@ -231,32 +232,6 @@ class Cases(BaseTerm):
     tests: tuple["Term", ...]
     results: tuple["Term", ...]
     default: "Term"
-
-
-class Growth(NamedTuple):
-    """A way for a ladder to go on for ever. Its last limit is multiplied by a stride, unless it `adds` the stride.
-
-    If it `restarts`, all the steps come round again, and not only the last.
-    """
-
-    words: str
-    adds: bool
-    restarts: bool
-
-    @property
-    def standstill(self) -> int:
-        """A stride must be more than this to get anywhere."""
-        return 0 if self.adds else 1
-
-
-GROWTHS = {
-    growth.words: growth
-    for growth in (
-        Growth("each further", adds=True, restarts=False),
-        Growth("each times", adds=False, restarts=False),
-        Growth("repeat times", adds=False, restarts=True),
-    )
-}
 
 
 @frozen(eq=False, repr=False, slots=False)

@@ -72,11 +72,8 @@ class Wording:
         if isinstance(ending := ladder.ending, t.Arm):
             return self.say(ending)
         stride, amount = self.phrase(ending.stride).held(Grip.SUM).text, self.signed(ending.amount)
-        if ending.growth.adds:
-            return f"{amount} for each further {stride}, or part of it"
-        if ending.growth.restarts:
-            return f"the steps repeat at {stride} times their limits, with {amount} each time round"
-        return f"{amount} each time that the last limit {'doubles' if stride == '2' else f'is multiplied by {stride}'}"
+        words = ending.growth.doubling if stride == "2" and ending.growth.doubling else ending.growth.meaning
+        return words.format(stride=stride, amount=amount)
 
     # ---- Values ----
 

@@ -153,7 +153,7 @@ class _Figures:
         rungs, more = [*zip(values[:count], values[count : 2 * count], strict=True)], values[2 * count :]
         while isinstance(ladder.ending, t.Repeating) and more and len(rungs) < _FEWEST_STEPS:
             (limit, result), (stride, amount) = rungs[-1], more
-            rungs.append((limit + stride if ladder.ending.growth.adds else limit * stride, result + amount))
+            rungs.append((ladder.ending.growth.grown(limit, stride), result + amount))
         kinds = [limit.type for limit in ladder.limits] + [ladder.limits[-1].type] * _FEWEST_STEPS
         return [
             (kind.show(limit), ladder.type.show(result)) for kind, (limit, result) in zip(kinds, rungs, strict=False)
