@@ -68,6 +68,8 @@ def _mapped(graph: Graph, lists: Node, function: OfList) -> Node | None:
     if isinstance(value, If) and graph.none in value.args:  # A pass that is skipped has no list.
         test, *sides = value.args
         value = graph.if_(test, *(side if side is graph.none else function(side) for side in sides))
-    else:
+    elif value.dice:
         value = function(value)
+    elif value is not graph.none:  # The test may be inside a figure.
+        value = graph.if_(graph.is_none(value), graph.none, function(value))
     return graph.column(graph.rebuilt(run, [*run.args[: -len(run.columns)], value]), 0)
