@@ -30,7 +30,7 @@ def _path(uri: str) -> Path | None:
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("ruledsl", VERSION, types.TextDocumentSyncKind.Full)
+        super().__init__(name="ruledsl", version=VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self._analyses: dict[str, Analysis] = {}
         self._publishing: asyncio.Task[None] | None = None
 

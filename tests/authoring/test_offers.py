@@ -26,5 +26,5 @@ def test_an_offer_has_no_mistakes_and_changes_nothing_until_it_is_edited(parent)
         for offer in random.Random(0).sample(list(offers), min(count, len(offers))):
             house = ruledsl.loads(f'extends "{parent}"\n{offer.text}')
             assert [each for each in ruledsl.review(house) if each.severity == "error"] == [], offer.text
-            rolls = [each.prepare(action, request).roll(seed=1).outputs for each in (house, rules)]
+            rolls = [each.prepare(action, request).roll(seed=1).to_json()["outputs"] for each in (house, rules)]
             assert rolls[0] == rolls[1], offer.text
