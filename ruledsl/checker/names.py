@@ -40,7 +40,7 @@ _ELSEWHERE = {
     }.items()
     for name in names.split()
 }
-_HYPHENATED = re.compile(r"\w+(?:-\w+)+")
+_HYPHENATED = re.compile(r"\w+(?:[-+*/<>=]\w+)+")
 
 
 def find_level(model: Model, node: n.Name) -> Term:
@@ -56,12 +56,16 @@ def _visible(scope: Scope) -> dict[str, Binding]:
 
 
 def hyphenated(node: n.Name, scope: Scope) -> n.Name:
-    """The whole of `to-hit`, if this is part of it and `to_hit` is a name. Otherwise just this name."""
+    """The whole of `to-hit`, if this is part of it and `to_hit` or `tohit` is a name. Otherwise just this name."""
     span = node.span
     for found in _HYPHENATED.finditer(span.source.text, max(0, span.start - 60), span.end + 60):
-        if found.start() <= span.start < found.end() and scope.find(found[0].replace("-", "_")):
+        if found.start() <= span.start < found.end() and any(map(scope.find, _rejoined(found[0]))):
             return n.Name(span._replace(start=found.start(), end=found.end()), found[0])
     return node
+
+
+def _rejoined(text: str) -> list[str]:
+    return [re.sub(r"\W", joint, text) for joint in ("_", "")]
 
 
 def unknown_function(model: Model, node: n.Name, scope: Scope) -> RuleError:

@@ -102,6 +102,7 @@ class Scopes:
         if not other and kind in ("input", "option") and (outer := scope.find(name.name)) and outer.domain:
             other = outer
         if other:
+            self.report.excuse(node.span)  # The name that it was meant to define may be further along its line.
             self.formulas.failed.add(other)
             self.formulas.pending.discard(other)
             raise duplicate(f"the name {name.name}", name.span, other.span)

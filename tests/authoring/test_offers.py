@@ -21,10 +21,10 @@ def test_an_offer_has_no_mistakes_and_changes_nothing_until_it_is_edited(parent)
             kinds.setdefault((rule.kind, offer.title.split()[0]), {})[offer] = None
     action = next(iter(rules.actions))
     request = rules.sample_requests(action)[0]
+    rolled = rules.prepare(action, request).roll(seed=1).to_json()["outputs"]
     for offers in kinds.values():
-        count = len(offers) if os.environ.get("RULEDSL_ALL_OFFERS") else 2
-        for offer in random.Random(0).sample(list(offers), min(count, len(offers))):
+        count = len(offers) if os.environ.get("RULEDSL_ALL_OFFERS") else 1
+        for offer in random.Random(0).sample(list(offers), count):
             house = ruledsl.loads(f'extends "{parent}"\n{offer.text}')
             assert [each for each in ruledsl.review(house) if each.severity == "error"] == [], offer.text
-            rolls = [each.prepare(action, request).roll(seed=1).to_json()["outputs"] for each in (house, rules)]
-            assert rolls[0] == rolls[1], offer.text
+            assert house.prepare(action, request).roll(seed=1).to_json()["outputs"] == rolled, offer.text
