@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ruledsl.api.loading import load_with
+from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.validation import review
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
@@ -15,6 +16,7 @@ from ruledsl.editing.places import File, Place
 from ruledsl.editing.references import References, Symbol
 from ruledsl.files.loader import Loader, shared_parser
 from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.space.findings import findings
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.blocks import parse_file
 from ruledsl.values.text import plain
@@ -58,16 +60,26 @@ class Analysis:
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        """The same as `check` gives."""
+        """The quick half of `check`."""
 
+        return list(self._loaded.diagnostics) if isinstance(self._loaded, RulesetError) else review(self._loaded)
+
+    def findings(self) -> list[Diagnostic]:
+        """The slow half, which goes through every legal request."""
+        if isinstance(self._loaded, RulesetError):
+            return []
+        return findings(self._loaded, known=self.diagnostics).diagnostics
+
+    @cached_property
+    def _loaded(self) -> Ruleset | RulesetError:
         def read() -> None:
             if self._failure:
                 raise self._failure
 
         try:
-            return review(load_with(self._loader, read))
+            return load_with(self._loader, read)
         except RulesetError as error:
-            return list(error.diagnostics)
+            return error
 
     @cached_property
     def checked(self) -> Checked:

@@ -44,7 +44,7 @@ def _failure(error: RuleError) -> JsonRpcException:
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def opened(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
-    ls.changed(params.text_document.uri)
+    ls.changed(params.text_document.uri, in_depth=True)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -54,12 +54,13 @@ def changed(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def saved(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
-    ls.changed(params.text_document.uri)
+    ls.changed(params.text_document.uri, in_depth=True)
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def changed_on_disk(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
-    ls.changed("")
+    if not {each.uri for each in params.changes} <= {each.uri for each in ls.workspace.text_documents.values()}:
+        ls.changed("")
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

@@ -90,21 +90,30 @@ class Server(LanguageServer):
 
     # ---- Messages ----
 
-    def changed(self, uri: str) -> None:
-        """Any open file may be the parent of another, so all are checked again, this one first."""
+    def changed(self, uri: str, in_depth: bool = False) -> None:
+        """Any open file may be the parent of another, so all are checked again, this one first.
+
+        `in_depth` adds the slow findings of this one. That is too much work for every pause in typing.
+        """
         self._analyses.clear()
         if self._publishing:
             self._publishing.cancel()
-        self._publishing = asyncio.get_running_loop().create_task(self._publish(uri))
+        self._publishing = asyncio.get_running_loop().create_task(self._publish(uri, in_depth))
 
-    async def _publish(self, first: str) -> None:
+    async def _publish(self, first: str, in_depth: bool) -> None:
         await asyncio.sleep(_PAUSE)
-        for document in sorted(self.workspace.text_documents.values(), key=lambda each: each.uri != first):
-            found = [self.diagnostic(each, document.uri) for each in self.analysis(document.uri).diagnostics]
-            self.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(document.uri, found, document.version)
-            )
+        for uri in sorted((each.uri for each in self.workspace.text_documents.values()), key=first.__ne__):
+            self._send(uri, self.analysis(uri).diagnostics)
             await asyncio.sleep(0)
+        if in_depth and (findings := await asyncio.to_thread(self.analysis(first).findings)):
+            self._send(first, [*self.analysis(first).diagnostics, *findings])
+
+    def _send(self, uri: str, diagnostics: list[Diagnostic]) -> None:
+        found, version = (
+            [self.diagnostic(each, uri) for each in diagnostics],
+            self.workspace.get_text_document(uri).version,
+        )
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
 
     def diagnostic(self, diagnostic: Diagnostic, uri: str) -> types.Diagnostic:
         """A mistake in another file is shown on the line that names that file, and links to its own place."""

@@ -21,7 +21,7 @@ _for_terminal = re.compile(r"--[a-z]|\w=\w").search
 class Problem(NamedTuple):
     """A diagnostic as the page shows it. `start` and `end` are a line and a column, if it is in the editor's text.
 
-    So are the ends of its `edits`, and `fix` says what those do.
+    So are the ends of its `edits`, and `fix` says what those do. A finding has the `request` that shows it.
     """
 
     code: str
@@ -34,11 +34,15 @@ class Problem(NamedTuple):
     end: tuple[int, int] | None = None
     edits: tuple[tuple[tuple[int, int], tuple[int, int], str], ...] = ()
     fix: str = ""
+    action: str = ""
+    request: tuple[tuple[str, str], ...] | None = None
 
 
 def problem_of(diagnostic: Diagnostic, own_file: str | None = None) -> Problem:
     hint, notes = str(diagnostic.hint), tuple(map(str, diagnostic.notes))  # Without the places that they hold.
     problem = Problem(diagnostic.code, diagnostic.message, hint, notes, diagnostic.severity)
+    if diagnostic.action and diagnostic.request is not None:
+        problem = problem._replace(action=diagnostic.action, request=tuple(diagnostic.request.items()))
     if diagnostic.span is None or diagnostic.file == "formula":
         return problem
     if diagnostic.file != own_file:
@@ -121,6 +125,12 @@ def check(draft: Draft) -> Checked:
     parent = parent_of(draft)
     compared = (parent.name, (*parent.model.actions,)) if parent else ("", ())
     return Checked(draft.problems(ruledsl.review(rules)), Outline(draft, rules.title, bool(rules.actions), *compared))
+
+
+def findings(draft: Draft) -> tuple[Problem, ...]:
+    """The slow half of `check`."""
+    rules = loaded(draft)
+    return draft.problems(ruledsl.findings(rules, known=ruledsl.review(rules)).diagnostics)
 
 
 def examples(draft: Draft) -> list[tuple[str, int, tuple[Problem, ...]]]:

@@ -1,4 +1,4 @@
-"""The panel under the editor: the checker's messages, and the results of the examples."""
+"""The panel under the editor: the checker's messages, its slower findings, and the results of the examples."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,9 +13,13 @@ from ruledsl.web.workers import Lane
 
 Examples = list[tuple[str, int, tuple[Problem, ...]]]
 
+_QUIET_SECONDS = 1.5  # The search of all requests is slow, so it waits until the author has stopped typing.
+
 
 class Messages:
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, try_request: Callable[[Problem], None]) -> None:
+        self._try_request = try_request
+        self._quick: tuple[Problem, ...] = ()
         self._editor = editor
         self._text = ""  # The one that the messages are about.
         self._problems: tuple[Problem, ...] | None = None
@@ -28,16 +32,26 @@ class Messages:
                     self._score = ui.label("Examples").classes("summary")
                 self._results = html.ul()
         self._lane: Lane[Examples] = Lane(self._details, self._show_examples, delay=0.3)
+        self._findings: Lane[tuple[Problem, ...]] = Lane(self._list, self._show_findings, delay=_QUIET_SECONDS)
 
     def show(self, problems: tuple[Problem, ...], draft: Draft | None) -> None:
         """`draft` is the text, if it loads."""
-        self._text = self._editor.text
-        self._editor.underline(problems)
+        self._text, self._quick = self._editor.text, problems
+        self._findings.drop()
         self._details.classes(**{"remove" if draft else "add": "stale"})
         if draft:
             self._lane.submit(partial(jobs.examples, draft))
+            self._findings.submit(partial(jobs.findings, draft))
         else:
             self._lane.drop()
+        self._list_problems(problems)
+
+    def _show_findings(self, findings: tuple[Problem, ...] | Problem) -> None:
+        if findings and self._text == self._editor.text:
+            self._list_problems((*self._quick, *([findings] if isinstance(findings, Problem) else findings)))
+
+    def _list_problems(self, problems: tuple[Problem, ...]) -> None:
+        self._editor.underline(problems)
         if problems == self._problems:
             return
         self._problems = problems
@@ -55,6 +69,8 @@ class Messages:
             go_to: Callable[[], None] | None = problem.start and partial(self._editor.go_to, *problem.start)
             with html.button().on("click", go_to, []) if go_to else html.div():
                 describe(problem)
+            if problem.request is not None:
+                html.button("Put it in the form").classes("fix").on("click", partial(self._try_request, problem), [])
             if problem.fix:
                 html.button(problem.fix).classes("fix").on("click", lambda: self._editor.mend(problem, self._text), [])
 

@@ -12,6 +12,7 @@ SavedScene = dict[str, Any]
 Step = Callable[[Scene], object]
 
 _LOGGED = 11
+_TESTER = "Tester"
 
 
 class Played(NamedTuple):
@@ -55,6 +56,13 @@ def sample(scene: Scene) -> LogEntry | None:
     copy = Scene.from_json(scene.rules, scene.to_json())
     copy.roll()
     return copy.log[-1]
+
+
+def try_request(action: str, request: tuple[tuple[str, str], ...], scene: Scene) -> None:
+    """A shooter of its own takes it, so that nobody's sheet or ammunition is lost."""
+    scene.choose(_TESTER, action)
+    scene.set(dict(request))
+    scene.set(dict.fromkeys(scene.request.keys() - dict(request).keys()))
 
 
 def change_cells(text: str, scene: Scene) -> None:

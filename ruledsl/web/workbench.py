@@ -68,7 +68,7 @@ class _Workbench:
         with html.main():
             with html.div().classes("pane rules"):
                 self._editor = Editor(self._document, saved, bool(trouble), self._check).classes("editor")
-                self._messages = Messages(self._editor)
+                self._messages = Messages(self._editor, self._try)
             inputs = html.section(**{"aria-label": "Inputs"}).classes("pane inputs")
             with html.div().classes("pane results") as self._results:
                 self._stale = Notice()
@@ -78,6 +78,13 @@ class _Workbench:
             self._form: FormPanel = FormPanel(self._stage, self._rolling.state_place)
         with top:
             self._saving = Saving(self._document, saved, trouble, self._editor)
+
+    def _try(self, finding: Problem) -> None:
+        def done(outcome: object) -> None:
+            self._rolling.notice.show(outcome if isinstance(outcome, Problem) else None)
+
+        self._tabs.set_value("results")
+        self._stage.start(partial(steps.try_request, finding.action, finding.request or ()), done)
 
     def _show_pane(self) -> None:
         self._page.props["data-pane"] = self._tabs.value

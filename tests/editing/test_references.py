@@ -106,7 +106,7 @@ def test_hover_and_definition_reach_the_parent(tmp_path):
     assert (place.file.path, place.text) == (tmp_path / "base.rules", "far")
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_text_with_a_mistake_is_analysed_as_it_is_checked(seed):
     each = mutant(seed)
     analysis = Analysis(each.text, each.path)

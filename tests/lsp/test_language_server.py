@@ -136,3 +136,11 @@ async def test_outline_and_formatting(client, opened):
     assert (bonus.detail, attack.range.end.line, attack.children[0].name) == ("Added to it", 3, "hit")
     asked = types.DocumentFormattingParams(mine.name, types.FormattingOptions(2, True))
     assert mine.edited(await client.text_document_formatting_async(asked)) == BASE.replace("\n", "\r\n")
+
+
+async def test_findings_follow_the_quick_messages(opened):
+    mine = opened(
+        "mine.rules", "input size: whole, at least 0, at most 9\naction go\n  show part = 1 / (size - 7)\nend"
+    )
+    (finding,) = await mine.messages("division-by-zero")
+    assert "size=7" in finding.message

@@ -94,3 +94,9 @@ def test_the_start_page_opens_a_file_and_lists_unsaved_work(bench, tmp_path):
     page.get_by_role("link", name="ruledsl").click()
     page.get_by_role("link", name="Café").click()
     expect(bench.editor).to_contain_text("needed = 3")
+
+
+def test_a_finding_puts_its_request_in_the_form(bench):
+    bench.open("input size: whole, at least 0, at most 9 = 1\naction attack\n  show part = 10 / (size - 7)\nend\n")
+    bench.press("Put it in the form")
+    expect(bench.field("Size")).to_have_value("7")
