@@ -226,7 +226,7 @@ class _Reader:
         """Report a line, and pass over the lines that only it could have made sense of."""
         stray = places.stray_line(self._container, line, span, self.parser)
         self.diagnostics.append((stray or error).diagnostic)
-        broken = n.Broken(span, "name" if stray else places.hidden_by(line, start))
+        broken = n.Broken(span, places.hidden_by(line, start) or ("name" if stray else ""))
         following = self.lines.get(self.position)
         kind = places.block_opened(line, following) if following and start == "statement" else None
         if kind and not stray:
