@@ -4,7 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import compress, repeat
 
 from ruledsl.compiler import python as py
 from ruledsl.compiler.failures import RAISING
@@ -59,18 +59,28 @@ def _placed(function: Function, span: Span | None) -> Function:
 
 
 def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
+    """`lists` says which arguments are lists. Each of the others goes with every item."""
+
+    def any_shape(*args: Value) -> Value:
+        first, *others = compress(args, lists)
+        for other in others:
+            same_length(first, other)
+        return tuple(
+            map(function, *[arg if is_list else repeat(arg) for arg, is_list in zip(args, lists, strict=True)])
+        )
+
     def both(a: Value, b: Value) -> Value:
         same_length(a, b)
         return tuple(map(function, a, b))
 
-    by_shape: dict[tuple[bool, ...], Function] = {
+    quicker: dict[tuple[bool, ...], Function] = {
         (True,): lambda items: tuple(map(function, items)),
         (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
         (True, False, False): lambda items, b, c: tuple(map(function, items, repeat(b), repeat(c))),
         (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
         (True, True): both,
     }
-    return by_shape[lists]
+    return quicker.get(lists, any_shape)
 
 
 class Operations:
@@ -86,16 +96,7 @@ class Operations:
         if operation.on_wholes and not node.can_fail and all(arg.bounds.whole for arg in node.args):
             function = operation.on_wholes
         if node.lists:
-            if operation.grows and not (node.bounds.whole and self._is_small(node)):
-                plain, limits = function, self._graph.limits
-                function = lambda *items: bounded(limits, plain(*items))  # noqa: E731
-            function = _on_each_item(function, node.lists)
-            function = (
-                function
-                if node.bounds.whole and self._is_small(node) and not node.can_fail
-                else _placed(function, node.span)
-            )
-            return self._paid_for(node, py.call(self._module.constant(function), *args))
+            return self._paid_for(node, py.call(self._module.constant(self._over_lists(node, function)), *args))
         if function in _IN_LINE:
             value = _IN_LINE[function](*args)
         elif kind := _RAISES.get(function):
@@ -114,6 +115,15 @@ class Operations:
         if operation is TO:
             return self._paid_for(node, value)
         return self._held(node, value) if operation.grows else value
+
+    def _over_lists(self, node: Apply, function: Function) -> Function:
+        limits, keeps_to_limit = self._graph.limits, node.bounds.whole and self._is_small(node)
+
+        def held(*items: Value) -> Value:
+            return bounded(limits, function(*items))
+
+        on_lists = _on_each_item(held if node.operation.grows and not keeps_to_limit else function, node.lists)
+        return on_lists if keeps_to_limit and not node.can_fail else _placed(on_lists, node.span)
 
     def sum(self, node: Sum, args: Sequence[Expression]) -> Expression:
         total = args[0] if node.signs[0] > 0 else py.unary(ast.USub(), args[0])

@@ -5,6 +5,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple, assert_never
 
 from ruledsl.compiler.graph import LIST, Graph
@@ -312,15 +313,15 @@ class _Folder:
             return items[0]._replace(value=self.graph.apply(node.operation, *args, span=node.span))
 
         if sum(node.lists) > 1:
-            return [applied(*pair) for pair in self._aligned(*node.args)] or None
+            return [applied(*pieces) for pieces in self._aligned(*compress(node.args, node.lists))] or None
         stream = self.stream(node.args[node.lists.index(True)])
         return stream and [*map(applied, stream)]
 
-    def _aligned(self, a: Node, b: Node) -> Sequence[tuple[Piece, Piece]]:
-        """The pieces of two lists side by side, if they are sure to be equally long."""
-        ours, theirs = self.stream(a) or [], self.stream(b) or []
-        shapes = [[piece._replace(value=self.graph.zero) for piece in stream] for stream in (ours, theirs)]
-        return [*zip(ours, theirs, strict=True)] if shapes[0] == shapes[1] else []
+    def _aligned(self, *lists: Node) -> Sequence[tuple[Piece, ...]]:
+        """The pieces of some lists side by side, if they are sure to be equally long."""
+        streams = [self.stream(each) or [] for each in lists]
+        shapes = [[piece._replace(value=self.graph.zero) for piece in stream] for stream in streams]
+        return [*zip(*streams, strict=True)] if all(shape == shapes[0] for shape in shapes) else []
 
     def _origin(self, node: Node) -> Piece:
         """The items of a pool or of a loop's column."""

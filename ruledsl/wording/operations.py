@@ -95,7 +95,7 @@ def applied(term: t.Apply, say: Say) -> Phrase:
     if words in ("", "{0}"):
         return args[0]
     if words.startswith("{0},"):  # Such as "a + b, rounded up".
-        return filled(words, args[0].held(Grip.WORDS), grip=Grip.CLAUSES)
+        return filled(words, *(arg.held(Grip.WORDS) for arg in args), grip=Grip.CLAUSES)
     grip = Grip.WORDS if len(args) == 1 and words.endswith(" of {0}") else Grip.SUM if " and " in words else Grip.TIGHT
     return filled(words, *(arg.held(grip) for arg in args), grip=Grip.WORDS)
 

@@ -1,12 +1,19 @@
 """A built-in function is one entry, and the reference lists exactly those that there are."""
 
 import re
+from fractions import Fraction
+from itertools import product
 
 import pytest
 from helpers import ROOT, one_formula
 
-import ruledsl
 from ruledsl.functions import BUILT_INS
+from ruledsl.functions.numbers import numeric
+from ruledsl.terms.operations import Operation
+
+
+def clamp(value, low, high):
+    return max(low, min(value, high))
 
 
 @pytest.mark.parametrize("name", BUILT_INS)
@@ -22,9 +29,22 @@ def test_the_reference_lists_every_entry_and_no_other():
     assert set(re.findall(r"`(\w+)\(", usages)) == set(BUILT_INS)
 
 
-def test_an_entry_is_all_that_a_function_needs(monkeypatch):
-    with pytest.raises(ruledsl.RulesetError):
-        one_formula("magnitude(1)")
-    monkeypatch.setitem(BUILT_INS, "magnitude", BUILT_INS["abs"]._replace(usage="magnitude(x)"))
-    rules = one_formula("magnitude(roll(d4) - 4)")
-    assert (rules.attack(dice=[1])["x"], rules.odds()["x"].mean) == (3, 1.5)
+@pytest.mark.parametrize(
+    ("formula", "sides", "expected"),
+    [
+        ("clamp(roll(d6), 2, 5)", [6], lambda a: clamp(a, 2, 5)),
+        ("sum(clamp(rolls(2, d4), 2, 3))", [4, 4], lambda a, b: clamp(a, 2, 3) + clamp(b, 2, 3)),
+        ("sum(clamp(2, rolls(2, d4), 5))", [4, 4], lambda a, b: clamp(2, a, 5) + clamp(2, b, 5)),
+        ("sum(clamp(rolls(2, d4), [1, 2], [2, 3]))", [4, 4], lambda a, b: clamp(a, 1, 2) + clamp(b, 2, 3)),
+        ("sum(clamp(rolls(2, d4), 2, rolls(2, d3)))", [4, 4, 3, 3], lambda a, b, c, d: clamp(a, 2, c) + clamp(b, 2, d)),
+    ],
+)
+def test_an_entry_is_all_that_a_function_needs(monkeypatch, formula, sides, expected):
+    operation = Operation("clamp", clamp, "{0}, kept from {1} to {2}")
+    monkeypatch.setitem(BUILT_INS, "clamp", numeric("clamp(7, 1, 5)", "A number between two others.", operation, 3))
+    rules = one_formula(formula)
+    throws = [*product(*(range(1, each + 1) for each in sides))]
+    results = [expected(*throw) for throw in throws]
+    assert [rules.attack(dice=throw)["x"] for throw in throws] == results
+    assert dict(rules.odds()["x"]) == {value: Fraction(results.count(value), len(throws)) for value in results}
+    assert "kept from" in " ".join(rules.attack(seed=1).explain().split())
