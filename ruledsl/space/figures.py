@@ -121,7 +121,7 @@ class Figures:
 
     def failure(self, node: Node) -> Diagram:
         """Stops where a figure under any node fails, with `UNSURE` if the dice decide whether that is met."""
-        if not node.fails:
+        if node.is_figure and not node.fails:  # What is caught among the dice still has to be solved carefully.
             return self.diagrams.none
         if node not in self._failures:
             self._failures[node] = self._failure(node)

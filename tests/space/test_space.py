@@ -128,3 +128,8 @@ def test_balance():
 def test_a_bare_by_goes_by_the_steps_of_the_rules():
     table = ruledsl.sweep(ruledsl.load("game.rules"), by=["gun", "range"])
     assert table.by[1].values[:2] == ("10 m", "37 m")
+
+
+def test_an_input_that_is_left_out_under_otherwise_meets_the_dice():
+    text = "input n: whole, at least 1, at most 2\naction attack\nshow x = roll(d2) + n otherwise 9\nalways x < 9\nend"
+    assert [each.request for each in ruledsl.check_text(text)] == [{}]
