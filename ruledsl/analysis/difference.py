@@ -46,7 +46,7 @@ class Diff(NamedTuple):
             for swing in self.swings:
                 by_request.setdefault(f"{swing.action} {request_words(swing.request)}", []).append(swing)
             for request, group in [*by_request.items()][:_MOST_SWINGS]:
-                lines += [f"  {request}", *(f"    {_words(swing)}" for swing in group)]
+                lines += [f"  {request}", *(f"    {swing_words(swing)}" for swing in group)]
             if len(by_request) > _MOST_SWINGS:
                 lines.append(f"  and {len(by_request) - _MOST_SWINGS} more, which --json lists")
             lines.append("")
@@ -71,7 +71,7 @@ def _state(result: Distribution | RuleError | None) -> str:
     return percent(result.mean) if result.kind == "yes/no" else f"{decimal(result.mean)} on average"
 
 
-def _words(swing: Swing) -> str:
+def swing_words(swing: Swing) -> str:
     old, new = _state(swing.old), _state(swing.new)
     if old == new:
         return f"{swing.output}: still about {new}, but with other odds"

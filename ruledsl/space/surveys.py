@@ -65,13 +65,16 @@ def how_many(count: int) -> str:
     return f"{count:,}" if count < 10**7 else f"{count // 10 ** (len(str(count)) - 2) / 10} × 10^{len(str(count)) - 1}"
 
 
+RAISE_THE_LIMIT = " Raise the limit named odds_steps to go further."
+
+
 def coverage_words(coverage: Sequence[Coverage]) -> list[str]:
     """Sentences that say how far an answer holds."""
     whole = sum(each.requests for each in coverage if each.complete)
     searched = [each for each in coverage if not each.complete]
     lines = [
-        f"Only searched {each.action}: {how_many(each.searched or 0)} of its {how_many(each.requests)} requests. "
-        "Raise the limit named odds_steps to go further."
+        f"Only searched {each.action}: {how_many(each.searched or 0)} of its {how_many(each.requests)} requests."
+        + RAISE_THE_LIMIT
         for each in searched
     ]
     if whole and len(searched) < len(coverage):

@@ -99,7 +99,7 @@ class OddsPanel:
         swept = (each for each in subject.form.fields if each.info.name == self._settings.question.across)
         set_props(self._span, {"placeholder": next(map(_sample_span, swept), "")})
         for box in (self._formula, self._until):
-            set_props(box, {"placeholder": self._sample and f"like {self._sample}"})
+            set_props(box, {"placeholder": self._sample})
         names = ", ".join(subject.outputs)
         self._help.set_text(f"A formula can use {names}, with >=, =, and, or. Over several rounds they are totals.")
 

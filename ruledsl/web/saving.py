@@ -1,5 +1,6 @@
 """Save, Download, Share and Format, and what happens when the file changes on disk."""
 
+from collections.abc import Callable
 from difflib import unified_diff
 from functools import partial
 from itertools import islice
@@ -21,7 +22,10 @@ _MOST_COMPARED = 200
 class Saving:
     """The buttons, and the line that says whether the text is saved. `trouble` is why the file cannot be read."""
 
-    def __init__(self, document: Document, saved: Saved, trouble: str, editor: Editor) -> None:
+    def __init__(
+        self, document: Document, saved: Saved, trouble: str, editor: Editor, tell: Callable[[str], None]
+    ) -> None:
+        self._tell = tell  # It is kept told of the saved text.
         self._trouble = trouble
         self._document = document
         self._saved = saved
@@ -60,6 +64,7 @@ class Saving:
             status = "Not saved, and the file has changed on disk"
         else:
             status = "Not saved" if edited else "Saved"
+        self._tell(self._saved.text)
         self._status.set_text(status)
         self._status.classes(replace="status edited" if edited or self._trouble else "status")
         self._revert_button.set_enabled(edited and not self._trouble)

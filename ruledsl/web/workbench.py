@@ -16,6 +16,7 @@ from ruledsl.web.jobs import Checked, Outline, Problem
 from ruledsl.web.messages import Messages
 from ruledsl.web.odds import OddsPanel, Settings
 from ruledsl.web.parts import Notice
+from ruledsl.web.reports import Reports
 from ruledsl.web.rolling import Rolling
 from ruledsl.web.saving import Saving
 from ruledsl.web.stage import Stage
@@ -74,10 +75,11 @@ class _Workbench:
                 self._stale = Notice()
                 self._rolling = Rolling(self._stage, self._catch_up, lambda: self._form.finish_typing())
                 self._odds = OddsPanel(settings, pins)
+                self._reports = Reports()
         with inputs:
             self._form: FormPanel = FormPanel(self._stage, self._rolling.state_place)
         with top:
-            self._saving = Saving(self._document, saved, trouble, self._editor)
+            self._saving = Saving(self._document, saved, trouble, self._editor, self._reports.compare_with)
 
     def _try(self, finding: Problem) -> None:
         def done(outcome: object) -> None:
@@ -124,6 +126,7 @@ class _Workbench:
         if not outline.has_actions:
             self._form.follow(None)
             self._odds.follow(outline, None)
+            self._reports.follow(None)
         elif is_first:
             self._stage.start(steps.sample, self._rolling.show_sample)
         else:
@@ -136,6 +139,7 @@ class _Workbench:
             self._form.follow(played.form)
             self._rolling.follow(played)
             self._odds.follow(self._outline, played)
+            self._reports.follow(played)
 
     async def _catch_up(self) -> None:
         await self._editor.catch_up()

@@ -69,3 +69,17 @@ def test_a_search_with_no_match_never_fires_the_old_gun(bench):
     bench.search("Weapon", "cob")  # Picking the same one again is no slip.
     bench.roll("0 0 0 0")
     expect(bench.field("Ammo")).to_have_value("5")
+
+
+def test_balance_and_changes_follow_the_text_and_the_saving_of_it(bench):
+    page = bench.open(CROSSING).page
+    page.get_by_text("Balance: which is best where").click()
+    best = page.locator(".reports .plain-table").first
+    expect(best.get_by_role("row").nth(1)).to_have_text("up to 20 mPistol4.00")
+    page.get_by_text("What has changed since I saved").click()
+    expect(page.locator(".reports")).to_contain_text("the text is as it was saved")
+    bench.retype_end(1, "6")
+    expect(page.locator(".reports")).to_contain_text("hit: was 50.0%, now 16.7%")
+    expect(best.get_by_role("row").nth(1)).to_have_text("up to 20 mPistol1.33")
+    bench.press("Save")
+    expect(page.locator(".reports")).to_contain_text("the text is as it was saved")
