@@ -141,6 +141,7 @@ class Comparison:
         """The inputs that were neither given nor swept, and so stayed at their defaults."""
         questions = [side._question for side in self.sides]
         keys = [*(axis.name for axis in self.by), *(key for question in questions for key in question.request)]
+        keys += [key for each in questions if each.request_at for key in each.request_at(each.rules, {})]
         given = {target.name for each in questions for target in map(each.target, keys) if target}
         scopes = [question.action.scope for question in questions]
         read = {each.name for scope in scopes for each in inputs_read([*scope.refusals, *scope.steps])}

@@ -47,7 +47,7 @@ class AnswerView:
                 html.div(duel).classes("duel")
         with self._notes.clear():
             for note in answer.notes:
-                if "--" not in note:  # Such advice is for the command line.
+                if "--" not in note and "`ruledsl " not in note:  # Such advice is for the command line.
                     html.div(note)
         self._picker.set_options([*self._panels], value=self._shown_title())
         self._picker.set_visibility(len(answer.panels) > 1)

@@ -248,3 +248,10 @@ def test_a_renamed_shooter_keeps_their_state_and_log_even_under_the_name_of_one_
     assert (scene.shooters, scene.inputs["ammo"], scene.log[1].who) == (("Bob",), "39", "Bob, Attack, UZI")
     scene.undo()
     assert (scene.shooter, scene.holding, scene.inputs["ammo"]) == ("Ann", "Colt Cobra", "5")
+
+
+def test_a_comparison_does_not_take_the_scenes_inputs_for_defaults():
+    scene = Scene(ruledsl.loads('extends "fudge-factor"\nreplace burst_bonus = +1'))
+    scene.set(weapon="UZI", range="5 m")
+    fixed = ruledsl.compare(scene.rules, bundled("fudge-factor"), request_at=scene.request_at).fixed
+    assert {"weapon", "range", "skill"}.intersection(fixed) == {"skill"}
