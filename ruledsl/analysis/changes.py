@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ruledsl.analysis.inventory import UNUSED, Entry, inventory
+from ruledsl.analysis.inventory import UNUSED, Article, inventory
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import Span
 from ruledsl.wording import capital, spaced
@@ -81,58 +81,58 @@ def changes(old: Ruleset, new: Ruleset) -> list[Change]:
 
 class _Found(NamedTuple):
     change: Change
-    entry: Entry
+    article: Article
 
 
-def _change(how: How, old: Entry | None, new: Entry | None, row: str = "") -> _Found:
-    entry = new or old
-    assert entry
-    line, column = (row, entry.label) if row else ("" if entry.kind in _NAMED else entry.label, "")
+def _change(how: How, old: Article | None, new: Article | None, row: str = "") -> _Found:
+    article = new or old
+    assert article
+    line, column = (row, article.label) if row else ("" if article.kind in _NAMED else article.label, "")
     before, after = old.words if old else "", new.words if new else ""
     if old and new and old.key != new.key and old.kind in ("step", "case"):
         line, before, after = old.label, old.label, new.label
-    return _Found(Change(how, entry.kind, entry.path, line, column, before, after, entry.span), entry)
+    return _Found(Change(how, article.kind, article.path, line, column, before, after, article.span), article)
 
 
-def _paired(old: Sequence[Entry], new: Sequence[Entry]) -> dict[int, int]:
-    """For each new entry that has one, the place of its old self. A line whose key has changed is found by its form."""
-    ways: list[Callable[[Entry], Hashable]] = [
-        lambda entry: (entry.kind, entry.key, entry.form),
-        lambda entry: (entry.kind, entry.key),
-        lambda entry: (entry.kind, entry.form) if entry.kind in ("step", "case", "refusal") else id(entry),
+def _paired(old: Sequence[Article], new: Sequence[Article]) -> dict[int, int]:
+    """For each new article, the place of any old self. A line whose key has changed is found by its form."""
+    ways: list[Callable[[Article], Hashable]] = [
+        lambda article: (article.kind, article.key, article.form),
+        lambda article: (article.kind, article.key),
+        lambda article: (article.kind, article.form) if article.kind in ("step", "case", "refusal") else id(article),
     ]
     pairs: dict[int, int] = {}
     for way in ways:
         free = defaultdict(list)
         for place in sorted(set(range(len(old))) - set(pairs.values()), reverse=True):
             free[way(old[place])].append(place)
-        for place, entry in enumerate(new):
-            if place not in pairs and (places := free.get(way(entry))):
+        for place, article in enumerate(new):
+            if place not in pairs and (places := free.get(way(article))):
                 pairs[place] = places.pop()
     return pairs
 
 
-def _compared(old: Sequence[Entry], new: Sequence[Entry], row: str = "") -> Iterator[_Found]:
+def _compared(old: Sequence[Article], new: Sequence[Article], row: str = "") -> Iterator[_Found]:
     pairs = _paired(old, new)
     kept = set(pairs.values())
-    added = [entry for place, entry in enumerate(new) if place not in pairs]
-    removed = [entry for place, entry in enumerate(old) if place not in kept]
-    for place, entry in enumerate(new):
+    added = [article for place, article in enumerate(new) if place not in pairs]
+    removed = [article for place, article in enumerate(old) if place not in kept]
+    for place, article in enumerate(new):
         if place in pairs:
-            yield from _differences(old[pairs[place]], entry, row)
-        elif not _goes_without_saying(entry, added):
-            yield _change("added", None, entry)
-    yield from (_change("removed", entry, None) for entry in removed if not _goes_without_saying(entry, removed))
+            yield from _differences(old[pairs[place]], article, row)
+        elif not _goes_without_saying(article, added):
+            yield _change("added", None, article)
+    yield from (_change("removed", article, None) for article in removed if not _goes_without_saying(article, removed))
 
 
-def _goes_without_saying(entry: Entry, others: list[Entry]) -> bool:
+def _goes_without_saying(article: Article, others: list[Article]) -> bool:
     """A cell comes and goes with its column, and an output with its definition."""
-    return entry.kind == "cell" or (
-        entry.kind == "output" and any(other.kind == "definition" and other.key == entry.key for other in others)
+    return article.kind == "cell" or (
+        article.kind == "output" and any(other.kind == "definition" and other.key == article.key for other in others)
     )
 
 
-def _differences(old: Entry, new: Entry, row: str) -> Iterator[_Found]:
+def _differences(old: Article, new: Article, row: str) -> Iterator[_Found]:
     if UNUSED in (old.form, new.form):
         return
     is_reworded = new.kind == "refusal"
@@ -143,18 +143,18 @@ def _differences(old: Entry, new: Entry, row: str) -> Iterator[_Found]:
     yield from _compared(old.parts, new.parts, new.label if new.kind == "row" else "")
 
 
-def _cases_are_reordered(old: Entry, new: Entry) -> bool:
-    before, after = ([part.key for part in entry.parts if part.kind == "case"] for entry in (old, new))
+def _cases_are_reordered(old: Article, new: Article) -> bool:
+    before, after = ([part.key for part in article.parts if part.kind == "case"] for article in (old, new))
     shared = set(before) & set(after)
     return [key for key in before if key in shared] != [key for key in after if key in shared]
 
 
 def _without_moves(found: list[_Found]) -> list[Change]:
     """A definition or an input that has only moved into an action, or out of one, is the same rule."""
-    gone = {(entry.kind, entry.key): entry for change, entry in found if change.how == "removed"}
+    gone = {(article.kind, article.key): article for change, article in found if change.how == "removed"}
     moved: set[int] = set()
-    for change, entry in found:
-        old = gone.get((entry.kind, entry.key)) if change.how == "added" and entry.kind in _NAMED else None
-        if old and not any(_differences(old, entry, "")):
-            moved |= {id(old), id(entry)}
-    return [change for change, entry in found if id(entry) not in moved]
+    for change, article in found:
+        old = gone.get((article.kind, article.key)) if change.how == "added" and article.kind in _NAMED else None
+        if old and not any(_differences(old, article, "")):
+            moved |= {id(old), id(article)}
+    return [change for change, article in found if id(article) not in moved]

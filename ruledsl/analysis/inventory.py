@@ -1,4 +1,4 @@
-"""Lists the rules of a checked ruleset as a tree of entries, for `changes` to compare."""
+"""Lists the rules of a checked ruleset as a tree of articles, for `changes` to compare."""
 
 import re
 from collections import defaultdict
@@ -23,7 +23,7 @@ from ruledsl.wording.terms import written_figure
 UNUSED = "unused"  # The form of a formula that nothing calls. It has no terms, and no effect.
 
 
-class Entry(NamedTuple):
+class Article(NamedTuple):
     """One rule. Among its neighbours it is known by its `kind` and `key`, and it has changed if its `form` has.
 
     `label` and `words` say those two to a reader. What is in `parts` is left out of the form.
@@ -36,43 +36,43 @@ class Entry(NamedTuple):
     words: str
     span: Span | None
     path: tuple[str, ...]
-    parts: Sequence["Entry"] = ()
+    parts: Sequence["Article"] = ()
 
 
-def inventory(model: Model) -> list[Entry]:
-    entries = [
-        Entry("unit", name, name, size, f"{show_number(size)} m", None, (name,)) for name, size in model.units.items()
+def inventory(model: Model) -> list[Article]:
+    articles = [
+        Article("unit", name, name, size, f"{show_number(size)} m", None, (name,)) for name, size in model.units.items()
     ]
     for name, scale in model.scales.items():
         words = f"{', '.join(scale.levels)}, from {scale.first}"
-        entries.append(Entry("scale", name, name, (scale.first, scale.levels), words, None, (name,)))
-    entries += map(_table, model.tables.values())
+        articles.append(Article("scale", name, name, (scale.first, scale.levels), words, None, (name,)))
+    articles += map(_table, model.tables.values())
     rules = _Rules(model)
-    entries += rules.scope(model.file, ())
+    articles += rules.scope(model.file, ())
     spans = {node.name.name: node.name.span for node in model.merged.body if isinstance(node, n.Block)}
     for name, action in model.actions.items():
-        entries.append(Entry("action", name, name, None, "", spans[name], (name,), [*rules.scope(action, (name,))]))
-    return entries
+        articles.append(Article("action", name, name, None, "", spans[name], (name,), [*rules.scope(action, (name,))]))
+    return articles
 
 
-def _table(table: Table) -> Entry:
+def _table(table: Table) -> Article:
     path, columns = (table.name,), table.columns[len(table.keys) :]
     names: defaultdict[str, list[str]] = defaultdict(list)
     for name, row in table.names.exact.items():
         names[row.key].append(name)
-    parts = [Entry("column", column.name, column.name, None, "", column.span, path) for column in columns]
+    parts = [Article("column", column.name, column.name, None, "", column.span, path) for column in columns]
     for row in table.rows:
         cells, known_as = [_cell(row, column, path) for column in columns], names[row.key]
-        parts.append(Entry("row", row.key, row.key, frozenset(known_as), ", ".join(known_as), row.span, path, cells))
-    return Entry("table", table.name, table.name, None, "", table.span, path, parts)
+        parts.append(Article("row", row.key, row.key, frozenset(known_as), ", ".join(known_as), row.span, path, cells))
+    return Article("table", table.name, table.name, None, "", table.span, path, parts)
 
 
-def _cell(row: Row, column: Column, path: tuple[str, ...]) -> Entry:
+def _cell(row: Row, column: Column, path: tuple[str, ...]) -> Article:
     """Words beside a figure, as in "1d8 piercing", are part of the rule. The figure's spelling is not."""
     value, kind, printed = row.cells[column.position], column.domain.type, row.printed(column.position)
     remarks = re.findall(r"[^\W\d]{3,}", printed.lower()) if value is None or kind.kind in ("number", "dice") else []
     shape = value_form(value, kind), *remarks
-    return Entry("cell", column.name, column.name, shape, printed, row.cell_span(column.position), path)
+    return Article("cell", column.name, column.name, shape, printed, row.cell_span(column.position), path)
 
 
 class _Rules:
@@ -80,88 +80,90 @@ class _Rules:
         self.words = Wording()
         self.bodies = {call.node: call.term for call in calls([model.file, *model.actions.values()])}
 
-    def scope(self, scope: Scope, path: tuple[str, ...]) -> Iterator[Entry]:
+    def scope(self, scope: Scope, path: tuple[str, ...]) -> Iterator[Article]:
         for binding in scope.names.values():
             if binding.kind != "item" and not isinstance(binding.node, n.Name):  # A flag comes with its modifier.
                 yield self._name(binding, (*path, binding.name))
         for line in (*scope.refusals, *scope.steps):
             yield from self._line(line, path)
         for test in scope.stops:
-            yield Entry("stop", form(test), "", None, f"if {self.words.test(test)}", test.span, path)
+            yield Article("stop", form(test), "", None, f"if {self.words.test(test)}", test.span, path)
 
-    def _name(self, binding: Binding, path: tuple[str, ...]) -> Entry:
+    def _name(self, binding: Binding, path: tuple[str, ...]) -> Article:
         term = self.bodies.get(binding.node) if binding.kind == "formula" else binding.term
-        entry = Entry("definition", binding.name, binding.name, form(term), "", binding.span, path)
+        article = Article("definition", binding.name, binding.name, form(term), "", binding.span, path)
         if binding.domain:
             kind, *bounds = binding.domain
             choices = frozenset(kind.choices()) if kind.kind == "text" else getattr(kind, "whole", None)
             allowed = binding.domain.describe() if kind.kind != "row" else kind.noun
             parts = [
-                Entry("values", "", "", (kind.noun, choices, *bounds), allowed, binding.span, path),
-                Entry("default", "", "", form(term), self.words.say(term) if term else "", binding.span, path),
+                Article("values", "", "", (kind.noun, choices, *bounds), allowed, binding.span, path),
+                Article("default", "", "", form(term), self.words.say(term) if term else "", binding.span, path),
             ]
-            return entry._replace(kind=binding.kind, form=None, words=binding.description, parts=parts)
+            return article._replace(kind=binding.kind, form=None, words=binding.description, parts=parts)
         if term is None:
-            return entry._replace(form=UNUSED)
-        entry = entry._replace(words=self.words.say(term))
+            return article._replace(form=UNUSED)
+        article = article._replace(words=self.words.say(term))
         if binding.kind == "loop" and binding.inner:
             only_if = binding.inner.only_if
-            entry = entry._replace(
-                form=(entry.form, form(only_if)),
-                words=entry.words + (f" if {self.words.test(only_if)}" if only_if else ""),
+            article = article._replace(
+                form=(article.form, form(only_if)),
+                words=article.words + (f" if {self.words.test(only_if)}" if only_if else ""),
             )
-            return entry._replace(kind="loop", parts=[*self.scope(binding.inner, path)])
-        return self._block(entry, unwrapped(term))
+            return article._replace(kind="loop", parts=[*self.scope(binding.inner, path)])
+        return self._block(article, unwrapped(term))
 
-    def _block(self, entry: Entry, term: Term) -> Entry:
+    def _block(self, article: Article, term: Term) -> Article:
         """A ladder, `modifiers` or `cases` is compared line by line."""
-        words, path = self.words, entry.path
+        words, path = self.words, article.path
         total = term
         bounds: list[Hashable] = []
         while isinstance(total, t.Apply) and total.span is total.args[0].span:
             bounds.append((total.operation.name, form(total.args[1:])))
             total = total.args[0]
         if isinstance(total, t.Modifiers):
-            return entry._replace(
+            return article._replace(
                 form=("modifiers", total.only, *bounds), parts=[self._modifier(m, path) for m in total.lines]
             )
         if isinstance(term, t.Ladder):
             steps = [
-                Entry("step", form(limit), f"up to {words.say(limit)}", form(arm), words.say(arm), arm.span, path)
+                Article("step", form(limit), f"up to {words.say(limit)}", form(arm), words.say(arm), arm.span, path)
                 for limit, arm in zip(term.limits, term.results, strict=True)
             ]
-            end = Entry("step", None, "beyond", form(term.ending), words.ending(term), term.ending.span, path)
-            return entry._replace(form=("ladder", form(term.subject)), parts=[*steps, end])
+            end = Article("step", None, "beyond", form(term.ending), words.ending(term), term.ending.span, path)
+            return article._replace(form=("ladder", form(term.subject)), parts=[*steps, end])
         if isinstance(term, t.Cases) and isinstance(term.default, t.Arm):
             cases = [
-                Entry("case", form(test), f"if {words.test(test)}", form(arm), words.say(arm), arm.span, path)
+                Article("case", form(test), f"if {words.test(test)}", form(arm), words.say(arm), arm.span, path)
                 for test, arm in zip(term.tests, term.results, strict=True)
             ]
-            end = Entry("case", None, "otherwise", form(term.default), words.say(term.default), term.default.span, path)
-            return entry._replace(form="cases", parts=[*cases, end])
-        return entry._replace(words=words.signed(term)) if _is_written_with_a_plus(term) else entry
+            end = Article(
+                "case", None, "otherwise", form(term.default), words.say(term.default), term.default.span, path
+            )
+            return article._replace(form="cases", parts=[*cases, end])
+        return article._replace(words=words.signed(term)) if _is_written_with_a_plus(term) else article
 
-    def _modifier(self, line: t.Modifier, path: tuple[str, ...]) -> Entry:
+    def _modifier(self, line: t.Modifier, path: tuple[str, ...]) -> Article:
         is_plain = isinstance(line.test, t.Constant) or (
             isinstance(line.test, t.Read) and isinstance(line.test.binding.node, n.Name)
         )
         words = self.words.signed(line.amount) + ("" if is_plain else f" if {self.words.test(line.test)}")
         shape = form(evolve(line, words=line.amount))
-        return Entry("modifier", form(line.words), self.words.text(line.words), shape, words, line.span, path)
+        return Article("modifier", form(line.words), self.words.text(line.words), shape, words, line.span, path)
 
-    def _line(self, line: Term, path: tuple[str, ...]) -> Iterator[Entry]:
+    def _line(self, line: Term, path: tuple[str, ...]) -> Iterator[Article]:
         words, step = self.words, t.bare(line)
         test, when = (form(line.test), f"if {words.test(line.test)}") if isinstance(line, t.When) else (None, "")
         match step:
             case t.Refuse() | t.Note():
                 kind = "refusal" if isinstance(step, t.Refuse) else "note"
-                yield Entry(kind, form(step.words), words.text(step.words), test, when, step.span, path)
+                yield Article(kind, form(step.words), words.text(step.words), test, when, step.span, path)
             case t.Next():
                 said = f"{words.say(step.value)} {when}".rstrip()
                 name = step.state.name
-                yield Entry("next", name, spaced(name), (test, form(step.value)), said, step.span, path)
+                yield Article("next", name, spaced(name), (test, form(step.value)), said, step.span, path)
             case t.Show():
-                yield Entry("output", step.name, spaced(step.name), test, when, step.span, path)
+                yield Article("output", step.name, spaced(step.name), test, when, step.span, path)
 
 
 def _is_written_with_a_plus(term: Term) -> bool:

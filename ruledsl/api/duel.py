@@ -83,18 +83,18 @@ class Duel:
         for count in sorted({*ours._weights, *theirs._weights}):
             we, they = ours._weights.get(count, 0), theirs._weights.get(count, 0)
             ours_left, theirs_left = ours_left - we, theirs_left - they
-            if any(endings := (we * theirs_left, they * ours_left, we * they)):
-                weights[count] = endings
+            if any(wins := (we * theirs_left, they * ours_left, we * they)):
+                weights[count] = wins
         return weights, ours._total * theirs._total
 
-    def _chance(self, ending: int) -> Fraction:
+    def _chance(self, winner: int) -> Fraction:
         weights, total = self._race
-        return Fraction(sum(each[ending] for each in weights.values()), total)
+        return Fraction(sum(each[winner] for each in weights.values()), total)
 
     def by_round(self) -> dict[int, list[Fraction]]:
         """For each round, the chances that it ends the duel for the first side, for the second, and for both."""
         weights, total = self._race
-        return {count: [Fraction(weight, total) for weight in endings] for count, endings in weights.items()}
+        return {count: [Fraction(weight, total) for weight in wins] for count, wins in weights.items()}
 
     @property
     def first(self) -> tuple[Fraction, Fraction]:
@@ -108,7 +108,7 @@ class Duel:
     def rounds(self) -> Lengths:
         weights, total = self._race
         cut_off = Fraction(sum(side.rounds.cut_off for side in self.sides))
-        return Lengths({count: sum(endings) for count, endings in weights.items()}, total, cut_off)
+        return Lengths({count: sum(wins) for count, wins in weights.items()}, total, cut_off)
 
     @property
     def never(self) -> Fraction:

@@ -11,7 +11,7 @@ from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import Refused, printable
 from ruledsl.engine.requests import Values
 from ruledsl.explain.tree import WIDEST
-from ruledsl.odds.outlooks import MET, Ending, Outlook, added
+from ruledsl.odds.outlooks import MET, Fate, Outlook, added
 from ruledsl.odds.rounds import course
 from ruledsl.values.numbers import show_number
 from ruledsl.values.types import Value, to_json
@@ -48,7 +48,7 @@ class Story:
         self.length = rounds[-1].number if rounds else 0
         self.met = tuple(each.has_met for each in fighters)
         self._names = [each.name for each in fighters]
-        self._endings = [each.ending_words(self.length) for each in fighters if each.has_met or not any(self.met)]
+        self._last_lines = [each.closing_words(self.length) for each in fighters if each.has_met or not any(self.met)]
 
     def _told(self, round_: Round, width: int) -> str:
         name, result = self._names[round_.side], round_.result
@@ -69,8 +69,8 @@ class Story:
         return self.text()
 
     def text(self, width: int = WIDEST + 2) -> str:
-        ending = "\n".join([*map(printable, self._endings), f"seed {self.seed}"])
-        return "\n\n".join([*(self._told(each, width) for each in self.rounds), ending])
+        closing = "\n".join([*map(printable, self._last_lines), f"seed {self.seed}"])
+        return "\n\n".join([*(self._told(each, width) for each in self.rounds), closing])
 
 
 def _shown(total: Value) -> str:
@@ -91,8 +91,8 @@ class _Fighter:
 
     def _look(self) -> None:
         found = self._outlook.of(self._course.state_in(self._values), self._totals)
-        self.ending = found if isinstance(found, Ending) else None
-        self.has_met = self.ending == MET
+        self.fate = found if isinstance(found, Fate) else None
+        self.has_met = self.fate == MET
 
     def play(self, number: int, side: int, seed: int) -> Round:
         routine, outputs = self._questions.action, self._course.wanted.outputs
@@ -115,13 +115,13 @@ class _Fighter:
         self._look()
         return Round(number, side, refusal, result, dict(zip(outputs, self._totals, strict=True)))
 
-    def ending_words(self, length: int) -> str:
+    def closing_words(self, length: int) -> str:
         who, (goal,) = f"{self.name}: " if self.name else "", self._questions.numbers
         if self.has_met:
             return f"{who}{goal} after {length} round{'s' * (length != 1)}."
-        if not self.ending:
+        if not self.fate:
             return f"{who}{goal} is still not met after {length:,} rounds."
-        refusal = self.ending.refusal
+        refusal = self.fate.refusal
         return f"{who}{goal} can never be met{f': {refusal.error.message}' if refusal else '.'}"
 
 
@@ -135,9 +135,9 @@ def told(sides: Sequence[tuple[str, OverRounds, Values]], seed: int | None) -> S
             for name, goal, first in sides
         ]
         for number in range(1, sides[0][1].action.limits.passes + 1):
-            if any(each.has_met for each in fighters) or all(each.ending for each in fighters):
+            if any(each.has_met for each in fighters) or all(each.fate for each in fighters):
                 break
-            going = [(side, each) for side, each in enumerate(fighters) if not each.ending]
+            going = [(side, each) for side, each in enumerate(fighters) if not each.fate]
             rounds += [each.play(number, side, _seed_for(seed, number, side)) for side, each in going]
     return Story(seed, fighters, rounds)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import inf
 
 from ruledsl.checker.report import Report
-from ruledsl.checker.table_drafts import Draft, DraftTable
+from ruledsl.checker.table_drafts import DraftTable, RowDraft
 from ruledsl.checker.table_types import BARE_NUMBER, usual_measure
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
@@ -54,7 +54,7 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
     table = drafts.table
     entered = [draft for draft in drafts.rows if draft.rows]
     # An `add to` may name few of many columns, so each column visits only the rows that say something about it.
-    by_column: defaultdict[int, list[Draft]] = defaultdict(list)
+    by_column: defaultdict[int, list[RowDraft]] = defaultdict(list)
     for draft in entered:
         for position in draft.header.places.keys() | draft.header.defaults.keys() | draft.edits.keys():
             by_column[position].append(draft)
@@ -79,7 +79,7 @@ def fill_cells(drafts: DraftTable, units: Mapping[str, Number], report: Report, 
             alias.cells[first:] = draft.rows[0].cells[first:]
 
 
-def _typed(column: Column, table: DraftTable, drafts: list[Draft], units: Mapping[str, Number]) -> Column:
+def _typed(column: Column, table: DraftTable, drafts: list[RowDraft], units: Mapping[str, Number]) -> Column:
     """The column with what its header leaves open, a type or a unit, taken from its cells and its name."""
     kind, named = column.domain.type, column.named_unit(units)
     if column.position in table.untyped:
@@ -105,14 +105,14 @@ def _close_gaps(cells: list[Value], spans: Mapping[int, SpanType]) -> None:
 class _ColumnReader:
     """Reads each different text once. So a name that many rows have wrong is one mistake."""
 
-    def __init__(self, column: Column, drafts: list[Draft], report: Report, limits: Limits) -> None:
+    def __init__(self, column: Column, drafts: list[RowDraft], report: Report, limits: Limits) -> None:
         self.column = column
         self.drafts = drafts
         self.report = report
         self.limits = limits
         self.kind = item_type(column.domain.type)
         self.cells: dict[str, _Cell] = {}
-        self.errors: dict[str, tuple[RuleError, Draft]] = {}
+        self.errors: dict[str, tuple[RuleError, RowDraft]] = {}
         self.needs_unit = isinstance(self.kind, DistanceType) and not self.kind.declared
 
     def read_default(self, table: DraftTable) -> _Cell:
@@ -147,11 +147,11 @@ class _ColumnReader:
                 if cell[1] or position in row.texts:
                     row.texts[position] = cell[1]
 
-    def _span(self, draft: Draft) -> Span:
+    def _span(self, draft: RowDraft) -> Span:
         position = self.column.position
         return draft.header.defaults[position][1] if draft.text(position) in _NOT_GIVEN else draft.span(position)
 
-    def _usual(self, draft: Draft, text: str) -> str:
+    def _usual(self, draft: RowDraft, text: str) -> str:
         """A cell of a file with decimal commas, as it would be typed in a ruleset."""
         if isinstance(self.kind, NumberType | DistanceType):
             is_list = self.kind is not self.column.domain.type

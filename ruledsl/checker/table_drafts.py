@@ -41,7 +41,7 @@ class Header(NamedTuple):
 
 
 @define(eq=False)
-class Draft:
+class RowDraft:
     """One row as text. `edits` holds its replaced cells, and `rows` what it becomes: one row for each alias.
 
     `is_one_name` says that the commas in its key are part of the name.
@@ -99,17 +99,17 @@ class DraftTable:
     def __init__(self, table: Table, limits: Limits) -> None:
         self.table = table
         self.limits = limits
-        self.rows: dict[Draft, None] = {}
+        self.rows: dict[RowDraft, None] = {}
         self.defaults: list[str] = []
-        self.untyped: dict[int, list[Draft]] = {}
+        self.untyped: dict[int, list[RowDraft]] = {}
         self._types: dict[int, Type] = {}
         # Rows by their folded keys. It is kept only once a house rule has asked for a row.
-        self._by_key: dict[tuple[str, ...], dict[Draft, None]] = {}
-        self._unlisted: list[Draft] = []
+        self._by_key: dict[tuple[str, ...], dict[RowDraft, None]] = {}
+        self._unlisted: list[RowDraft] = []
         self._listed = 0
-        self._removed: dict[tuple[str, ...], Draft] = {}
+        self._removed: dict[tuple[str, ...], RowDraft] = {}
 
-    def add(self, draft: Draft) -> None:
+    def add(self, draft: RowDraft) -> None:
         self.rows[draft] = None
         self._unlisted.append(draft)
         if len(self.rows) > self.limits.table_rows:
@@ -127,7 +127,7 @@ class DraftTable:
         kind = column_type([*texts, self.defaults[position]], units, self.limits, named)
         return self._types.setdefault(position, kind) if self.untyped[position] else kind
 
-    def settle(self, added: list[Draft], units: Mapping[str, Number]) -> None:
+    def settle(self, added: list[RowDraft], units: Mapping[str, Number]) -> None:
         """Draw what follows from the rows of one block, before a house rule changes any of them."""
         for position, rows in self.untyped.items():
             self.untyped[position] = rows or added
@@ -137,9 +137,9 @@ class DraftTable:
         if any("," in name for name in names):
             self._keep_names_whole(added)
 
-    def _tell_namesakes_apart(self, added: list[Draft], units: Mapping[str, Number]) -> None:
+    def _tell_namesakes_apart(self, added: list[RowDraft], units: Mapping[str, Number]) -> None:
         """A book may list one gun in two calibers. Each row then has the words that differ after its name."""
-        by_name: dict[str, list[Draft]] = {}
+        by_name: dict[str, list[RowDraft]] = {}
         for draft in added:
             by_name.setdefault(draft.text(0), []).append(draft)
         namesakes = [same for name, same in by_name.items() if name and same[1:]]
@@ -153,7 +153,7 @@ class DraftTable:
                         draft.edits[0], draft.is_one_name = (f"{draft.name(0)} ({each})", draft.span(0)), True
                     break
 
-    def _keep_names_whole(self, added: list[Draft]) -> None:
+    def _keep_names_whole(self, added: list[RowDraft]) -> None:
         """Books write `Rifle, hunting` and `Rifle, sniper`. Rows cannot share an alias, so these have none."""
         parts = {draft: [*dict.fromkeys(map(fold, _BETWEEN_NAMES.split(draft.name(0))))] for draft in added}
         uses = Counter((place > 0, part) for names in parts.values() for place, part in enumerate(names))
@@ -196,13 +196,13 @@ class DraftTable:
             hint = f"name the column too: `replace {sample} = ...`"
             raise RuleError("bad-change", "`replace` changes one cell of a row", hint=hint)
 
-    def _spellings(self, draft: Draft, position: int) -> list[str]:
+    def _spellings(self, draft: RowDraft, position: int) -> list[str]:
         """What a house rule can call a row: its whole key, that without a footnote's mark, or any alias."""
         text = draft.name(position)
         aliases = map(str.strip, text.split(",")) if "," in text and not draft.is_one_name else ()
         return [*dict.fromkeys([text, text.rstrip(MARKS) or text, *aliases])]
 
-    def _folded_keys(self, draft: Draft) -> Iterator[tuple[str, ...]]:
+    def _folded_keys(self, draft: RowDraft) -> Iterator[tuple[str, ...]]:
         keys = ({*map(fold, self._spellings(draft, position))} for position in range(len(self.table.keys)))
         return product(*keys)
 
@@ -214,12 +214,12 @@ class DraftTable:
                 self._by_key.setdefault(folded, {})[draft] = None
             self._unlisted.pop()
 
-    def _unlist(self, draft: Draft) -> None:
+    def _unlist(self, draft: RowDraft) -> None:
         for key in self._folded_keys(draft):
             self._by_key[key].pop(draft)
             self._listed -= 1
 
-    def _find(self, keys: tuple[n.Text, ...], change: n.Change, clashes: Clashes) -> Draft | None:
+    def _find(self, keys: tuple[n.Text, ...], change: n.Change, clashes: Clashes) -> RowDraft | None:
         """None if another house rule has removed the row, as this change would too."""
         table = self.table
         if len(keys) != len(table.keys):

@@ -7,7 +7,7 @@ from math import inf, prod
 
 from ruledsl.checker.report import Report, duplicate
 from ruledsl.checker.table_cells import explained
-from ruledsl.checker.table_drafts import Draft, DraftTable
+from ruledsl.checker.table_drafts import DraftTable, RowDraft
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import Number
@@ -80,7 +80,7 @@ class Keys:
             return SpanType(kind) if any(map(_IS_A_SPAN.search, texts)) else None
         return distance_spans(texts, self.units) if kind is SPAN else None
 
-    def _enter(self, table: Table, draft: Draft) -> None:
+    def _enter(self, table: Table, draft: RowDraft) -> None:
         keys = [self._keys(kind, draft, position) for position, kind in enumerate(table.keys)]
         rows = prod(map(len, keys))
         self.limits.require("table_rows", len(table.names.exact) + rows)
@@ -98,7 +98,7 @@ class Keys:
             draft.rows.append(row)
         table.rows.append(draft.rows[0])
 
-    def _keys(self, kind: Type, draft: Draft, position: int) -> list[tuple[str, Value]]:
+    def _keys(self, kind: Type, draft: RowDraft, position: int) -> list[tuple[str, Value]]:
         """Each alias in a key cell, with its value."""
         try:
             aliases = draft.aliases(position, of_numbers=kind.kind in ("span", "distance"))
@@ -128,7 +128,7 @@ def _new_index(kind: Type) -> Index:
     return Intervals() if kind is SPAN else Names() if kind.kind == "text" else Exact()
 
 
-def _inner_index(table: Table, first_key: Value, draft: Draft) -> Index:
+def _inner_index(table: Table, first_key: Value, draft: RowDraft) -> Index:
     """The index of second keys under a first one."""
     outer = table.index
     inner: Index | None = _entry(outer, first_key)
@@ -146,7 +146,7 @@ def _entry(index: Index, key: Value) -> Value:
     return index.exact.get(key) if isinstance(index, Names) else index.find(key)
 
 
-def _add(index: Index, key: Value, thing: Value, draft: Draft, position: int) -> None:
+def _add(index: Index, key: Value, thing: Value, draft: RowDraft, position: int) -> None:
     if isinstance(index, Intervals) and (theirs := index.overlapping(key)):
         low, high = max(key.low, theirs.low), min(key.high, theirs.high)
         message = f"{SPAN.show(key)} and {SPAN.show(theirs)} both cover {NUMBER.show(high if low == -inf else low)}"

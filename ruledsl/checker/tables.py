@@ -6,7 +6,7 @@ from itertools import groupby
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported
 from ruledsl.checker.table_cells import fill_cells
-from ruledsl.checker.table_drafts import Draft, DraftTable, Header
+from ruledsl.checker.table_drafts import DraftTable, Header, RowDraft
 from ruledsl.checker.table_headers import Headers, ParseType
 from ruledsl.checker.table_keys import Keys
 from ruledsl.checker.table_layout import in_sections, is_title, require_columns
@@ -49,7 +49,7 @@ class Tables:
         """The lines of a table, or of one `add to`, where a header is optional."""
         table = draft.table
         header: Header | None = None
-        added: list[Draft] = []
+        added: list[RowDraft] = []
         for is_row, group in groupby(lines, lambda line: isinstance(line, n.Row)):
             if is_row:
                 rows = [without_marks(row) for row in group if isinstance(row, n.Row) and any(row.cells)]
@@ -94,7 +94,7 @@ class Tables:
         require_columns(rows[place], others)
         return self.headers.read(draft, rows[place], others), others
 
-    def _rows(self, draft: DraftTable, lines: list[n.Row], header: Header) -> Iterator[Draft]:
+    def _rows(self, draft: DraftTable, lines: list[n.Row], header: Header) -> Iterator[RowDraft]:
         for line, section in in_sections(lines, header):
             if len(line.cells) != len(header.names):
                 self.report.damaged.add(draft.table)
@@ -105,7 +105,7 @@ class Tables:
                 mistake = RuleError("duplicate", "the header is there twice", line.span, "remove this row", notes)
                 self.report.add(mistake)
             else:
-                draft.add(row := Draft(line, header, section))
+                draft.add(row := RowDraft(line, header, section))
                 yield row
 
 

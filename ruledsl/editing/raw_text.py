@@ -44,16 +44,16 @@ class RequestWord:
     value: Span | None = None
 
 
-class Run(NamedTuple):
+class RunLine(NamedTuple):
     action: Scope | None
     action_span: Span
     words: list[RequestWord]
 
 
-def read_run(line: Span, model: Model) -> Run:
+def read_run(line: Span, model: Model) -> RunLine:
     """It reads as much as it can of a line with mistakes."""
     found = list(_REQUEST_WORD.finditer(line.text))[1:]
-    run = Run(None, line.part(*found[0].span()) if found else line, [])
+    run = RunLine(None, line.part(*found[0].span()) if found else line, [])
     with suppress(RuleError):
         run = run._replace(action=Names(model.actions.items()).find(run.action_span.text))
         inputs = Names((each.name, each) for each in (run.action.inputs() if run.action else ()))

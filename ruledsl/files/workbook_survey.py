@@ -33,7 +33,7 @@ def _attributes(element: Element) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
-class Survey:
+class WorkbookSurvey:
     """`size` is in bytes, unpacked. `percentages` holds the row, column and number of each one, on any sheet."""
 
     def __init__(self, content: bytes, name: str, limits: Limits) -> None:

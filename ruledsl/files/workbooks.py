@@ -8,7 +8,7 @@ from attrs import evolve
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ruledsl.diagnostics import RuleError, Source, Span
-from ruledsl.files.workbook_survey import Survey, unreadable
+from ruledsl.files.workbook_survey import WorkbookSurvey, unreadable
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import Names, listing, plain, quoted, suggestion
@@ -22,7 +22,7 @@ def read_workbook(sheet: n.Sheet, name: str, content: bytes, limits: Limits) -> 
 
     Messages quote a row as one line with bars between its cells. Its line number is its number in the sheet.
     """
-    survey = Survey(content, name, limits)
+    survey = WorkbookSurvey(content, name, limits)
     try:
         tab, grid = _chosen(CalamineWorkbook.from_filelike(BytesIO(content)), sheet)
     except CalamineError:
@@ -71,7 +71,7 @@ def _chosen(workbook: CalamineWorkbook, sheet: n.Sheet) -> tuple[str, list[list[
     return first
 
 
-def _text(cell: object, place: tuple[int, int], survey: Survey) -> str:
+def _text(cell: object, place: tuple[int, int], survey: WorkbookSurvey) -> str:
     """A cell as the spreadsheet shows it, near enough: to 15 digits, and with 0.1 as 10% if it is marked so."""
     if isinstance(cell, bool):
         return "yes" if cell else "no"

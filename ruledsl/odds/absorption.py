@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from ruledsl.odds.outlooks import MET, Ending, Outlook, added
+from ruledsl.odds.outlooks import MET, Fate, Outlook, added
 from ruledsl.odds.work import OutOfWork, Work
 from ruledsl.values.types import Value
 
@@ -23,7 +23,7 @@ def is_hopeless(outlook: Outlook) -> bool:
             found, steps = outlook.of(end, added(totals, tuple(more))), steps - 30
             if found is MET:
                 return False
-            if not isinstance(found, Ending) and (end, found) not in seen:
+            if not isinstance(found, Fate) and (end, found) not in seen:
                 seen.add((end, found))
                 waiting.append((end, found))
     return not waiting
@@ -76,7 +76,7 @@ def _moments(outlook: Outlook, work: Work) -> dict[Value, _Ways]:
             for outcome, weight in turn.weights.items():
                 found = outlook.of(outcome[0], added(moment[1], outcome[1:]))
                 if found is not MET:
-                    end = _NEVER if isinstance(found, Ending) else (outcome[0], found)
+                    end = _NEVER if isinstance(found, Fate) else (outcome[0], found)
                     ways[end] = ways.get(end, 0) + Fraction(weight, turn.total)
             waiting += [(moment, True), *((end, False) for end in ways if end != _NEVER)]
     return done

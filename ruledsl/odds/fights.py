@@ -13,7 +13,7 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError
 from ruledsl.odds.absorption import chance_of_never, is_hopeless
 from ruledsl.odds.dice import CUT_OFF
-from ruledsl.odds.outlooks import MET, Ending, Outlook, Totals, added
+from ruledsl.odds.outlooks import MET, Fate, Outlook, Totals, added
 from ruledsl.odds.packing import packable, unpack
 from ruledsl.odds.remedies import State
 from ruledsl.odds.work import OutOfWork, Weights
@@ -55,7 +55,7 @@ class _Position:
         self.state = state
         self.totals = totals
         self.stays = self.total = 0
-        self.leads: dict[int, Ending | tuple[_Position, int]] = {}
+        self.leads: dict[int, Fate | tuple[_Position, int]] = {}
         self.terms: dict[int, list[tuple[_Position, int]]] = {}
         self.lost: list[tuple[Cause, int]] = []
 
@@ -74,7 +74,7 @@ class _Fight:
         self.positions: dict[tuple[State, Totals], _Position] = {}
         self.whole = 1  # What the weights are out of.
         self.last_exact = 0  # What they were out of when they were first rounded.
-        self.ended: list[tuple[dict[Ending, int], int]] = []  # For each round, with `whole` as it then was.
+        self.ended: list[tuple[dict[Fate, int], int]] = []  # For each round, with `whole` as it then was.
         self.lost: list[tuple[Cause, int, int]] = []
 
     def _choose_rider(self) -> tuple[int | None, int]:
@@ -117,11 +117,11 @@ class _Fight:
                     return self._length(is_over=False, has_stalled=True)
                 going = self._sorted_out(self._step(going))
                 if len(met) == _PATIENCE and not met[-1] and is_hopeless(self.outlook):
-                    self.ended[-1][0][Ending(False)] += sum(going.values()) % _SLOT
+                    self.ended[-1][0][Fate(False)] += sum(going.values()) % _SLOT
                     going = {}
-                endings, whole = self.ended[-1]
-                met.append(met[-1] + endings.get(MET, 0) / whole)
-                left -= sum(endings.values()) / whole
+                fates, whole = self.ended[-1]
+                met.append(met[-1] + fates.get(MET, 0) / whole)
+                left -= sum(fates.values()) / whole
         except OutOfWork as error:
             raise self._too_long(error.limit, left) from None
         return self._length(is_over=not going, has_stalled=False)
@@ -183,7 +183,7 @@ class _Fight:
     def _sorted_out(self, arrived: dict[_Position, int]) -> dict[_Position, int]:
         """Takes out the fights that end, and merges the others where the goal cannot tell them apart."""
         going: dict[_Position, int] = defaultdict(int)
-        endings: dict[Ending, int] = defaultdict(int)
+        fates: dict[Fate, int] = defaultdict(int)
         for position, packed in arrived.items():
             if staying := packed & position.stays:
                 going[position] += staying
@@ -195,18 +195,18 @@ class _Fight:
             self.work.spend(3 + len(weights))
             for value, weight in weights.items():
                 lead = position.leads.get(value) or self._lead(position, value)
-                if isinstance(lead, Ending):
-                    endings[lead] += weight
+                if isinstance(lead, Fate):
+                    fates[lead] += weight
                 else:
                     going[lead[0]] += weight << (lead[1] - self.low) * _WIDTH
-        self.ended.append((endings, self.whole))
+        self.ended.append((fates, self.whole))
         return going
 
-    def _lead(self, position: _Position, value: int) -> Ending | tuple[_Position, int]:
+    def _lead(self, position: _Position, value: int) -> Fate | tuple[_Position, int]:
         self.work.spend(5)
         found = self.outlook.of(position.state, self._with_rider(position.totals, value))
-        lead = found if isinstance(found, Ending) else self._position(position.state, found)
-        if isinstance(lead, Ending) or (lead != (position, value) and lead[1] >= self.low):
+        lead = found if isinstance(found, Fate) else self._position(position.state, found)
+        if isinstance(lead, Fate) or (lead != (position, value) and lead[1] >= self.low):
             return position.leads.setdefault(value, lead)
         position.stays |= _SLOT << (value - self.low) * _WIDTH
         return position, value
@@ -216,10 +216,10 @@ class _Fight:
         total = self.last_exact or self.whole
         weights: Weights = {}
         stopped: dict[Failed | None, int] = defaultdict(int)
-        for count, (endings, whole) in enumerate(self.ended):
-            for ending, weight in endings.items():
-                if not ending.met:
-                    stopped[ending.refusal] += weight * total // whole
+        for count, (fates, whole) in enumerate(self.ended):
+            for fate, weight in fates.items():
+                if not fate.met:
+                    stopped[fate.refusal] += weight * total // whole
                 elif share := weight * total // whole:
                     weights[count] = share
         lost: dict[Cause, int] = defaultdict(int)

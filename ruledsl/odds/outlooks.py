@@ -19,14 +19,14 @@ Totals = tuple[Value, ...]
 _MOST_SURVEYED = 3000
 
 
-class Ending(NamedTuple):
-    """If the goal is not `met`, it never can be, perhaps because of a `refusal` that nothing lifts."""
+class Fate(NamedTuple):
+    """How a fight ends. If the goal is not `met` it never can be, perhaps because of a `refusal` that nothing lifts."""
 
     met: bool
     refusal: Failed | None = None
 
 
-MET = Ending(True)
+MET = Fate(True)
 
 
 class _Future(NamedTuple):
@@ -131,7 +131,7 @@ class Outlook:
             return None
         return self._standing_for.setdefault((future, prospects), totals)
 
-    def of(self, state: State, totals: Totals) -> Ending | Totals:
+    def of(self, state: State, totals: Totals) -> Fate | Totals:
         """How the fight ends here. If it goes on, the totals that stand for all that the goal cannot tell apart."""
         if self._holds(self.course.kept(state), totals):
             return MET
@@ -140,4 +140,4 @@ class Outlook:
         merged = None if is_still else self._merged(self._futures.get(state, self._any_future), totals)
         if merged is not None:
             return merged
-        return Ending(False, None if turn.remedy else max(turn.refused, key=turn.refused.__getitem__, default=None))
+        return Fate(False, None if turn.remedy else max(turn.refused, key=turn.refused.__getitem__, default=None))

@@ -36,7 +36,7 @@ class Question(NamedTuple):
     pins: tuple[str, ...] = ()
 
 
-class Figure(NamedTuple):
+class Statistic(NamedTuple):
     title: str
     value: str
     change: str = ""
@@ -49,7 +49,7 @@ class Answer(NamedTuple):
     """
 
     caption: str = ""
-    figures: tuple[Figure, ...] = ()
+    figures: tuple[Statistic, ...] = ()
     summary: Grid | None = None
     duels: tuple[str, ...] = ()
     panels: tuple[Panel, ...] = ()
@@ -119,7 +119,7 @@ def _alone(scene: Scene, question: Question) -> Answer:
         notes.append(f"Exploding dice are cut off with a chance of at most {float(odds.cut_off):.0e}.")
     notes += [f"{name} is left out: {error.message}." for name, error in too_hard.items()]
     return Answer(
-        figures=tuple(Figure(each.title, each.cell(point)) for each in headline(point)),
+        figures=tuple(Statistic(each.title, each.cell(point)) for each in headline(point)),
         panels=_panels(odds) if odds else (),
         grids=tuple(_grid(each) for each in solved.values() if len(each) > 1),
         notes=(*notes,),
@@ -146,7 +146,7 @@ def _against(scene: Scene, parent: Ruleset, question: Question) -> Answer:
     telling = [
         each for each in comparison.shown if each in usual or (each.outcome is None and each.differs(ours, theirs))
     ]
-    figures = [Figure(each.title, each.cell(ours), _change(each, ours, theirs, parent.name)) for each in telling]
+    figures = [Statistic(each.title, each.cell(ours), _change(each, ours, theirs, parent.name)) for each in telling]
     return Answer(
         figures=() if comparison.by else (*figures,),
         panels=_panels(comparison),
@@ -173,7 +173,7 @@ def _of_several(shots: dict[str, Scene], question: Question) -> Answer:
     if lineup.by:
         return answer._replace(grids=(*lineup.grids(),))
     if len(shots) == 1:
-        figures = tuple(Figure(each.title, each.cell(points[0])) for each in lineup.shown)
+        figures = tuple(Statistic(each.title, each.cell(points[0])) for each in lineup.shown)
         return answer._replace(figures=figures, grids=(_grid(points[0]["rounds"]),))
     working = {name: scene for (name, scene), point in zip(shots.items(), points, strict=True) if not point.error}
     duels = (*_duels(working, question.until),) if asked.until else ()
