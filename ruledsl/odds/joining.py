@@ -13,10 +13,10 @@ _Branches = frozenset[tuple[Node, bool]]
 
 
 class Entangled(Exception):
-    """The passes of a loop cannot be taken one at a time: a pass needs something from them all."""
+    """A pass needs something from all the passes. It may be mended by taking any one of the `loops` whole."""
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop = loop
+    def __init__(self, *loops: Loop) -> None:
+        self.loops = loops
 
 
 def joined(graph: Graph, root: Node) -> Node:
@@ -28,7 +28,7 @@ def joined(graph: Graph, root: Node) -> Node:
         branches = _branches(root)
         groups = {loop: members for loop, members in groups.items() if not _are_rivals(members, branches)}
     new: dict[Node, Node] = {}
-    started: set[Loop] = set()
+    started: list[Loop] = []
 
     def is_shared(node: Node) -> bool:
         return isinstance(node, Fold) and node.details.loop in groups and len(groups[node.details.loop]) > 1
@@ -44,8 +44,8 @@ def joined(graph: Graph, root: Node) -> Node:
 
     def join(loop: Loop) -> None:
         if loop in started:
-            raise Entangled(loop)
-        started.add(loop)
+            raise Entangled(*started[started.index(loop) :])
+        started.append(loop)
         members = groups[loop]
         passes, parts = zip(*map(opened, members), strict=True)
         carried = {

@@ -59,9 +59,10 @@ def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop]) -> Node:
         try:
             return joined(graph, folder.value(root))
         except Entangled as tangle:
-            if (origin := folder.origins[tangle.loop]) in whole:
+            origins = [folder.origins[loop] for loop in tangle.loops if folder.origins[loop] not in whole]
+            if not origins:
                 raise graph.limits.exceeded("states") from None
-            whole.add(origin)
+            whole.add(origins[0])
 
 
 class _Folder:
