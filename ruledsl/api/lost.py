@@ -53,7 +53,6 @@ def few_places(number: Fraction) -> str:
 def advice(lost: Iterable[Lost], action: "Action") -> list[str]:
     """For rounds that go on nothing, when no other action was allowed to step in."""
     others = [scope for scope in action.model.actions.values() if scope is not action.scope and scope.after]
-    could_help = others and not action.remedies and any(each.action is None for each in lost)
-    return ["A refused round adds nothing. With --else any, it goes on an action that lifts the refusal."] * bool(
-        could_help
-    )
+    if others and not action.remedies and any(each.action is None for each in lost):
+        return ["A refused round adds nothing. With --else any, it goes on an action that lifts the refusal."]
+    return []

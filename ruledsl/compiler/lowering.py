@@ -132,7 +132,7 @@ class Lowering:
             case t.ChosenCell():
                 return self._tables.chosen_cell(term, lower(term.row), lower(term.key))
             case t.Given():
-                return graph.apply(NOT, self.optional.split(lower(term.value))[0])
+                return graph.apply(NOT, self.optional.split(lower(term.value)).is_missing)
             case t.Requested():
                 return graph.apply(NOT, graph.is_none(self.slots[term.input.binding]))
             case t.Otherwise():

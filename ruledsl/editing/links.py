@@ -106,8 +106,8 @@ class Links:
                 self._column(span, table, column)
             case (n.TypeName() as node, Type() as kind):
                 self._type(node, kind)
-            case t.BaseTerm():
-                self._terms.append(meaning)  # type: ignore[arg-type]
+            case _ if isinstance(meaning, Term):
+                self._terms.append(meaning)
 
     def _column(self, span: Span, table: Table, column: Column) -> None:
         """A span may be a whole cell of a header: `name: type = default`."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.functions.operators import BETWEEN, NOT
-from ruledsl.lint.bounds import Range, Ranges
+from ruledsl.lint.ranges import Range, Ranges
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import written
 from ruledsl.terms.kinds import Term

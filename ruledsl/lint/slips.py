@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, warning
 from ruledsl.functions.lists import COUNT
-from ruledsl.lint.bounds import fixed_dice
 from ruledsl.lint.names import bindings
+from ruledsl.lint.ranges import fixed_dice
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import written
 from ruledsl.terms.kinds import Term

@@ -12,7 +12,7 @@ from ruledsl.values.text import Names
 from ruledsl.values.types import DistanceType, Domain, Scale, Type, Value, item_type
 
 
-def plain_value(value: Value) -> Value:
+def plain_value(value: Value) -> Hashable:
     """A row goes by its name, since every reading of a cell has the whole column in its signature."""
     if isinstance(value, Row | Binding):
         return value.name
