@@ -203,7 +203,7 @@ def test_one_hard_point_does_not_lose_the_others():
     small, hard, larger = sweep.points
     assert (small["x"].mean, larger["x"].mean) == (Fraction(9, 4), 4)
     assert isinstance(hard.error, ruledsl.LimitError) and hard.error.span.line == 3
-    assert "odds_steps" in str(sweep) or "steps of work" in str(sweep)
+    assert str(sweep).endswith("n/a: this takes more than 20,000 steps of work for exact odds")
 
 
 def test_what_is_not_shown_is_not_worked_out():

@@ -147,7 +147,7 @@ def test_a_house_rule_cannot_change_a_type():
 )
 def test_the_changelog_s_steps_keep_the_meaning_of_the_first_release(heading, old, step, meaning):
     changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
-    assert f"`{step}`" in changelog or f"`{step[:2]}`" in changelog
+    assert ("`\\*`" if "*" in step else f"`{step}`") in changelog
     assert values([step], heading) == [meaning]
 
 

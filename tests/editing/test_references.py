@@ -50,7 +50,6 @@ example "It fires"
   expect «total» > 0
 end
 """
-TEXT = re.sub("[«»]", "", MARKED)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])

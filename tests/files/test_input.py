@@ -216,21 +216,21 @@ def test_users_text_stays_text_in_a_terminal(words):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"),
+    ("encoding", "words", "shown"),
     [
-        ("cp1252", ["show", "mine.rules", "weapons"]),
-        ("cp437", ["attack", "mine.rules"]),
-        ("cp1252", ["odds", "mine.rules"]),
-        ("cp437", ["attack", "mine.rules", "weapon=三八"]),
+        ("cp1252", ["show", "mine.rules", "weapons"], "三八式½ UZI"),
+        ("cp437", ["attack", "mine.rules"], "三八式½ UZI does"),
+        ("cp1252", ["odds", "mine.rules", "--by", "weapon"], "三八式½ UZI"),
+        ("cp437", ["attack", "mine.rules", "weapon=三八"], "三八式½ UZI"),
     ],
 )
-def test_piped_output_is_utf8_whatever_the_code_page(encoding, words):
+def test_piped_output_is_utf8_whatever_the_code_page(encoding, words, shown):
     Path("mine.rules").write_text(RULES.replace("UZI", "三八式½ UZI"), "utf-8")
     line = [sys.executable, "-m", "ruledsl", *words]
     done = subprocess.run(line, capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding}, check=False)
     output = (done.stdout + done.stderr).decode("utf-8")
     assert "Traceback" not in output
-    assert "damage" in output or "三八式½ UZI" in output
+    assert shown in output
 
 
 @pytest.mark.parametrize("words", [["show", "fudge-factor", "weapons"], ["check", "--json", "fudge-base"], ["--help"]])
