@@ -224,8 +224,10 @@ class Formulas:
         if table is None:
             target, *keys = self.terms((node.target, *node.keys), scope)
         else:
-            keys = self.terms(node.keys, scope)
             is_row = binding and binding.domain and binding.domain.type is table
+            if not is_row:  # Before the keys, which cannot be checked in a formula that nothing calls.
+                self.report.refer(node.target.span, table)
+            keys = self.terms(node.keys, scope)
             if not (is_row and len(keys) == 1 and lookups.names_columns(keys[0], table)):
                 self.report.refer(node.target.span, table)
                 return lookups.row(table, keys, node.span, self.report)

@@ -62,6 +62,11 @@ def test_a_rename_changes_just_the_marked_places(name, ending):
     assert edited(analysis.file, rename(analysis, offset, "other")) == wanted
 
 
+def test_a_table_is_found_in_a_formula_that_nothing_calls():
+    text = "table t\n | n | v |\n | a | 1 |\nend\nf(x) = t[x].v"
+    assert [place.start for place in Analysis(text).uses(6)] == [6, text.index("t[")]
+
+
 def test_references_outlast_mistakes():
     text = "a = 1\nb = (\nc = nothing + a\nd = c + a\n"
     assert [place.start for place in Analysis(text).uses(0)] == [0, text.index("a\nd"), text.rindex("a")]
