@@ -5,6 +5,7 @@ import shutil
 
 import openpyxl
 import pytest
+from abilities import needs_links
 from helpers import bundled, invoke
 from players_page import LACKING, RUNTIME, Player, hosting
 from playwright.sync_api import expect
@@ -173,6 +174,7 @@ def test_the_runtime_comes_from_its_address(phone, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("missing", ["pyodide.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "the script"])
+@needs_links
 def test_a_page_that_cannot_start_says_why_and_shows_the_rules(phone, site, tmp_path, monkeypatch, missing):
     for file in RUNTIME.iterdir():
         if file.name != missing:
