@@ -54,8 +54,8 @@ def as_looked_up_by(table: Table, keys: list[Term]) -> Table:
             unit = table.columns[position].named_unit(key.type.units) if isinstance(key.type, DistanceType) else None
             kind = SpanType(unit) if unit else _spans_for(key.type, names)
             # Bare decimals are names: a caliber of .38 is not looked up by 0.38.
-            are_calibers = not unit and all(map(_is_a_number, names)) and any("." in name for name in names)
-            if kind and all(_is_a_span(kind, name) for name in names) and not are_calibers:
+            are_decimals = not unit and all(map(_is_a_number, names)) and any("." in name for name in names)
+            if kind and all(_is_a_span(kind, name) for name in names) and not are_decimals:
                 table = table.with_span_key(position, kind, DEFAULT_LIMITS)
             else:
                 table = _by_its_spans(table, key) or _refuse_key(table, position, key, names, kind or SPAN)
