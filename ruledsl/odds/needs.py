@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Apply, If, Node, below
+from ruledsl.compiler.nodes import Apply, If, Node, Then, below
 from ruledsl.functions.operators import COMPARISONS, NOT
 
 
@@ -24,9 +24,12 @@ def needs(
             yield test if outcome else graph.apply(NOT, test)
         elif isinstance(test, Apply) and test.operation is NOT:
             yield from implied(test.args[0], not outcome)
-        elif isinstance(test, If) and test.args[1 + outcome] is (graph.no if outcome else graph.yes):
-            yield from implied(test.args[0], outcome)
-            yield from implied(test.args[2 - outcome], outcome)
+        elif isinstance(test, Then):
+            yield from implied(test.args[-1], outcome)
+        elif isinstance(test, If) and graph.constant(not outcome) in test.args[1:]:
+            is_first = test.args[2] is graph.constant(not outcome)  # The one branch that can give the outcome.
+            yield from implied(test.args[0], is_first)
+            yield from implied(test.args[1 if is_first else 2], outcome)
 
     order = [*below(roots, lambda node: stops and is_known(node))]
     reasons: dict[Node, dict[Node, None]] = defaultdict(dict, {root: {graph.yes: None} for root in roots})
