@@ -136,7 +136,7 @@ def _axis(targets: list[Target], given: object, limits: Limits) -> Swept:
     if not values:
         raise RuleError("bad-sweep", f"there are no values of {name} to sweep", hint=_how_to_sweep(targets[0]))
     if isinstance(kind, DistanceType):
-        amounts = tuple(simplest(Fraction(value) / kind.units[kind.unit]) for value in values.values())
+        amounts = tuple(simplest(Fraction(value) / kind.unit_size) for value in values.values())
         return Swept(name, kind.kind, (*values,), amounts, kind.unit, False, automatic, is_open)
     is_numeric = kind.kind == "number" and all(isinstance(value, Number) for value in values.values())
     amounts = (*values.values(),) if is_numeric else ()
@@ -176,7 +176,7 @@ def needs_values(target: Target) -> RuleError:
 def _trials(domain: Domain) -> list[object]:
     """The least value, and then ever greater round ones."""
     kind, least, most = domain
-    unit = kind.units[kind.unit] if isinstance(kind, DistanceType) else 1
+    unit = kind.unit_size
     values = [unit * size * 10**power for power in range(4) for size in (1, 2, 5)]
     low, high = least or 0, values[-1] if most is None else most
     return [kind.show(value) for value in sorted({low, high, *values}) if low <= value <= high]
@@ -232,7 +232,7 @@ def _span(domain: Domain, ends: list[object], whole: bool, limits: Limits) -> li
             raise RuleError("bad-sweep", "the step of a span must be more than 0")
         limits.require("sweep_points", (high - low) // step + 1)
         return [simplest(low + step * number) for number in range((high - low) // step + 1)]
-    unit = kind.units[kind.unit] if isinstance(kind, DistanceType) else 1
+    unit = kind.unit_size
     width = Fraction(high - low) / unit
     # Fractions are of no interest between whole ends that lie a few apart.
     in_ones = whole or kind.kind == "level" or (width.denominator == 1 and (width >= 4 or kind.kind == "number"))

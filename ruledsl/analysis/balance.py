@@ -59,7 +59,7 @@ class _Scoring(NamedTuple):
 def _open_inputs(action: Action, request: Request, kind: str) -> list[Binding]:
     """Those of one type that the rules read and the request leaves open, with those that have no default first."""
     read, given = (
-        inputs_read([*action.scope.refusals, *action.scope.steps]),
+        inputs_read(action.scope.all_lines),
         {action.reader.find(key.partition(".")[0]) for key in request},
     )
     found = [each for each in action.scope.inputs() if each in read and each not in given]

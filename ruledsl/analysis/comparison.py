@@ -144,7 +144,7 @@ class Comparison:
         keys += [key for each in questions if each.request_at for key in each.request_at(each.rules, {})]
         given = {target.name for each in questions for target in map(each.target, keys) if target}
         scopes = [question.action.scope for question in questions]
-        read = {each.name for scope in scopes for each in inputs_read([*scope.refusals, *scope.steps])}
+        read = {each.name for scope in scopes for each in inputs_read(scope.all_lines)}
         return [*dict.fromkeys(each.name for scope in scopes for each in scope.inputs() if each.name in read - given)]
 
     @cached_property

@@ -84,7 +84,7 @@ class _Rules:
         for binding in scope.names.values():
             if binding.kind != "item" and not isinstance(binding.node, n.Name):  # A flag comes with its modifier.
                 yield self._name(binding, (*path, binding.name))
-        for line in (*scope.refusals, *scope.steps):
+        for line in scope.all_lines:
             yield from self._line(line, path)
         for test in scope.stops:
             yield Article("stop", form(test), "", None, f"if {self.words.test(test)}", test.span, path)

@@ -26,7 +26,7 @@ def outline(model: Model) -> list[Part]:
 
 def _parts(model: Model, body: tuple[n.Node, ...], prefix: str) -> Iterator[Part]:
     for node in body:
-        name = node.flag if isinstance(node, n.Modifier) else node.name if isinstance(node, n.Named) else None
+        name = n.defined_name(node)
         if name is None or (isinstance(node, n.Show) and node.value is None):
             continue
         path = prefix + name.name

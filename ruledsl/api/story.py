@@ -14,6 +14,7 @@ from ruledsl.explain.tree import WIDEST
 from ruledsl.odds.outlooks import MET, Fate, Outlook, added
 from ruledsl.odds.rounds import course
 from ruledsl.values.numbers import show_number
+from ruledsl.values.text import counted
 from ruledsl.values.types import Value, to_json
 
 
@@ -118,7 +119,7 @@ class _Fighter:
     def closing_words(self, length: int) -> str:
         who, (goal,) = f"{self.name}: " if self.name else "", self._questions.numbers
         if self.has_met:
-            return f"{who}{goal} after {length} round{'s' * (length != 1)}."
+            return f"{who}{goal} after {counted(length, 'round')}."
         if not self.fate:
             return f"{who}{goal} is still not met after {length:,} rounds."
         refusal = self.fate.refusal

@@ -73,7 +73,7 @@ def run_examples(rules: Ruleset, *, coverage: bool = True) -> ExampleReport:
     reached: set[Span] = set()
     examples = tuple(_results(rules, reached))
     own = rules.model.merged.layers[-1].source
-    terms = reachable(term for action in rules.model.actions.values() for term in (*action.refusals, *action.steps))
+    terms = reachable(term for action in rules.model.actions.values() for term in action.all_lines)
     missed: dict[int, Diagnostic] = {}
     for term in terms:
         if type(term) in COVERED and term.span.source is own and term.span not in reached:

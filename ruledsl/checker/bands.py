@@ -102,7 +102,7 @@ def _refuse_key(table: Table, position: int, key: Term, names: list[str], kind: 
 def spans_of_key(index: Index, position: int) -> Iterator[list[Interval]]:
     """The spans of a table's first key, or those of its second under each first one."""
     if position:
-        for inner in index.things if isinstance(index, Intervals) else index.exact.values():
+        for inner in index.things:
             yield from spans_of_key(inner, position - 1)
     elif isinstance(index, Intervals):
         yield index.intervals

@@ -53,7 +53,7 @@ def _as_named(found: Term, table: Table, column: Column, name: str) -> Term:
 
 def _counted_in(unit: DistanceType, distance: Term) -> Term:
     """`distance / 1 yd`, for one distance or each of a list."""
-    one, is_list = t.Constant(unit, distance.span, unit.units[unit.unit]), distance.type.kind == "list"
+    one, is_list = t.Constant(unit, distance.span, unit.unit_size), distance.type.kind == "list"
     return t.Apply(ListType(NUMBER) if is_list else NUMBER, distance.span, ARITHMETIC["/"], (distance, one), is_list)
 
 

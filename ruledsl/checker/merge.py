@@ -79,12 +79,8 @@ class _Entry:
         return tuple(evolve(c.node, body=c.frozen()) if isinstance(c.node, n.Block) else c.node for c in kept)
 
 
-def _name_node(node: n.Node) -> n.Name | None:
-    return node.flag if isinstance(node, n.Modifier) else node.name if isinstance(node, n.Named) else None
-
-
 def _name(node: n.Node) -> str:
-    name = _name_node(node)
+    name = n.defined_name(node)
     return name.name if name else ""
 
 
@@ -191,7 +187,7 @@ class _Merger:
         entry: _Entry | None = found[0]
         for part in reversed(change.path):
             assert entry
-            self.report.refer(part.span, _name_node(entry.node))
+            self.report.refer(part.span, n.defined_name(entry.node))
             entry = entry.parent
         return found[0]
 

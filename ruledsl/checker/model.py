@@ -20,3 +20,8 @@ class Model:
     levels: dict[str, list[Scale]] = field(factory=dict)
     tables: dict[str, Table] = field(factory=dict)
     actions: dict[str, Scope] = field(factory=dict)
+
+    @property
+    def usual_action(self) -> str:
+        """The one that is meant when none is named: `attack`, or else the first."""
+        return "attack" if "attack" in self.actions else next(iter(self.actions), "attack")

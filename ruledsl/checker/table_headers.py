@@ -187,7 +187,7 @@ def _without_unit(heading: _Heading, table: Table, units: Mapping[str, Number], 
         named = find_unit(unit.strip("_"), kind.units)
     except RuleError:
         return heading
-    if kind.units[named] != kind.units[kind.unit]:
+    if kind.units[named] != kind.unit_size:
         message = f"this column is in {named}, but {table.name} holds {name.strip('_')} in {kind.unit}"
         hint = f"take the unit out of this heading, and write it in each cell, like 30 {named}"
         raise RuleError("bad-table", message, heading.span, hint)

@@ -16,7 +16,7 @@ from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import without_marks
 from ruledsl.values.tables import Table
-from ruledsl.values.text import fold, listing
+from ruledsl.values.text import counted, fold, listing
 from ruledsl.values.types import ANYTHING
 
 
@@ -113,12 +113,8 @@ def _require_same_width(header: n.Row, below: list[n.Row]) -> None:
     """If several rows agree with each other and not with their header, the header is the one mistake."""
     widths = [len(line.cells) for line in below]
     if widths[1:] and len(set(widths)) == 1 and widths[0] != len(header.cells):
-        message = f"this header has {_counted(len(header.cells), 'cell')}, but each row under it has {widths[0]}"
+        message = f"this header has {counted(len(header.cells), 'cell')}, but each row under it has {widths[0]}"
         raise RuleError("ragged-row", message, header.span, "give it one name for each column")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _same_heading(cell: str, heading: str) -> bool:
@@ -136,6 +132,6 @@ def _ragged(line: n.Row, header: Header) -> RuleError:
         cure = f"add the missing {'separator' if header.sheet else '`|`'}; a cell may be empty"
     else:
         cure = "remove the extra cell" + (", or put quotes round a cell that holds a separator" if header.sheet else "")
-    cells, columns = _counted(len(line.cells), "cell"), _counted(len(header.names), "column")
+    cells, columns = counted(len(line.cells), "cell"), counted(len(header.names), "column")
     message = f"this row has {cells}, but the table has {columns}"
     return RuleError("ragged-row", message, line.span, cure, [f"the columns are {listing(header.names)}"])

@@ -92,7 +92,3 @@ def print_diagnostics(diagnostics: Iterable[Diagnostic], err: bool = False) -> N
         kind, _, rest = diagnostic.text(terminal_width()).partition(":")
         heading = click.style(kind, fg=_COLOURS[diagnostic.severity], bold=True)
         click.echo(("\n" if number else "") + f"{heading}:{rest}", err=err)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

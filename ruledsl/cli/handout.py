@@ -58,7 +58,7 @@ def handout_command(
     rules = ruledsl.load(ruleset, limits=limits)
     format = _FORMATS[output.suffix.lower()] if output else "bbcode" if bbcode else "markdown"
     names = [name.strip() for listed in without for name in listed.split(",") if name.strip()]
-    action = "attack" if "attack" in rules.model.actions else next(iter(rules.model.actions), "attack")
+    action = rules.model.usual_action
     shooter = rules.read_request(action, words) if cards else None
     content = ruledsl.handout(rules, format, full=full, without=names, cards=shooter, of=of).encode()
     if output is None:

@@ -10,7 +10,6 @@ import click
 import ruledsl
 from ruledsl.authoring.validation import checked
 from ruledsl.cli.common import (
-    counted,
     json_option,
     limits_option,
     print_diagnostics,
@@ -20,6 +19,7 @@ from ruledsl.cli.common import (
 )
 from ruledsl.cli.progress import progress_bar
 from ruledsl.diagnostics import printable
+from ruledsl.values.text import counted
 
 
 @click.command("check")

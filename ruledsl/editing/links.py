@@ -56,7 +56,7 @@ class Links:
                 self._row_change(model.tables[path], change)
         for span, meaning in checked.meanings:
             self._meaning(span, meaning)
-        self._terms += [term for action in model.actions.values() for term in (*action.refusals, *action.steps)]
+        self._terms += [term for action in model.actions.values() for term in action.all_lines]
         for term in reachable(self._terms):
             self._term(term)
 

@@ -46,5 +46,5 @@ def roll_name(roll: Entry) -> str:
 def unit_name(term: Term) -> str:
     """The unit's name, for the likes of `1 m`."""
     kind = term.type
-    is_one = isinstance(term, t.Constant) and isinstance(kind, DistanceType) and term.value == kind.units[kind.unit]
+    is_one = isinstance(term, t.Constant) and isinstance(kind, DistanceType) and term.value == kind.unit_size
     return kind.unit if is_one and isinstance(kind, DistanceType) else ""

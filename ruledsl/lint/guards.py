@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 
 from ruledsl.diagnostics import NotGiven, Refused, RuleError
 from ruledsl.functions.operators import COMPARISONS, NOT
-from ruledsl.lint.trials import Trial, Varied, starts
+from ruledsl.lint.trials import Trial, Varied
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, inputs_read, reachable
 from ruledsl.terms.kinds import Term
@@ -92,11 +92,11 @@ class _Walk:
     def arrives(self, action: Scope) -> bool:
         trial, seen = self.trial, set()
         trial.budget.spend(1 + len(action.steps))
-        if not trial.ways.intersection(starts(action)):
+        if not trial.ways.intersection(action.all_lines):
             return False
         if any(not isinstance(line, t.When) or self._holds(line.test) for line in action.refusals):
             return False
-        for start in starts(action):
+        for start in action.all_lines:
             waiting = [start]
             while waiting:
                 term = waiting.pop()

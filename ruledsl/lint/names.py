@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, Span, warning
-from ruledsl.lint.trials import starts
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, reachable
@@ -54,7 +53,7 @@ def unused_names(model: Model, terms: list[Term]) -> Iterator[Diagnostic]:
 def shared_rolls(model: Model) -> Iterator[Diagnostic]:
     """Follows the actions from the outside in, so each name is first met inside as few loops as it ever is."""
     waiting: deque[tuple[Term, Scope]] = deque(
-        (term, action) for action in model.actions.values() for term in starts(action)
+        (term, action) for action in model.actions.values() for term in action.all_lines
     )
     seen: set[Term] = set()
     met: dict[Span, tuple[Binding, Scope]] = {}

@@ -37,8 +37,7 @@ def _after(number: Number | float, is_d66: bool) -> int:
 
 def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
     """Keys that mostly stand apart, like the gauges 10, 12 and 16-20, list the sizes that exist and have no gaps."""
-    things = index.things if isinstance(index, Intervals) else index.exact.values()
-    for inner in things if position + 1 < len(table.keys) else ():
+    for inner in index.things if position + 1 < len(table.keys) else ():
         yield from _gaps(table, inner, position + 1)
     if not isinstance(index, Intervals):
         return

@@ -24,7 +24,7 @@ from ruledsl.terms.bounds import ANY
 from ruledsl.terms.dependencies import binding_of, reachable
 from ruledsl.terms.fitting import reference
 from ruledsl.terms.kinds import Term
-from ruledsl.terms.scopes import Binding, Scope
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
 Varied = dict[Binding | Term, Value]
@@ -46,17 +46,13 @@ def _parameters(call: t.Call) -> Iterable[Binding]:
     return call.binding.inner.names.values()
 
 
-def starts(action: Scope) -> list[Term]:
-    return [*action.refusals, *action.steps]
-
-
 class Survey:
     """What the trials of one ruleset share. Their work is charged to `budget`, which raises a `LimitError`."""
 
     def __init__(self, model: Model, limits: Limits) -> None:
         self.model = model
         self.budget = Source(limits)
-        self.terms = list(reachable(term for action in model.actions.values() for term in starts(action)))
+        self.terms = list(reachable(term for action in model.actions.values() for term in action.all_lines))
 
     def sites(self, kind: type[Kind]) -> Iterator[tuple[Kind, Site]]:
         """Each term of one kind that an action can run, and again for each call of the formula that holds it."""

@@ -56,7 +56,7 @@ def action_lines(program: Program, lowering: Lowering) -> list[Line]:
     """The refusals, and then the steps."""
     scope = program.action
     refusals, steps = lowering.action(scope)
-    lines = zip((*scope.refusals, *scope.steps), (*refusals, *steps), strict=True)
+    lines = zip(scope.all_lines, (*refusals, *steps), strict=True)
     return [
         Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines
     ]

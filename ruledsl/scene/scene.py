@@ -29,7 +29,7 @@ class Scene:
     def __init__(self, rules: Ruleset, shooters: Iterable[str] = ()) -> None:
         self.rules = rules
         names = [*dict.fromkeys(map(_shooter_name, shooters))] or ["Shooter"]
-        self._records = Records(names, names[0], layout_of(rules, _usual_action(rules)).action)
+        self._records = Records(names, names[0], layout_of(rules, rules.model.usual_action).action)
 
     # ---- The shot in hand ----
 
@@ -61,7 +61,7 @@ class Scene:
     def chores(self) -> tuple[str, ...]:
         """Actions like reloading. Each changes a state, and gives less than half of the usual action's results."""
         actions = self.rules.model.actions
-        usual = {*actions[_usual_action(self.rules)].outputs}
+        usual = {*actions[self.rules.model.usual_action].outputs}
         changing = (each for each in actions.values() if each.after)
         return tuple(each.name for each in changing if 2 * len(usual.intersection(each.outputs)) < len(usual))
 
@@ -303,10 +303,6 @@ class Scene:
     def forget_misfits(self) -> None:
         for slot in self._misfits():
             self._put(slot, None)
-
-
-def _usual_action(rules: Ruleset) -> str:
-    return "attack" if "attack" in rules.model.actions else next(iter(rules.model.actions), "attack")
 
 
 def _shooter_name(name: str) -> str:

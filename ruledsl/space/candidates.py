@@ -18,7 +18,7 @@ from ruledsl.terms.bounds import YES_OR_NO
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import Number, simplest
 from ruledsl.values.tables import Table
-from ruledsl.values.types import DistanceType, Domain, ListType, NumberType, Scale, Value, item_type
+from ruledsl.values.types import Domain, ListType, NumberType, Scale, Value, item_type
 
 _EVERY_WHOLE = 256  # Bounds that are no further apart get every whole number between them.
 _WIDEST_GAP = 12  # And so do two thresholds.
@@ -47,8 +47,7 @@ def written_default(binding: Binding) -> Value:
 
 
 def _unit(domain: Domain) -> Number:
-    kind = item_type(domain.type)
-    return kind.units[kind.unit] if isinstance(kind, DistanceType) else 1
+    return item_type(domain.type).unit_size
 
 
 def _named(domain: Domain, limits: Limits) -> list[Value] | None:

@@ -27,10 +27,6 @@ from ruledsl.values.types import item_type
 _TRIES = 150
 
 
-def _running(scope: Scope) -> list[Term]:
-    return [*scope.refusals, *scope.steps]
-
-
 # ---- Inputs ----
 
 
@@ -40,7 +36,7 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
     busy: set[Span] = set()
     for survey in surveys:
         scope = survey.sides[0].action.scope
-        read = inputs_read(_running(scope))
+        read = inputs_read(scope.all_lines)
         for binding in read:
             readers[binding.span].append((survey, binding))
         busy |= {each.span for each in (*_in_words(scope), *scope.after)}
@@ -148,7 +144,7 @@ def _uses(survey: Survey) -> Iterator[tuple[Table, list[Row] | Node, bool]]:
     lowered = survey.sides[0]
     scope = lowered.action.scope
     tested = {term.column.span for term in reachable(scope.refusals) if isinstance(term, t.Cell)}
-    for binding in inputs_read(_running(scope)):
+    for binding in inputs_read(scope.all_lines):
         table = item_type(domain_of(binding).type)
         if isinstance(table, Table) and table is domain_of(binding).type:
             yield table, lowered.lowering.name(binding), True

@@ -75,7 +75,7 @@ class Lowered:
     @cached_property
     def _tried(self) -> list[Term]:
         """What `given` or `otherwise` asks about."""
-        terms = [*reachable([*self.action.scope.refusals, *self.action.scope.steps, *self.nodes])]
+        terms = [*reachable([*self.action.scope.all_lines, *self.nodes])]
         tried = [each.value for each in terms if isinstance(each, Given)]
         return tried + [option for each in terms if isinstance(each, Otherwise) for option in each.options[:-1]]
 

@@ -20,13 +20,15 @@ def plain_value(value: Value) -> Hashable:
         return tuple(zip(value.intervals, map(plain_value, value.things), strict=True))
     if isinstance(value, Names | Exact):
         return frozenset((key, plain_value(each)) for key, each in value.exact.items())
-    return tuple(map(plain_value, value)) if type(value) is tuple else (type(value), value)
+    if type(value) is tuple:
+        return tuple(map(plain_value, value))
+    return type(value).__name__, value
 
 
 def plain_type(kind: Type) -> Hashable:
     item = item_type(kind)
     first = item.first if isinstance(item, Scale) else None
-    unit = (item.unit, item.units[item.unit]) if isinstance(item, DistanceType) else None
+    unit = (item.unit, item.unit_size) if isinstance(item, DistanceType) else None
     return kind.kind, item.kind, item.choices(), first, unit, getattr(item, "whole", None)
 
 

@@ -168,8 +168,7 @@ def _mean(weights: Weights, kind: Type) -> float | None:
     total = sum(
         value * weight for value, weight in weights.items() if value is not ABSENT and type(value) is not Failed
     )
-    unit = kind.units[kind.unit] if hasattr(kind, "units") and hasattr(kind, "unit") else 1
-    return float(total / (sum(weights.values()) * unit))
+    return float(total / (sum(weights.values()) * kind.unit_size))
 
 
 def _share_moved(before: Any, after: Any) -> float:

@@ -73,8 +73,7 @@ def _scaled(lines: Lines, factors: Sequence[Number]) -> Lines:
 
 def _keys(index: Index, position: int) -> list[Value]:
     if position:
-        inner = index.things if isinstance(index, Intervals) else index.exact.values()
-        return [key for each in inner for key in _keys(each, position - 1)]
+        return [key for each in index.things for key in _keys(each, position - 1)]
     return [*index.intervals] if isinstance(index, Intervals) else [*index.exact]
 
 

@@ -343,3 +343,8 @@ class Change(Node):
     description: str = ""
     body: tuple[Node, ...] = ()
     sentence: Text | None = None
+
+
+def defined_name(line: Node) -> Name | None:
+    """The name that a line brings in. That of a modifier is its flag."""
+    return line.flag if isinstance(line, Modifier) else line.name if isinstance(line, Named) else None

@@ -47,6 +47,6 @@ def calls(scopes: Iterable[Scope]) -> list[Binding]:
     terms = [
         term
         for scope in scopes
-        for term in (*scope.refusals, *scope.steps, *(own for name in scope.names.values() for own in name.own_terms))
+        for term in (*scope.all_lines, *(own for name in scope.names.values() for own in name.own_terms))
     ]
     return list(dict.fromkeys(term.binding for term in reachable(terms) if isinstance(term, Call)))

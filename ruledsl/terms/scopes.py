@@ -100,10 +100,15 @@ class Scope:
     size: int = 0
 
     @property
+    def all_lines(self) -> "list[Term]":
+        """Its refusals and steps, in the order in which they are run."""
+        return [*self.refusals, *self.steps]
+
+    @property
     def lines(self) -> "list[Term]":
-        """Its refusals and steps, but for the refusals that read an input only to turn it away."""
+        """The same, but for the refusals that read an input only to turn it away."""
         of_inputs = {each.refusal for each in self.exclusions}
-        return [line for line in (*self.refusals, *self.steps) if line not in of_inputs]
+        return [line for line in self.all_lines if line not in of_inputs]
 
     def outwards(self) -> Iterator["Scope"]:
         scope: Scope | None = self

@@ -112,6 +112,10 @@ class Exact:
     def __init__(self) -> None:
         self.exact: dict[Value, Value] = {}
 
+    @property
+    def things(self) -> list[Value]:
+        return [*self.exact.values()]
+
     def add(self, key: Value, thing: Value) -> None:
         self.exact[key.key if type(key) is Row else key] = thing
 

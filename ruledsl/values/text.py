@@ -55,6 +55,11 @@ def quoted(text: str) -> str:
     return f'"{text[:77]}..."' if len(text) > 80 else f'"{text}"'
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as "1 cell" or "2 cells"."""
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def listing(words: Iterable[str]) -> str:
     """The words with commas between them, cut short if there are very many."""
     shown = list(islice(words, _MOST_LISTED + 1))
@@ -99,6 +104,10 @@ class Names(Generic[T]):
         self.exact: dict[str, T] = dict(entries)
         # The names by each looser spelling. Most are never asked for a loose match.
         self._loose: dict[Callable[[str], str], dict[str, list[str]]] = {}
+
+    @property
+    def things(self) -> list[T]:
+        return [*self.exact.values()]
 
     def add(self, name: str, thing: T) -> None:
         if self._loose and name not in self.exact:

@@ -37,6 +37,11 @@ class Type:
     kind = "anything"
     noun = "anything"
 
+    @property
+    def unit_size(self) -> Number:
+        """The value that is shown as 1. For a distance that is its unit, in metres."""
+        return 1
+
     def read(self, given: object, limits: Limits) -> Value:
         """The value for some typed text, or for a Python object."""
         return self.parse(plain(_as_text(given, limits)).strip(), limits)
@@ -218,9 +223,13 @@ class DistanceType(Type):
         self.unit = unit
         self.declared = declared
 
+    @property
+    def unit_size(self) -> Number:
+        return self.units[self.unit]
+
     def read(self, given: object, limits: Limits) -> Value:
         if type(given) is int and self.declared and 0 <= given < 1_000_000:
-            return given * self.units[self.unit]
+            return given * self.unit_size
         return super().read(given, limits)
 
     def split(self, text: str, limits: Limits) -> Distance:
@@ -240,7 +249,7 @@ class DistanceType(Type):
         return str(self.export(value))
 
     def export(self, value: Value) -> Value:
-        return Distance(divide(value, self.units[self.unit]), self.unit)
+        return Distance(divide(value, self.unit_size), self.unit)
 
     def describe(self) -> str:
         return f"a distance in {self.unit}" if self.declared else f"a distance, like 15 {self.unit}"

@@ -5,6 +5,7 @@ from functools import partial
 
 from nicegui import html, ui
 
+from ruledsl.values.text import counted
 from ruledsl.web import jobs
 from ruledsl.web.editor import Editor
 from ruledsl.web.jobs import Draft, Problem
@@ -57,7 +58,7 @@ class Messages:
         self._problems = problems
         errors = sum(problem.severity == "error" for problem in problems)
         counts = [(errors, "mistake"), (len(problems) - errors, "warning")]
-        summary = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for count, noun in counts if count)
+        summary = ", ".join(counted(count, noun) for count, noun in counts if count)
         self._summary.set_text(summary or "No mistakes")
         self._summary.classes(replace=f"summary {'error' if errors else 'warning' if problems else 'good'}")
         with self._list.clear():

@@ -32,7 +32,7 @@ _HOW_TO_ASK = 'say what counts, like --of "damage > 0"'
 def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set[str]) -> Section:
     """The gun is the first row that a request must choose, and the range the first distance that it leaves out."""
     request = {action.reader.find(key).name if "." not in key else key: value for key, value in shooter.items()}
-    read = inputs_read([*action.scope.refusals, *action.scope.steps])
+    read = inputs_read(action.scope.all_lines)
     inputs = sorted(action.scope.inputs(), key=lambda each: (each not in read, each.term is not None))
     picked = next((each for each in inputs if each.domain and isinstance(each.domain.type, Table)), None)
     if not (picked and picked.domain and isinstance(table := picked.domain.type, Table)):
@@ -99,8 +99,8 @@ def _by_range(question: Question, distance: Binding) -> Grid:
     """The bands end exactly where the chance changes."""
     assert distance.domain and isinstance(distance.domain.type, DistanceType)
     kind = distance.domain.type
-    least = Fraction(max(distance.domain.least or 0, 0)) / kind.units[kind.unit]
-    axis = Swept(distance.name, "distance", (kind.show(least * kind.units[kind.unit]),), unit=kind.unit)
+    least = Fraction(max(distance.domain.least or 0, 0)) / kind.unit_size
+    axis = Swept(distance.name, "distance", (kind.show(least * kind.unit_size),), unit=kind.unit)
 
     def at(amount: Number) -> Point:
         point = question.point({axis.name: axis.at(amount)})

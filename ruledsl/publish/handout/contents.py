@@ -217,7 +217,7 @@ class _Contents:
 
     def _terms(self) -> Iterator[Term]:
         scopes = (self.model.actions[name] for name in self.actions)
-        return reachable(line for scope in scopes for line in (*scope.refusals, *scope.steps))
+        return reachable(line for scope in scopes for line in scope.all_lines)
 
     def _assumptions(self) -> Iterator[Line]:
         scopes = [self.model.file, *(self.model.actions[name] for name in self.actions)] if self.is_full else []

@@ -32,7 +32,7 @@ def throws(term: Term) -> bool:
 def guards(action: Scope) -> dict[Binding, Guard]:
     """For each name, the tests that hold wherever it is read."""
     found: dict[Binding, Guard] = {}
-    waiting: list[tuple[Term, Guard]] = [(line, {}) for line in (*action.refusals, *action.steps)]
+    waiting: list[tuple[Term, Guard]] = [(line, {}) for line in action.all_lines]
     while waiting:
         for term, guard in _parts(*waiting.pop()):
             if binding := binding_of(term):

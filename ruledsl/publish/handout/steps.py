@@ -202,7 +202,7 @@ class Steps:
 
 def _names_read(action: Scope) -> set[Binding | None]:
     """Those that some rule reads. To be shown is not enough."""
-    every = [*reachable([*action.refusals, *action.steps])]
+    every = [*reachable(action.all_lines)]
     shows = [term for term in every if isinstance(term, t.Show)]
     shown = set(reachable((part for show in shows for part in show.parts), through_names=False))
     return {binding_of(term) for term in every if term not in shown}
