@@ -1,6 +1,6 @@
 """Tells when two rulesets' nodes are the same calculation, so that no request need be tried."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, Node, Run, Sum, Throw, below
 from ruledsl.compiler.words import REFUSE
@@ -12,7 +12,7 @@ from ruledsl.values.text import Names
 from ruledsl.values.types import DistanceType, Domain, Scale, Type, Value, item_type
 
 
-def plain_value(value: Value) -> Hashable:
+def plain_value(value: Value) -> object:
     """A row goes by its name, since every reading of a cell has the whole column in its signature."""
     if isinstance(value, Row | Binding):
         return value.name
@@ -25,24 +25,24 @@ def plain_value(value: Value) -> Hashable:
     return type(value).__name__, value
 
 
-def plain_type(kind: Type) -> Hashable:
+def plain_type(kind: Type) -> object:
     item = item_type(kind)
     first = item.first if isinstance(item, Scale) else None
     unit = (item.unit, item.unit_size) if isinstance(item, DistanceType) else None
     return kind.kind, item.kind, item.choices(), first, unit, getattr(item, "whole", None)
 
 
-def plain_domain(domain: Domain) -> Hashable:
+def plain_domain(domain: Domain) -> object:
     return plain_type(domain.type), domain.least, domain.most
 
 
-def _cells(row: t.Term, position: int) -> Hashable:
+def _cells(row: t.Term, position: int) -> object:
     table = item_type(row.type)
     assert isinstance(table, Table)
     return frozenset((each.key, plain_value(each.cells[position])) for each in table.rows)
 
 
-def _meaning(node: Apply) -> Hashable:
+def _meaning(node: Apply) -> object:
     match term := node.operation.made_for:
         case t.Lookup():
             return plain_value(term.table.index)
@@ -59,11 +59,11 @@ def _meaning(node: Apply) -> Hashable:
     return node.operation.value
 
 
-def signature(roots: Sequence[Node], slots: Mapping[Node, Hashable]) -> Hashable:
+def signature(roots: Sequence[Node], slots: Mapping[Node, object]) -> object:
     """Equal only for the same calculations on the same `slots`. The words of refusals are left out."""
     places: dict[Node, int] = {}
     marks: dict[object, int] = {}  # Dice and loops are numbered as they are met.
-    found: list[Hashable] = []
+    found: list[object] = []
 
     def is_plain_refusal(node: Node) -> bool:
         return isinstance(node, Apply) and node.operation is REFUSE and not node.args[0].dice
@@ -71,7 +71,7 @@ def signature(roots: Sequence[Node], slots: Mapping[Node, Hashable]) -> Hashable
     def mark(thing: object) -> int:
         return marks.setdefault(thing, len(marks))
 
-    def own(node: Node) -> Hashable:
+    def own(node: Node) -> object:
         match node:
             case Constant():
                 return plain_value(node.value)
