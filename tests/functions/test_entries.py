@@ -1,14 +1,15 @@
-"""A built-in function is one entry, and the reference lists exactly those that there are."""
+"""A built-in function or a ladder's ending is one entry, and the reference lists those that there are."""
 
 import re
 from fractions import Fraction
 from itertools import product
 
 import pytest
-from helpers import ROOT, one_formula
+from helpers import ROOT, one_formula, rules
 
 from ruledsl.functions import BUILT_INS
 from ruledsl.functions.numbers import numeric
+from ruledsl.terms.growths import GROWTHS
 from ruledsl.terms.operations import Operation
 
 
@@ -42,9 +43,23 @@ def test_the_reference_lists_every_entry_and_no_other():
 def test_an_entry_is_all_that_a_function_needs(monkeypatch, formula, sides, expected):
     operation = Operation("clamp", clamp, "{0}, kept from {1} to {2}")
     monkeypatch.setitem(BUILT_INS, "clamp", numeric("clamp(7, 1, 5)", "A number between two others.", operation, 3))
-    rules = one_formula(formula)
+    ruleset = one_formula(formula)
     throws = [*product(*(range(1, each + 1) for each in sides))]
     results = [expected(*throw) for throw in throws]
-    assert [rules.attack(dice=throw)["x"] for throw in throws] == results
-    assert dict(rules.odds()["x"]) == {value: Fraction(results.count(value), len(throws)) for value in results}
-    assert "kept from" in " ".join(rules.attack(seed=1).explain().split())
+    assert [ruleset.attack(dice=throw)["x"] for throw in throws] == results
+    assert dict(ruleset.odds()["x"]) == {value: Fraction(results.count(value), len(throws)) for value in results}
+    assert "kept from" in " ".join(ruleset.attack(seed=1).explain().split())
+
+
+@pytest.mark.parametrize("growth", GROWTHS.values(), ids=GROWTHS)
+def test_a_ladder_s_ending_rolls_as_its_entry_says(growth):
+    """Explanations and handouts go by the entry, and rolls by the compiler."""
+    ladder = f"ladder band on n\n up to 2 -> 0\n up to 4 -> 1\n {growth.words} 4 add 10\nend"
+    ruleset = rules(f"input n: whole\n{ladder}\naction attack\nshow band\nend")
+    steps = [(2, 0), (4, 1)]
+    for count in range(1, 30):
+        again = steps[:2] if growth.restarts else steps[1:2]
+        steps += [(growth.grown(limit, 4, count), result + 10 * count) for limit, result in again]
+    for n in range(70):
+        assert ruleset.attack(n=n)["band"] == next(result for limit, result in steps if n <= limit)
+    assert f"| `{growth.words} " in (ROOT / "docs/language.md").read_text("utf-8")
