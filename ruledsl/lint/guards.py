@@ -28,7 +28,7 @@ def can_happen(trial: Trial, varied: Varied, catchable: bool = False) -> bool:
     """
     return any(
         any(islice(_requests(_Walk(trial, varied, catchable), action, set(varied)), _MOST_REQUESTS))
-        for action in trial.survey.model.actions.values()
+        for action in trial.testbed.model.actions.values()
     )
 
 

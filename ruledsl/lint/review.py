@@ -12,25 +12,25 @@ from ruledsl.lint.names import bindings, shared_rolls, unused_names
 from ruledsl.lint.rows import endless_ladders, missing_rows, one_for_each_place
 from ruledsl.lint.slips import likely_slips
 from ruledsl.lint.spans import uncovered_numbers
-from ruledsl.lint.trials import Survey
+from ruledsl.lint.trials import Testbed
 from ruledsl.terms.dependencies import reachable
 
 
 def lint(model: Model, limits: Limits) -> Iterator[Diagnostic]:
     """An error counts wherever it is. A warning about an inherited line is left for the check of its own file."""
-    survey = Survey(model, limits)
-    run = set(survey.terms)
+    testbed = Testbed(model, limits)
+    run = set(testbed.terms)
     idle = reachable(term for binding in bindings(model) for term in binding.own_terms if term not in run)
-    terms = [*survey.terms, *(term for term in idle if term not in run)]
+    terms = [*testbed.terms, *(term for term in idle if term not in run)]
     found = chain(
         unused_names(model, terms),
         odd_cells(model),
         shared_rolls(model),
         likely_slips(model, terms),
         never_applying(terms),
-        endless_ladders(survey),
-        missing_rows(survey),
-        uncovered_numbers(survey, terms),
+        endless_ladders(testbed),
+        missing_rows(testbed),
+        uncovered_numbers(testbed, terms),
     )
     inherited = {layer.source for layer in model.merged.layers[:-1]}
     own = (each for each in found if each.severity == "error" or not (each.span and each.span.source in inherited))

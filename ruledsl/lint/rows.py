@@ -8,7 +8,7 @@ from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Diagnostic, LimitError, Pointer, Span
 from ruledsl.limits import Limits
 from ruledsl.lint.guards import can_happen
-from ruledsl.lint.trials import Survey, Trial, Varied
+from ruledsl.lint.trials import Testbed, Trial, Varied
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import written
 from ruledsl.terms.kinds import Term
@@ -22,7 +22,7 @@ def ladder_mistakes(model: Model, limits: Limits) -> list[Diagnostic]:
     """The ladders that some row puts out of order. They would give a wrong result, so they stop a ruleset loading."""
     found: list[Diagnostic] = []
     with suppress(LimitError):  # The engine still refuses such a ladder when a request comes to it.
-        found.extend(one_for_each_place(_out_of_order(Survey(model, limits)), limits))
+        found.extend(one_for_each_place(_out_of_order(Testbed(model, limits)), limits))
     return found
 
 
@@ -55,13 +55,13 @@ def _cell(trial: Trial, terms: Iterable[Term], varied: Varied) -> Span | None:
     return None
 
 
-def _out_of_order(survey: Survey) -> Iterator[Diagnostic]:
+def _out_of_order(testbed: Testbed) -> Iterator[Diagnostic]:
     """Equal limits are fine here: that is how a row does without one of the steps."""
-    for ladder, site in survey.sites(t.Ladder):
+    for ladder, site in testbed.sites(t.Ladder):
         limits, show = ladder.limits, ladder.subject.type.show
         if all(isinstance(limit, t.Constant) for limit in limits):
             continue
-        trial = Trial(survey, site, limits)
+        trial = Trial(testbed, site, limits)
         for varied, request in _each_value(trial):
             known = [pair for pair in zip(trial.terms, trial.values(varied), strict=True) if pair[1] is not None]
             falls = next(((a, b) for a, b in pairwise(known) if b[1] < a[1]), None)
@@ -79,14 +79,14 @@ def _out_of_order(survey: Survey) -> Iterator[Diagnostic]:
                 )
 
 
-def endless_ladders(survey: Survey) -> Iterator[Diagnostic]:
-    for ladder, site in survey.sites(t.Ladder):
+def endless_ladders(testbed: Testbed) -> Iterator[Diagnostic]:
+    for ladder, site in testbed.sites(t.Ladder):
         if not isinstance(ladder.ending, t.Repeating):
             continue
         growth = ladder.ending.growth
         starts = [] if growth.adds else [(ladder.limits[-1], 0)]
         for term, least in [*starts, (ladder.ending.stride, growth.standstill)]:
-            trial = Trial(survey, site, [term])
+            trial = Trial(testbed, site, [term])
             for varied, request in _each_value(trial):
                 (value,) = trial.values(varied)
                 if value is not None and value <= least and can_happen(trial, varied):
@@ -108,10 +108,10 @@ def missing_row(table: Table, trial: Trial, varied: Varied) -> UnknownRow | None
     return None
 
 
-def missing_rows(survey: Survey) -> Iterator[Diagnostic]:
+def missing_rows(testbed: Testbed) -> Iterator[Diagnostic]:
     """A lookup that two inputs feed is left alone, since a table need not allow every pair of them."""
-    for lookup, site in survey.sites(t.Lookup):
-        trial = Trial(survey, site, lookup.keys)
+    for lookup, site in testbed.sites(t.Lookup):
+        trial = Trial(testbed, site, lookup.keys)
         fixed = {binding for binding in trial.inputs if isinstance(binding.term, t.Constant)}
         for varied, request in _each_value(trial):
             if fixed <= varied.keys() and (error := missing_row(lookup.table, trial, varied)):

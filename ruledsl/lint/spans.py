@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import floor, inf
 
 from ruledsl.diagnostics import Diagnostic, warning
-from ruledsl.lint.trials import Survey
+from ruledsl.lint.trials import Testbed
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
 from ruledsl.terms.kinds import Term
@@ -15,14 +15,14 @@ from ruledsl.values.spans import SPAN, Intervals
 from ruledsl.values.tables import Index, Row, Table
 
 
-def uncovered_numbers(survey: Survey, terms: list[Term]) -> Iterator[Diagnostic]:
+def uncovered_numbers(testbed: Testbed, terms: list[Term]) -> Iterator[Diagnostic]:
     tried = [term.value for term in terms if isinstance(term, t.Given)]
     tried += [option for term in terms if isinstance(term, t.Otherwise) for option in term.options[:-1]]
     with_fallback = {part for part in reachable(tried) if isinstance(part, t.Lookup)}
     needed = {term.table for term in terms if isinstance(term, t.Lookup) and term not in with_fallback}
     optional = {term.table for term in with_fallback} - needed
     gaps = {
-        table: list(_gaps(table, table.index, 0)) for table in survey.model.tables.values() if table not in optional
+        table: list(_gaps(table, table.index, 0)) for table in testbed.model.tables.values() if table not in optional
     }
     yield from (gap for found in gaps.values() for gap in found)
 

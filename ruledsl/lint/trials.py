@@ -46,7 +46,7 @@ def _parameters(call: t.Call) -> Iterable[Binding]:
     return call.binding.inner.names.values()
 
 
-class Survey:
+class Testbed:
     """What the trials of one ruleset share. Their work is charged to `budget`, which raises a `LimitError`."""
 
     def __init__(self, model: Model, limits: Limits) -> None:
@@ -97,11 +97,11 @@ class Trial(Lowering):
     throw of dice, so a node can be worked out just when it is a figure.
     """
 
-    def __init__(self, survey: Survey, site: Site, terms: Sequence[Term]) -> None:
-        super().__init__((), survey.budget.limits)
-        self.survey = survey
+    def __init__(self, testbed: Testbed, site: Site, terms: Sequence[Term]) -> None:
+        super().__init__((), testbed.budget.limits)
+        self.testbed = testbed
         self.site = site
-        self.budget = survey.budget
+        self.budget = testbed.budget
         self.inputs: list[Binding] = []
         self.rolls: list[t.Roll] = []
         self._arguments = site.arguments
@@ -199,10 +199,10 @@ class Trial(Lowering):
     def with_input(self, binding: Binding) -> "Trial":
         """The same trial, able to vary one more input."""
         if binding not in self._wider:
-            self._wider[binding] = Trial(self.survey, self.site, [*self._wanted, reference(binding, binding.span)])
+            self._wider[binding] = Trial(self.testbed, self.site, [*self._wanted, reference(binding, binding.span)])
         return self._wider[binding]
 
     @cached_property
     def ways(self) -> set[Term]:
         """The site, and all the terms that could run it."""
-        return self.survey.leading_to(self.site.term)
+        return self.testbed.leading_to(self.site.term)

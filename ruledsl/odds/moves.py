@@ -64,9 +64,8 @@ class Move:
         results += [self.outputs.get(name) or graph.constant(ABSENT) for name in outputs]
         places = sorted(range(len(results)), key=lambda place: not results[place].dice)
         self._orders.append(sorted(range(len(places)), key=places.__getitem__))
-        for is_random in (True, False):
-            self._questions.append(Line(graph.list(node for node in results if bool(node.dice) is is_random), None))
-        self._questions.append(Line(graph.list(results), None))
+        by_dice, steady = [node for node in results if node.dice], [node for node in results if not node.dice]
+        self._questions += [Line(graph.list(nodes), None) for nodes in (by_dice, steady, results)]
 
     @cached_property
     def _solver(self) -> Solver[tuple[Weights, int]]:
@@ -75,14 +74,15 @@ class Move:
     def results(self, question: int, values: Values, budget: Budget | None) -> tuple[Weights, int]:
         """The weights of a round's results, or of the error that it ends in. Also its exploding dice."""
         solver, order = self._solver, self._orders[question]
+        by_dice, without_dice, together = range(3 * question, 3 * question + 3)  # As `add_question` lists them.
         try:
             start = solver.begin(values, budget)
         except Refused as refusal:
             return {Failed(refusal): 1}, 0
         except RollsFail:
-            return solver.with_failures(values, 3 * question + 2, budget)
-        weights, exploding = solver.answer(start, 3 * question, budget)
-        ((steady,), _) = solver.answer(start, 3 * question + 1, budget)
+            return solver.with_failures(values, together, budget)
+        weights, exploding = solver.answer(start, by_dice, budget)
+        ((steady,), _) = solver.answer(start, without_dice, budget)
         if not steady:
             return weights, exploding
         results = ((random + steady, weight) for random, weight in weights.items())

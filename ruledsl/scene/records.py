@@ -11,7 +11,7 @@ from ruledsl.values.text import label
 
 VERSION = 1
 
-Value = TypeVar("Value")
+T = TypeVar("T")
 
 
 class Kept(NamedTuple):
@@ -70,7 +70,7 @@ class Records:
         def named(name: str) -> str:
             return {old: new, new: old}.get(name, name)
 
-        def moved(values: Mapping[Slot, Value]) -> dict[Slot, Value]:
+        def moved(values: Mapping[Slot, T]) -> dict[Slot, T]:
             return {slot._replace(shooter=named(slot.shooter)): kept for slot, kept in values.items()}
 
         self.shooters, self.shooter, self.values = [*map(named, self.shooters)], named(self.shooter), moved(self.values)
