@@ -50,6 +50,7 @@ _LINES = {
         **_STEPS,
         'refuse "«Why not»" if no': "Forbid the action",
         "next ": "Change a state",
+        "always ": "A promise that every request must keep",
         **_DEFINITIONS,
     },
     "each": {**_STEPS, "stop if ": "End the repeats early", **_DEFINITIONS},

@@ -142,6 +142,8 @@ class _Cursor:
         target = _TARGET.match(self.line.text)
         first, *inner = (self._find(target["path"].split("."))[0][:-1] if target else self.path) or [""]
         scope = self.model.actions.get(first, self.model.file)
+        if scope.kind == "action" and re.match(r"\s*always\s", self.line.text, re.I):
+            return query_scope(scope)
         for name in inner:
             loop = scope.names.get(name)
             scope = loop.inner if loop and loop.kind == "loop" and loop.inner else scope

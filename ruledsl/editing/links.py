@@ -47,6 +47,8 @@ class Links:
         self._terms: list[Term] = []
         for example in model.merged.examples:
             self._example(example, checked)
+        for action in model.actions.values():
+            self._promises(action, checked)
         for node in model.merged.body:
             self._declaration(node)
         for name, size in model.units.items():
@@ -56,6 +58,8 @@ class Links:
                 self._row_change(model.tables[path], change)
         for span, meaning in checked.meanings:
             self._meaning(span, meaning)
+        for named in (each for node in model.merged.body if isinstance(node, n.Handout) for each in node.names):
+            self._in_handout(named)
         self._terms += [term for action in model.actions.values() for term in action.all_lines]
         for term in reachable(self._terms):
             self._term(term)
@@ -85,6 +89,18 @@ class Links:
             self._table(table)
         elif isinstance(node, n.Block) and node.kind == "action" and name in model.actions:
             self._define(("action", name), Definition("action", name, span, model.actions[name]))
+
+    def _in_handout(self, name: n.Name) -> None:
+        """A `handout` line names a column, or else every definition that is so called."""
+        table, dot, column = name.name.partition(".")
+        if dot and table in self.model.tables:
+            span, owner = name.span, self.model.tables[table]
+            self._link(span.part(0, len(table)), ("type", table))
+            with suppress(RuleError):
+                self._column(span._replace(start=span.end - len(column)), owner, owner.column(column))
+        for key, each in self.definitions.items():
+            if each.name == name.name and each.span and each.owner is None and each.kind != "parameter":
+                self._link(name.span, key)
 
     def _meaning(self, span: Span, meaning: object) -> None:
         """These are all the kinds of thing that the checker notes."""
@@ -258,7 +274,12 @@ class Links:
             for name, key in names.items():
                 self._link(key, first.setdefault(name, key))
 
-    # ---- Examples ----
+    # ---- Lines that are checked only once a ruleset has loaded ----
+
+    def _promises(self, action: Scope, checked: Checked) -> None:
+        for line in (line for line in action.body if isinstance(line, n.Always)):
+            for formula in filter(None, (line.formula, line.along, line.condition)):
+                checked.term(formula, query_scope(action))
 
     def _example(self, block: n.Block, checked: Checked) -> None:
         action = None

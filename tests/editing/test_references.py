@@ -40,11 +40,14 @@ action «fire»
   show «total» = sum(«turn».«harm») + «rounds»["«Ball»"][target] if «gun» = "«Musket»" and «gun».reach > 3 «pace»
   note "Behind a wall" if cover = "«wall»"  # Not this wall.
   next «shots» = «shots» + 1
+  always mean(«total») rises with «shots»
 end
 action volley like «fire»
   show «total» = 0
 end
 replace «rounds»["«Ball»"].«punch» = 3
+handout «gun» "Pick one."
+handout without «harm», «rounds».«punch»
 example "It fires"
   run «fire» «gun»=«Musket» «gun».load.«punch»=1 cover=«wall» target=«Large» «shots»=2
   expect «total» > 0
