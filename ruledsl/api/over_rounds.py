@@ -18,6 +18,7 @@ from ruledsl.odds.weights import tally
 from ruledsl.odds.work import Budget
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.fitting import TOTALLED
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
 
@@ -32,7 +33,7 @@ class OverRounds:
         # Adding up a figure that never changes, such as a difficulty, means nothing unless a state is charged with it.
         charged = {name for term in scope.after.values() for name in _names_in(term)}
         outputs = [(name, term) for name, term in scope.outputs.items() if term.random or name in charged]
-        summed = [name for name, term in outputs if _adds_up(term)]
+        summed = [name for name, term in outputs if term.type.kind in TOTALLED]
         names = formulas or (*summed, *(state.name for state in scope.after))
         self._checked = [(name, action.check_totals(name)) for name in dict.fromkeys(names)]
         if is_goal:
@@ -48,7 +49,7 @@ class OverRounds:
         read = {term.binding for term in reachable([formula.term]) if isinstance(term, t.Read)}
         names = [name for name, parameter in formula.inner.names.items() if parameter in read]
         outputs = self.action.scope.outputs
-        totals = [name for name in names if name in outputs and _adds_up(outputs[name])]
+        totals = [name for name in names if name in outputs and outputs[name].type.kind in TOTALLED]
         return Wanted(totals, [self._states[name] for name in names if name not in totals])
 
     def ask(self, values: Values, repeat: int, budget: Budget | None = None) -> Odds:
@@ -98,10 +99,6 @@ class OverRounds:
             lowering.known[names[state.name]] = lowering.required(state, slot)
         lowering.known.update(zip(map(names.__getitem__, outputs), totals, strict=True))
         return Formula(graph, lowering.lower(checked.term), [*lowering.slots.values(), *kept], totals)
-
-
-def _adds_up(output: Term) -> bool:
-    return output.type.kind in ("number", "yes/no")
 
 
 def _require_test(goal: Binding) -> None:

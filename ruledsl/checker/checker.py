@@ -14,6 +14,7 @@ from ruledsl.checker.tables import Tables
 from ruledsl.diagnostics import RuleError, RulesetError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.fitting import TOTALLED
 from ruledsl.terms.kinds import StandIn, Term
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import listing
@@ -30,9 +31,7 @@ def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, li
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
-        from ruledsl.checker.misspellings import (
-            blame_definitions,  # A ruleset with no mistakes does not pay for this import.
-        )
+        from ruledsl.checker.misspellings import blame_definitions  # Only a mistake pays for this import.
 
         report.diagnostics[:] = blame_definitions(report.diagnostics, layers)
     return model
@@ -85,7 +84,7 @@ def check_query(model: Model, scope: Scope, node: n.Node, limits: Limits) -> Ter
 def check_totals_query(model: Model, action: Scope, node: n.Node, limits: Limits) -> Binding:
     """Check a formula about several rounds of an action. Its parameters are the totals and the final states."""
     scope = Scope("call", action.name, model.file, 1)
-    kinds = {name: term.type for name, term in action.outputs.items() if term.type.kind in ("number", "yes/no")}
+    kinds = {name: term.type for name, term in action.outputs.items() if term.type.kind in TOTALLED}
     states = {
         name: state.domain.type for name, state in model.file.names.items() if state.domain and state.kind == "state"
     }

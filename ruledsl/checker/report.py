@@ -84,7 +84,7 @@ class Report:
         ]
 
     def refer(self, span: Span, meaning: object) -> None:
-        """Note what the text at a place means. editing/references.py lists the kinds of meaning."""
+        """Note what the text at a place means. editing/links.py lists the kinds of meaning."""
         if self.references is not None:
             self.references.append((span, meaning))
 

@@ -25,7 +25,11 @@ def is_title(rows: list[n.Row]) -> bool:
 
 
 def _is_wordy(row: n.Row) -> bool:
-    return len(row.cells) > 1 and not any(cell.lstrip("+-.")[:1].isdigit() for cell in row.cells)
+    return len(row.cells) > 1 and not has_numbers(row)
+
+
+def has_numbers(row: n.Row) -> bool:
+    return any(cell.lstrip("+-.")[:1].isdigit() for cell in row.cells)
 
 
 def require_columns(header: n.Row, rows: list[n.Row]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import compress, count
 
+from ruledsl.checker.table_layout import has_numbers
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n
@@ -71,5 +72,4 @@ def _first_full_row(rows: tuple[n.Row, ...]) -> int | None:
         return None
     usual = Counter(filled[place] for place in reversed(wide)).most_common(1)[0][0]
     first = next(place for place in wide if filled[place] >= usual)
-    is_data = any(cell.lstrip("+-.")[:1].isdigit() for cell in rows[first].cells)
-    return wide[max(0, wide.index(first) - 1)] if is_data else first
+    return wide[max(0, wide.index(first) - 1)] if has_numbers(rows[first]) else first
