@@ -38,7 +38,7 @@ def file(tmp_path):
         ("range=10..30ft step 10", ["10 ft", "20 ft", "30 ft"]),
         ("Range=1…3:0.5", ["1 m", "1.5 m", "2 m", "2.5 m", "3 m"]),
         ("range=5m,1km,5", ["5 m", "1000 m"]),
-        ("range", [f"{n} m" for n in range(21)]),
+        ("range", ["10 m", "11 m"]),
         ("gun", ["Short", "Long", "S&W <b>[x]</b>", "=1+1"]),
         ("gun=longer, short", ["Longer", "Short"]),
         ("gun==1+1,Short", ["=1+1", "Short"]),

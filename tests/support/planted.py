@@ -44,7 +44,7 @@ def random_search(old, new, seed, tries=150):
     """Whether the odds differ for some request of the examples, with a few of its inputs changed."""
     chance = Random(seed)
     for action, info in old.actions.items():
-        samples, inputs = old.sample_requests(action) or [{}], [*info.inputs.values()]
+        samples, inputs = old.sample_requests(action) or [{}], info.inputs
         for _ in range(tries):
             request = dict(chance.choice(samples))
             for each in chance.sample(inputs, min(len(inputs), chance.randrange(4))):
