@@ -172,7 +172,11 @@ def _dominated(survey: Survey, name: str, table: Table, scores: Scores) -> list[
         (a, b) for a, b in permutations(ranked, 2) if any(ranked[a]) and all(map(int.__le__, ranked[a], ranked[b]))
     ]
     (score,) = [*survey.sides[0].nodes][:1]
-    passed = survey.ask(partial(never_better, name, score, pairs), free=[name]) if pairs else {}
+    # Which requests are allowed is far less work than their odds, so that is often covered whole when they are not.
+    passed = dict.fromkeys(pairs, False)
+    for term in (None, score):
+        kept = survey.ask(partial(never_better, name, term, [*passed]), free=[name]) if passed else {}
+        passed = {pair: is_beaten or passed[pair] for pair, is_beaten in kept.items()}
     rows = {row.name: row for row in table.rows}
     read = survey.sides[0].columns
     others = [column for column in table.columns[len(table.keys) :] if column.span not in read]

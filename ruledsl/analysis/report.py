@@ -95,7 +95,11 @@ class Balance(NamedTuple):
             beaten.append((row, by, differs))
         if beaten:
             grids.append(
-                Grid("Never the better choice, in any request", (self.table, "", "what else differs"), (*beaten,))
+                Grid(
+                    f"Never the better choice, in any request{' that was searched' * (not self.coverage.complete)}",
+                    (self.table, "", "what else differs"),
+                    (*beaten,),
+                )
             )
         worths = [(f"{each.input}={each.value}", *map(_signed, each[2:])) for each in self.modifiers]
         if worths:

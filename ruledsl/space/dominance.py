@@ -10,10 +10,10 @@ from ruledsl.terms.kinds import Term
 Pair = tuple[str, str]
 
 
-def never_better(name: str, score: Term, pairs: Sequence[Pair], view: View) -> dict[Pair, bool]:
+def never_better(name: str, score: Term | None, pairs: Sequence[Pair], view: View) -> dict[Pair, bool]:
     """The pairs whose second row is allowed wherever the first is, and scores as much. True if it is ever better."""
     diagrams, texts = view.diagrams, view.space.inputs[name].texts
-    scores = diagrams.unless_stopped(view.legal, view.mean(view.lowered.nodes[score]))
+    scores = diagrams.unless_stopped(view.legal, view.mean(view.lowered.nodes[score]) if score else diagrams.leaf(0))
     level = view.space.levels[name]
     rows = {row for pair in pairs for row in pair}
     of_row = {row: diagrams.along(level, itemgetter(texts.index(row)), scores) for row in rows}
