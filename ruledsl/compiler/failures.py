@@ -12,7 +12,7 @@ class Failed:
     """Any error. Two are equal if they have one code and one place, so that their chances add up."""
 
     __slots__ = ("error", "key")
-    catches: type[Exception] | tuple[type[Exception], ...] = RuleError
+    catches: type[RuleError] = RuleError
     fails = NOT_GIVEN | MISTAKE
 
     def __init__(self, error: RuleError) -> None:

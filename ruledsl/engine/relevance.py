@@ -5,9 +5,10 @@ from functools import cached_property
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import If, Node, below
+from ruledsl.compiler.needs import needs
+from ruledsl.compiler.nodes import If, Node
 from ruledsl.compiler.python import Function
-from ruledsl.diagnostics import Refused, RuleError
+from ruledsl.diagnostics import Refused
 from ruledsl.engine.program import formulas_function
 from ruledsl.engine.recording import Entry
 from ruledsl.engine.requests import Values
@@ -70,16 +71,6 @@ class Relevance:
         return _Branches(Lowering(self._inputs, self.limits), self.action.lines)
 
 
-class _Unsettled(Failed):
-    """Each test is tried without those that guard it, so it may also trip over the None of a missing value."""
-
-    __slots__ = ()
-    catches = (RuleError, AttributeError, LookupError, TypeError)
-
-    def __init__(self, error: Exception) -> None:
-        """Which error it was does not matter."""
-
-
 class _Branches:
     """An action's graph, with the tests in it that a request settles before any die is thrown."""
 
@@ -87,9 +78,12 @@ class _Branches:
         graph = lowering.graph
         self.slots = lowering.slots
         self._roots = graph.within_depth(lowering.all, lines)
-        tests = dict.fromkeys(node.args[0] for node in below(self._roots) if isinstance(node, If))
+        need = needs(graph, self._roots, lambda node: node.is_figure, stops=False)
+        tests = dict.fromkeys(node.args[0] for node in need if isinstance(node, If))
         self._tests = [test for test in tests if test.is_figure]
-        outcomes = graph.list(graph.caught(test, _Unsettled, always=True) for test in self._tests)
+        outcomes = graph.list(
+            graph.caught(graph.if_(need[test], test, graph.none), always=True) for test in self._tests
+        )
         self._settle = compiled(graph, outcomes, [*self.slots.values()])
 
     def reached(self, source: Source, values: Values) -> set[Node]:

@@ -11,13 +11,13 @@ from functools import cache, partial
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import roll_weights
 from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, sum_of_each
-from ruledsl.odds.needs import needs
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Node, Run, below
 from ruledsl.diagnostics import Span
-from ruledsl.odds.needs import needs
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer

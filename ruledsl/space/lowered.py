@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ruledsl.api.action import Action
 from ruledsl.api.questions import means_in
 from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Node, below
 from ruledsl.diagnostics import Span
-from ruledsl.odds.needs import needs
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Signed, Slicer
