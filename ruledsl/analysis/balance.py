@@ -16,6 +16,7 @@ from ruledsl.space.lowered import Lowered
 from ruledsl.space.surveys import Allowance, Progress, Survey
 from ruledsl.space.thresholds import thinned
 from ruledsl.terms.dependencies import inputs_read
+from ruledsl.terms.fitting import AMOUNTS
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.tables import Table
 
@@ -115,7 +116,7 @@ def balance(
     rows, distances = [row.name for row in kind.rows], _distances(distance, inputs_tried, found)
     scoring = _Scoring(rules, action, given, of or "", table.name, distance.name if distance else None)
     scoring = scoring._replace(formula=of or _usual_formula(scoring, found, rows, distances))
-    if found.check_text(scoring.formula).type.kind not in ("number", "yes/no", "distance"):
+    if found.check_text(scoring.formula).type.kind not in AMOUNTS:
         raise RuleError("wrong-type", f"{scoring.formula} is not an amount", hint="give a number or a test")
     distances, scores = _steps(distances, scoring.scores(rows, distances, progress))
     fixed[table.name] = rows

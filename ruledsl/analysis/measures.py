@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from ruledsl.analysis.points import AMOUNTS, MEDIAN, Point
+from ruledsl.analysis.points import MEDIAN, Point
 from ruledsl.api.distribution import Distribution, decimal, percent
 from ruledsl.api.lost import few_places
+from ruledsl.terms.fitting import AMOUNTS
 from ruledsl.values.numbers import show_number
 
 _MOST_OUTCOMES = 12

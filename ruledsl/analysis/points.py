@@ -16,6 +16,7 @@ from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
+from ruledsl.terms.fitting import AMOUNTS
 from ruledsl.values.numbers import Number
 from ruledsl.values.types import DistanceType, Value
 
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 RequestAt = Callable[[Ruleset, dict[str, str]], Request]
 
-AMOUNTS = ("number", "yes/no", "distance")
 MEDIAN = "median rounds"
 
 

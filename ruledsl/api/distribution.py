@@ -10,6 +10,7 @@ from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import printable
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.work import Weights
+from ruledsl.terms.fitting import AMOUNTS
 from ruledsl.values.numbers import Number, divide, show_fraction
 from ruledsl.values.types import DistanceType, Type, Value, item_type, to_json
 
@@ -61,7 +62,7 @@ class Distribution(Mapping[Value, Fraction]):
     @property
     def mean(self) -> Fraction | None:
         """For yes/no, the chance of yes; for a distance, in its `unit`. None if the values are not amounts."""
-        if self._mean is None and self.kind in ("number", "yes/no", "distance"):
+        if self._mean is None and self.kind in AMOUNTS:
             weights = self._weights if ABSENT not in self._weights else self._present()
             scale = self._type.units[self._type.unit] if type(self._type) is DistanceType else 1
             self._mean = Fraction(sum(map(mul, weights, weights.values())), self._total * scale)

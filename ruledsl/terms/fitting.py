@@ -13,6 +13,7 @@ from ruledsl.values.text import quoted
 from ruledsl.values.types import ANYTHING, DICE, TEXT, DistanceType, ListType, NamedType, TextType, Type, item_type
 
 ORDERED = ("number", "distance", "level", "anything")
+AMOUNTS = ("number", "yes/no", "distance")  # Those that have a mean.
 TOTALLED = ("number", "yes/no")  # The outputs that have a total over several rounds.
 # A number where dice are needed is that bonus, with no dice.
 FLAT_DICE = Operation("flat dice", lambda bonus: Dice((), bonus), "{0}", bounds=lambda bonus: bonus, is_safe=always)
