@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache
+from itertools import takewhile
 
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.drafts import Draft, Note
@@ -38,8 +39,8 @@ class Layout:
     def _home(self, entry: Entry) -> Entry:
         """The pass, or else the action, among whose lines an entry goes.
 
-        A name from outside a pass goes outside it too, unless that would put its dice before earlier ones. So does
-        what is the same in every pass.
+        A name from outside a pass goes outside it too, with all its parts, unless that would put its dice before
+        earlier ones. So does what is the same in every pass.
         """
         is_random = entry not in self._notes or term_of(entry).random
         if not (is_random or entry in self._trace.shows or self._varies(term_of(entry))):
@@ -48,8 +49,9 @@ class Layout:
         for scope in passes:
             if scope is entry.inside or isinstance(entry.what, Scope):
                 return scope
+            whole = [entry, *takewhile(lambda each: each.inside is entry.inside, ancestors(entry))][-1]
             before = (each for each in scope.walk() if 0 < each.time < entry.time and faces(each))
-            if is_random and any(entry not in (each, *ancestors(each)) for each in before):
+            if is_random and any(whole not in (each, *ancestors(each)) for each in before):
                 return scope
         return self._trace.root
 

@@ -1,5 +1,7 @@
 """What an explanation says of each kind of rule."""
 
+import re
+
 import pytest
 from helpers import one_formula, rules
 
@@ -198,3 +200,18 @@ def test_what_is_read_twice_at_every_level_is_gone_through_once():
     assert said(one_formula("a40 + roll(d6)", zeros), dice="3") == ["X d6 [3] 3"]
     lookups = one_formula("w[" * 30 + "roll(d6)" + "].v" * 30, "table w\n| k: span | v |\n| 1+ | 2 |\nend")
     assert " ".join(said(lookups, dice="3")).count("d6 [3]") == 1
+
+
+def test_the_parts_of_a_name_from_outside_a_pass_stay_with_it():
+    ruleset = rules("""
+        ladder level on reroll(roll(2d2 + 1), rolls(2, d2))
+          up to 1 -> 1
+          otherwise -> 2
+        end
+        action attack
+          each shot in 1 to 1
+            note "Level {level * level}"
+          end
+        end
+    """)
+    assert re.findall(r"\[(.*?)\]", " ".join(said(ruleset, dice="2 2 2 1 1 1"))) == ["2 2", "2 1", "1 1"]
