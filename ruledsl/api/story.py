@@ -5,14 +5,17 @@ from contextlib import ExitStack
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from ruledsl.api.action import Action
 from ruledsl.api.over_rounds import OverRounds
 from ruledsl.api.result import Result, checked_seed, roll, seed_json
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import Refused, printable
 from ruledsl.engine.requests import Values
 from ruledsl.explain.tree import WIDEST
+from ruledsl.odds.fights import too_long
 from ruledsl.odds.outlooks import MET, Fate, Outlook, added
 from ruledsl.odds.rounds import course
+from ruledsl.terms.dependencies import inputs_read
 from ruledsl.values.numbers import show_number
 from ruledsl.values.text import counted
 from ruledsl.values.types import Value, to_json
@@ -78,20 +81,27 @@ def _shown(total: Value) -> str:
     return ("yes" if total else "no") if type(total) is bool else show_number(total)
 
 
+def _only_read(remedy: Action, values: Values) -> Values:
+    """The other inputs were given for the attack, so a reload need not say that they played no part."""
+    read = inputs_read(remedy.scope.lines)
+    given = zip(remedy.reader.slots, values, strict=True)
+    return [value if binding in read or binding.kind == "state" else None for binding, value in given]
+
+
 class _Fighter:
     """One side as the fight goes on. It makes the same choices as the odds do."""
 
     def __init__(self, name: str, questions: OverRounds, outlook: Outlook) -> None:
         self.name = name
         self._questions = questions
-        self._outlook = outlook
+        self.outlook = outlook
         self._course = outlook.course
         self._values = self._course.values.copy()
         self._totals = self._course.nothing
         self._look()
 
     def _look(self) -> None:
-        found = self._outlook.of(self._course.state_in(self._values), self._totals)
+        found = self.outlook.of(self._course.state_in(self._values), self._totals)
         self.fate = found if isinstance(found, Fate) else None
         self.has_met = self.fate == MET
 
@@ -100,9 +110,9 @@ class _Fighter:
         turn = self._course.turn(self._course.state_in(self._values))
         action = routine.actions[turn.remedy or routine.scope.name]
         refusal = turn.refusal.error.message if turn.refusal else None
-        result = None
+        result, values = None, routine.values_for(action, self._values)
         try:
-            result = roll(action, routine.values_for(action, self._values), seed, None)
+            result = roll(action, _only_read(action, values) if turn.remedy else values, seed, None)
         except Refused as error:
             refusal = refusal or error.message
         if result is not None:
@@ -135,7 +145,10 @@ def told(sides: Sequence[tuple[str, OverRounds, Values]], seed: int | None) -> S
             _Fighter(name, goal, Outlook(stack.enter_context(course(goal.rounds, 0, first, None)), goal.formula(0)))
             for name, goal, first in sides
         ]
-        for number in range(1, sides[0][1].action.limits.passes + 1):
+        limits = sides[0][1].action.limits
+        if all(not each.fate and each.outlook.outlasts(limits.passes) for each in fighters):
+            raise too_long(limits, "passes", f"every fight is still going after {limits.passes:,} rounds")
+        for number in range(1, limits.passes + 1):
             if any(each.has_met for each in fighters) or all(each.fate for each in fighters):
                 break
             going = [(side, each) for side, each in enumerate(fighters) if not each.fate]

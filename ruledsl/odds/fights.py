@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError
+from ruledsl.limits import Limits
 from ruledsl.odds.absorption import chance_of_never, is_hopeless
 from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.outlooks import MET, Fate, Outlook, Totals, added
@@ -23,6 +24,7 @@ _WIDTH = 192
 _HALF = _WIDTH // 2
 _SLOT = (1 << _WIDTH) - 1
 _PATIENCE = 200  # The fewest rounds after which a fight that gets nowhere is given up.
+_LOOK_AHEAD = 16  # After each so many rounds, it asks whether the goal is too far for the work that is left.
 
 Cause = tuple[Failed, str | None]
 
@@ -64,6 +66,15 @@ def length(outlook: Outlook) -> Length:
     return _Fight(outlook).follow()
 
 
+def too_long(limits: Limits, limit: str, note: str) -> LimitError:
+    error = limits.exceeded(limit)
+    if limit == "passes":
+        error.message = f"this takes more than {limits.passes:,} rounds"
+    error.hint = f"try a nearer goal, or raise the limit named {limit}"
+    error.notes = (note, *error.notes)
+    return error
+
+
 class _Fight:
     def __init__(self, outlook: Outlook) -> None:
         self.outlook = outlook
@@ -76,6 +87,7 @@ class _Fight:
         self.last_exact = 0  # What they were out of when they were first rounded.
         self.ended: list[tuple[dict[Fate, int], int]] = []  # For each round, with `whole` as it then was.
         self.lost: list[tuple[Cause, int, int]] = []
+        self.costs: list[int] = []  # The work of each round.
 
     def _choose_rider(self) -> tuple[int | None, int]:
         """The place of the total with the most values that can be packed, and the most that it falls in a round."""
@@ -122,8 +134,11 @@ class _Fight:
                 fates, whole = self.ended[-1]
                 met.append(met[-1] + fates.get(MET, 0) / whole)
                 left -= sum(fates.values()) / whole
+                if left == 1 and len(met) % _LOOK_AHEAD == 0:
+                    self._look_ahead()
         except OutOfWork as error:
-            raise self._too_long(error.limit, left) from None
+            note = f"after {len(self.ended) - 1:,} rounds, {left:.2%} of fights are still going"
+            raise too_long(self.work.limits, error.limit, note) from None
         return self._length(is_over=not going, has_stalled=False)
 
     def _has_stalled(self, met: list[float]) -> bool:
@@ -134,11 +149,11 @@ class _Fight:
             raise OutOfWork("passes")
         return met[-1] == met[len(met) // 2] > 0
 
-    def _too_long(self, limit: str, left: float) -> LimitError:
-        error = self.work.limits.exceeded(limit)
-        error.hint = f"try a nearer goal, or raise the limit named {limit}"
-        error.notes = (f"after {len(self.ended) - 1:,} rounds, {left:.2%} of fights are still going", *error.notes)
-        return error
+    def _look_ahead(self) -> None:
+        """While no fight has ended, the totals only spread, so rounds get no cheaper."""
+        affordable = len(self.costs) + self.work.steps // min(self.costs[-_LOOK_AHEAD:])
+        if self.outlook.outlasts(affordable):
+            raise too_long(self.work.limits, "odds_steps", f"every fight is still going after {affordable:,} rounds")
 
     def _step(self, going: dict[_Position, int]) -> dict[_Position, int]:
         for position in going:
@@ -159,7 +174,8 @@ class _Fight:
                 steps += cost * (1 + len(targets))
                 for target, shift in targets:
                     after[target] += product << shift
-        self.work.spend(10 + (steps >> 2))
+        self.costs.append(10 + (steps >> 2))
+        self.work.spend(self.costs[-1])
         # The remainder is the sum of the packed weights, as that by nine is the sum of a number's digits.
         self.lost += [(cause, packed % _SLOT, self.whole) for cause, packed in lost.items()]
         return {position: packed >> self.fall * _WIDTH for position, packed in after.items()} if self.fall else after

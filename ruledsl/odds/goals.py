@@ -122,6 +122,14 @@ class Formula:
         bounds, key = found[self._root]
         return _verdict(bounds.least > 0, bounds.most < 1), key
 
+    def may_hold(self, steady: Sequence[Value], totals: Sequence[Bounds]) -> bool:
+        """For any totals within these bounds."""
+        bounds = zip((*self._steady, *self._totals), (*map(of_value, steady), *totals), strict=True)
+        found: dict[Node, Prospect] = {node: (each, None) for node, each in bounds}
+        for node in self._moving:
+            found[node] = _prospect(node, [found[arg] for arg in node.args])
+        return found[self._root][0].most >= 1
+
 
 def _from_here(value: Value, falls: bool, rises: bool) -> Bounds:
     least, most, _, _ = of_value(value)

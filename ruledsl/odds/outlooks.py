@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
@@ -11,6 +11,7 @@ from ruledsl.engine.sources import Source
 from ruledsl.odds.goals import NO, Formula, Prospect
 from ruledsl.odds.remedies import State
 from ruledsl.odds.rounds import Course
+from ruledsl.terms.bounds import YES_OR_NO, Bounds
 from ruledsl.values.types import Value
 
 Totals = tuple[Value, ...]
@@ -65,6 +66,28 @@ class Outlook:
         """Whether a fight may wander for ever without coming back to where it was."""
         return not self.states or (True, True) in self._futures[self.course.first].ways
 
+    @cached_property
+    def _adds(self) -> list[tuple[Value, Value]]:
+        """The least and the most that a round adds to each total."""
+        outcomes = {outcome[1:] for state in self.states for outcome in self.course.turn(state).weights}
+        return [(min(0, *adds), max(0, *adds)) for adds in zip(*outcomes, strict=True)]
+
+    def outlasts(self, rounds: int) -> bool:
+        """Whether the goal is too far for the best rolls in so many rounds, and no state is a dead end on the way."""
+        if self.is_endless or len({*self._futures.values()}) > 1:
+            return False
+        totals = [
+            YES_OR_NO if nothing is False else Bounds(least * rounds, most * rounds)
+            for nothing, (least, most) in zip(self.course.nothing, self._adds, strict=True)
+        ]
+        return not any(
+            self._goal.may_hold(self._steady(kept), totals) for kept in self._futures[self.course.first].kept or ()
+        )
+
+    def _steady(self, kept: State) -> Totals:
+        parts: Totals = self._goal.steady_parts(Source(self.course.rounds.limits), *self.course.values, *kept)
+        return parts
+
     def _survey(self) -> list[State]:
         states = [self.course.first]
         seen = set(states)
@@ -118,8 +141,7 @@ class Outlook:
 
     def _prospect_now(self, kept: State, totals: Totals, ways: tuple[tuple[bool, bool], ...]) -> Prospect:
         self.course.work.spend(20)
-        steady = self._goal.steady_parts(Source(self.course.rounds.limits), *self.course.values, *kept)
-        return self._goal.prospect(steady, totals, ways)
+        return self._goal.prospect(self._steady(kept), totals, ways)
 
     def _merged_now(self, future: _Future, totals: Totals) -> Totals | None:
         """The first totals that were seen with the same prospects. None if there is no hope."""

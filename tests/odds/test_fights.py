@@ -112,6 +112,26 @@ def test_a_far_goal_is_not_taken_for_a_hopeless_one():
     assert (fight.never, float(fight.rounds.mean)) == (0, pytest.approx(20_000))
 
 
+def test_a_goal_that_is_too_far_is_refused_before_the_work_is_done():
+    fight = bundled(FRONTIER).fight(gun="Revolver", until="damage >= 1000000")
+    with pytest.raises(ruledsl.LimitError, match="every fight is still going"):
+        fight.never  # noqa: B018
+    with pytest.raises(ruledsl.LimitError, match="more than 10,000 rounds"):
+        fight.roll(1)
+
+
+def test_a_far_goal_is_never_met_if_the_gun_runs_dry_first():
+    ruleset = gun("state ammo: whole = 100", 'refuse "Empty" if ammo = 0\nnext ammo = ammo - 1')
+    assert ruleset.fight(until="hits >= 1000000000").never == 1
+
+
+def test_a_told_reload_does_not_list_the_inputs_of_the_attack():
+    states = "input range: whole\nstate ammo: whole = 0"
+    ruleset = gun(states, 'refuse "Empty" if ammo < range', reload="next ammo = 9")
+    told = str(ruleset.fight(range=3, until="hit").roll(1))
+    assert "so reload" in told and "played no part" not in told
+
+
 def test_a_lead_of_one_total_over_another():
     # As in the gambler's ruin: each round gains one with a chance of 1/2, and loses one with a chance of 1/4.
     ruleset = gun("", "show slips = if not hit and roll(d2) = 1 then 1 else 0")
