@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from attrs import field, frozen
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_TO_COPY = re.compile(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"')
+_TO_COPY = re.compile(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"|(?<=: )ruledsl .*')
 _WIDEST_EXCERPT = 160
 
 
@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 
 def wrapped(line: str, width: int | None, indent: str = "") -> str:
-    """A `printable` line, broken to fit `width`. What is in quotes or backticks stays together, so it can be copied."""
+    """A `printable` line, broken to fit `width`. Commands, quotes and backticks stay whole, so they can be copied."""
     line = printable(line)
     if not width or len(line) <= width:
         return line

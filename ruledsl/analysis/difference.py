@@ -1,5 +1,6 @@
 """What changed between two rulesets, and which requests that moves."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ruledsl.analysis.changes import Change, changes
@@ -43,7 +44,7 @@ class Diff(NamedTuple):
         if self.swings:
             lines.append("Requests that move, the biggest swings first:")
             by_request: dict[str, list[Swing]] = {}
-            for swing in self.swings:
+            for swing in _told_once(self.swings):
                 by_request.setdefault(f"{swing.action} {request_words(swing.request)}", []).append(swing)
             for request, group in [*by_request.items()][:_MOST_SWINGS]:
                 lines += [f"  {request}", *(f"    {swing_words(swing)}" for swing in group)]
@@ -59,6 +60,15 @@ class Diff(NamedTuple):
 
     def __repr__(self) -> str:
         return self.text()
+
+
+def _told_once(swings: list[Swing]) -> Iterator[Swing]:
+    """A new row or choice is allowed in every action, and one of them says enough."""
+    told = set()
+    for swing in swings:
+        if swing.output != ALLOWED or swing_words(swing) not in told:
+            yield swing
+        told.add(swing_words(swing))
 
 
 def _state(result: Distribution | RuleError | None) -> str:

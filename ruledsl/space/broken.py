@@ -9,7 +9,7 @@ from ruledsl.compiler.failures import ABSENT, Failed
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Then
 from ruledsl.diagnostics import Diagnostic, RuleError
 from ruledsl.engine.sources import Given, Source
-from ruledsl.space.candidates import readable, written_default
+from ruledsl.space.candidates import domain_of, readable, written_default
 from ruledsl.space.diagrams import Diagram, Path
 from ruledsl.space.promises import Promise, about_promise, is_by_dice
 from ruledsl.space.showing import command, dice_that_show
@@ -19,6 +19,7 @@ from ruledsl.space.views import View, is_fault
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import Bounds
 from ruledsl.terms.kinds import Term
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
 _SURE: dict[str, Callable[[Bounds, Bounds], bool]] = {
@@ -161,6 +162,10 @@ def _against_trend(promise: Promise, view: View) -> tuple[_Point, _Point] | None
     return (space.request(early), amounts.at(early).value), (space.request(late), amounts.at(late).value)
 
 
+def _given(binding: Binding, request: Request) -> str:
+    return request.get(binding.name) or domain_of(binding).type.show(written_default(binding))
+
+
 def _broken_trend(survey: Survey, promise: Promise) -> Diagnostic | None:
     assert promise.along
     action, name, question = survey.sides[0].action, promise.along.name, partial(_against_trend, promise)
@@ -170,7 +175,7 @@ def _broken_trend(survey: Survey, promise: Promise) -> Diagnostic | None:
     found = found if survey.coverage.complete else survey.near(question, found[0][0], found[1][0]) or found
     term, formula = t.bare(promise.term), promise.line.formula.span.text
     early, late = (survey.in_order(request) for request, _ in found)
-    first, second = (f"{_amount(term, value)} at {name}={request.get(name, 'its default')}" for request, value in found)
+    first, second = (f"{_amount(term, value)} at {name}={_given(promise.along, request)}" for request, value in found)
     hint = f"it {'rises' if promise.line.trend == 'falls' else 'falls'} from {first} to {second}"
     notes = (
         f"try: {command(action, early, odds_of=formula)}",

@@ -112,13 +112,20 @@ def _picked(view: View, sizes: Diagram) -> Found:
 
 
 def _allowed_by_one(old: View, new: View) -> Found:
+    """The simplest request for each thing that stops only one side, so that a new row does not hide a new refusal."""
     diagrams = old.diagrams
 
     def change(*leaves: Diagram) -> Diagram:
-        is_unknown = any(leaf.stops and not isinstance(leaf.value, Failed) for leaf in leaves)
-        return diagrams.leaf(None if is_unknown else float(leaves[0].stops - leaves[1].stops))
+        stops = [leaf.value for leaf in leaves if leaf.stops]
+        if len(stops) != 1 or not isinstance(stops[0], Failed):
+            return diagrams.none
+        return diagrams.leaf((leaves[0].stops - leaves[1].stops, stops[0].error.code, stops[0].error.span))
 
-    return _picked(new, diagrams.combine(change, [old.legal, new.legal]))
+    causes = diagrams.combine(change, [old.legal, new.legal])
+    paths = {leaf: path for leaf, path in new.space.simplest(causes).items() if not leaf.stops and leaf.value}
+    counts = diagrams.count(causes)
+    moved = sum(counts[leaf] for leaf in paths)
+    return [(new.space.request(path), float(leaf.value[0]), moved) for leaf, path in paths.items()]
 
 
 def _same_dice(a: Split, b: Split) -> bool:

@@ -107,6 +107,30 @@ def test_diff_finds_a_change_that_takes_four_inputs():
     assert "the rules differ" in said and "Held at their defaults: armor, aimed, dark, mounted." in said
 
 
+def test_a_new_row_does_not_hide_a_new_refusal_and_is_told_once():
+    game = GAME + "action inspect\n  show reach = gun.reach\nend\n"
+    more = game.replace("end\ninput gun", "| Bow | d4 | 20 | $1 |\nend\ninput gun").replace(
+        "> gun.reach", "> gun.reach * 2"
+    )
+    told = ruledsl.diff(ruledsl.loads(game), ruledsl.loads(more)).text()
+    assert told.count('no row "Bow"') == told.count("was refused (Too far), now allowed") == 1
+
+
+def test_a_broken_trend_names_a_default_and_keeps_its_commands_whole():
+    (found,) = house("add to attack\nalways mean(damage) rises with armor\nend")
+    assert "at armor=0 to" in found.hint
+    assert all(note.partition(": ")[2] in found.text(40) for note in found.notes[:2])
+
+
+def test_a_promise_is_no_change_to_the_rules_and_is_not_for_players():
+    promised = ruledsl.loads('extends "game.rules"\nadd to attack\nalways damage < 99 "Sane"\nend', path="house.rules")
+    found = ruledsl.diff(promised)
+    assert not (found.changed or found.changes)
+    assert ruledsl.handout(promised, full=True).replace("# house", "# game") == ruledsl.handout(
+        promised.parent, full=True
+    )
+
+
 def test_a_rewording_moves_nothing():
     text = GAME.replace("Too far", "Out of reach").replace("roll(d10) + bonus >= 6", "roll(d10) > 5 - bonus")
     found = ruledsl.diff(ruledsl.load("game.rules"), ruledsl.loads(text))
