@@ -1,18 +1,18 @@
 """A designer's report on a table of rows, such as guns: which is best where, and what each modifier is worth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import groupby, permutations
-from typing import NamedTuple
 
 from ruledsl.analysis.report import Balance, Dominated, Lead, Worth
+from ruledsl.analysis.scoring import Scores, Scoring, by_mean, by_rounds
 from ruledsl.api.action import Action
-from ruledsl.api.ruleset import Request, Ruleset
-from ruledsl.diagnostics import LimitError, Refused, RuleError
+from ruledsl.api.ruleset import Otherwise, Request, Ruleset
+from ruledsl.diagnostics import RuleError, Span
 from ruledsl.space.candidates import Candidates, domain_of, readable, written_default
 from ruledsl.space.dominance import never_better
-from ruledsl.space.lowered import Lowered
+from ruledsl.space.lowered import Lowered, columns_read
 from ruledsl.space.surveys import Allowance, Progress, Survey
 from ruledsl.space.thresholds import thinned
 from ruledsl.terms.dependencies import inputs_read
@@ -22,39 +22,9 @@ from ruledsl.values.tables import Table
 
 _ALLOWANCE = Allowance(diagrams=10_000_000, odds=5_000_000, samples=1_000)
 _MOST_POINTS = 600  # At which a modifier is tried.
+_MOST_FIGHTS = 30  # The same, when each point is a whole fight.
 
-Scores = dict[str, list[Fraction | None]]  # For each row, at each distance. None if that is not allowed.
-
-
-class _Scoring(NamedTuple):
-    """The mean of a `formula`, as the row in `table` and the `distance` vary."""
-
-    rules: Ruleset
-    action: str
-    request: dict[str, object]
-    formula: str
-    table: str
-    distance: str | None
-
-    def score(self, row: str, distance: str | None, **more: object) -> Fraction | RuleError:
-        request = {**self.request, self.table: row, **({self.distance: distance} if self.distance else {}), **more}
-        try:
-            return self.rules.odds(self.action, request, of=self.formula)[self.formula].mean or Fraction(0)
-        except LimitError:
-            raise
-        except RuleError as error:
-            return error
-
-    def scores(self, rows: Sequence[str], distances: Sequence[str | None], progress: Progress | None = None) -> Scores:
-        found = {}
-        for done, row in enumerate(rows):
-            if progress:
-                progress(done, len(rows))
-            found[row] = [self.score(row, distance) for distance in distances]
-        errors = [each for scores in found.values() for each in scores if isinstance(each, RuleError)]
-        if len(errors) == len(rows) * len(distances):
-            raise next((error for error in errors if not isinstance(error, Refused)), errors[0])
-        return {row: [None if isinstance(each, RuleError) else each for each in found[row]] for row in rows}
+_Pairs = dict[tuple[str, str], bool]  # A row and one that is never worse, with whether that is ever better.
 
 
 def _open_inputs(action: Action, request: Request, kind: str) -> list[Binding]:
@@ -67,7 +37,9 @@ def _open_inputs(action: Action, request: Request, kind: str) -> list[Binding]:
     return sorted((each for each in found if domain_of(each).type.kind == kind), key=lambda each: each.term is not None)
 
 
-def _usual_formula(scoring: _Scoring, action: Action, rows: Sequence[str], distances: Sequence[str | None]) -> str:
+def _usual_formula(
+    of: Callable[[str], Scoring], action: Action, rows: Sequence[str], distances: Sequence[str | None]
+) -> str:
     """The amount that the dice decide and that sets the rows furthest apart."""
     names = [name for name, term in action.scope.outputs.items() if term.type.kind in ("number", "yes/no")]
     names = [name for name in names if action.scope.outputs[name].random] or names
@@ -75,10 +47,8 @@ def _usual_formula(scoring: _Scoring, action: Action, rows: Sequence[str], dista
         raise RuleError("bad-value", f"{action.scope.name} shows no amount to compare", hint="give one with --of")
 
     def spread(name: str) -> Fraction:
-        columns = zip(
-            *scoring._replace(formula=name).scores(thinned(rows, 30), thinned(distances, 6)).values(), strict=True
-        )
-        allowed = [[score for score in column if score is not None] for column in columns]
+        columns = zip(*of(name).scores(thinned(rows, 30), thinned(distances, 6)).values(), strict=True)
+        allowed = [[score.amount for score in column if score is not None] for column in columns]
         return sum((max(each) - min(each) for each in allowed if each), Fraction(0))
 
     return max(reversed(names), key=spread)
@@ -91,21 +61,29 @@ def balance(
     /,
     *,
     of: str | None = None,
+    until: str | None = None,
+    otherwise: Otherwise = None,
     progress: Progress | None = None,
     **inputs: object,
 ) -> Balance:
-    """Rows are compared by the mean `of` a formula, and more is better. What the request gives is held fixed."""
+    """Rows are compared by the mean `of` a formula, where more is better, or by the rounds `until` a goal is met.
+
+    What the request gives is held fixed. `otherwise` is as for `Ruleset.fight`.
+    """
+    if of and until:
+        raise RuleError("bad-value", "rows are compared by a mean or by rounds, so give `of` or `until`, not both")
     found = rules.find_action(action)
+    asked = rules.routine(action, otherwise) if until else found
     given = {key: value for key, value in {**(request or {}), **inputs}.items() if value is not None}
-    tables = _open_inputs(found, given, "row")
+    tables = _open_inputs(asked, given, "row")
     if not tables:
         hint = "leave out the input that chooses a row, or give the ruleset one, like `input gun: guns`"
         raise RuleError("bad-value", f"there is no table left to choose from in {found.scope.name}", hint=hint)
-    table, distance = tables[0], next(iter(_open_inputs(found, given, "distance")), None)
+    table, distance = tables[0], next(iter(_open_inputs(asked, given, "distance")), None)
     if cell := next((key for key in given if "." in key), None):
         raise RuleError("bad-value", f"{cell} changes one row's cell", hint="change it in a house rule instead")
-    values = dict(zip(found.reader.slots, found.reader.read(given), strict=True))
-    fixed = {each.name: [domain_of(each).type.show(values[each])] for each in map(found.reader.find, given)}
+    values = dict(zip(asked.reader.slots, asked.reader.read(given), strict=True))
+    fixed = {each.name: [domain_of(each).type.show(values[each])] for each in map(asked.reader.find, given)}
 
     def surveyed(formula: str | None) -> Survey:
         return Survey([Lowered(found, [found.check_text(formula)] if formula else [])], _ALLOWANCE, fixed, sparse=True)
@@ -114,27 +92,42 @@ def balance(
     kind = domain_of(table).type
     assert isinstance(kind, Table)
     rows, distances = [row.name for row in kind.rows], _distances(distance, inputs_tried, found)
-    scoring = _Scoring(rules, action, given, of or "", table.name, distance.name if distance else None)
-    scoring = scoring._replace(formula=of or _usual_formula(scoring, found, rows, distances))
-    if found.check_text(scoring.formula).type.kind not in AMOUNTS:
-        raise RuleError("wrong-type", f"{scoring.formula} is not an amount", hint="give a number or a test")
+    axes = table.name, distance.name if distance else None
+
+    def mean_of(formula: str) -> Scoring:
+        if found.check_text(formula).type.kind not in AMOUNTS:
+            raise RuleError("wrong-type", f"{formula} is not an amount", hint="give a number or a test")
+        return Scoring(by_mean(rules, action, given, formula), *axes)
+
+    formula = "rounds" if until else of or _usual_formula(mean_of, found, rows, distances)
+    scoring = Scoring(by_rounds(rules, action, given, until, otherwise), *axes) if until else mean_of(formula)
     distances, scores = _steps(distances, scoring.scores(rows, distances, progress))
+    held = {name: text for name, (text,) in fixed.items()}
     fixed[table.name] = rows
-    survey = surveyed(scoring.formula)
+    pairs, coverage = _never_better_here(scores), None
+    if until:
+        scopes = rules.model.actions.values()
+        read = columns_read(line for scope in scopes for line in scope.all_lines)
+    else:
+        survey = surveyed(formula)
+        pairs = _never_better_anywhere(survey, table.name, pairs)
+        coverage, read = survey.coverage, survey.sides[0].columns
     varied = [each for each in found.scope.inputs() if each.name not in fixed and each is not distance]
+    worths = _worths(scoring, varied, inputs_tried, distances, scores, _MOST_FIGHTS if until else _MOST_POINTS)
     return Balance(
         rules.title,
         action,
-        scoring.formula,
-        table.name,
-        scoring.distance,
-        {name: text for name, (text, *_) in fixed.items() if name != table.name},
+        formula,
+        until,
+        *axes,
+        held,
         [each for each in distances if each],
-        scores,
+        {row: [score and score.amount for score in each] for row, each in scores.items()},
+        {row: [score and 1 - score.chance_of_ending for score in each] for row, each in scores.items() if until},
         [*_leads(distances, scores)],
-        _dominated(survey, table.name, kind, scores),
-        sorted(_worths(scoring, varied, inputs_tried, distances, scores), key=lambda each: -abs(each.change)),
-        survey.coverage,
+        _dominated(pairs, kind, read),
+        sorted(worths, key=lambda each: -abs(each.change)),
+        coverage,
     )
 
 
@@ -159,30 +152,39 @@ def _leads(distances: list[str | None], scores: Scores) -> Iterator[Lead]:
     for place, distance in enumerate(distances):
         column = {row: score for row, each in scores.items() if (score := each[place]) is not None}
         best = max(column.values())
-        yield Lead(distance, tuple(row for row, score in column.items() if score == best), best)
+        rows = tuple(row for row, score in column.items() if score == best)
+        yield Lead(distance, rows, best.amount)
 
 
-def _dominated(survey: Survey, name: str, table: Table, scores: Scores) -> list[Dominated]:
-    """Only a pair that passes at every distance, with all else as usual, is put to every other request."""
+def _never_better_here(scores: Scores) -> _Pairs:
+    """At every distance, with all else as usual. Only these pairs need be put to every other request."""
     ranks = {
         score: rank
         for rank, score in enumerate(sorted({s for each in scores.values() for s in each if s is not None}), 1)
     }
     ranked = {row: [0 if score is None else ranks[score] for score in each] for row, each in scores.items()}
-    pairs = [
-        (a, b) for a, b in permutations(ranked, 2) if any(ranked[a]) and all(map(int.__le__, ranked[a], ranked[b]))
-    ]
+    return {
+        (a, b): ranked[a] != ranked[b]
+        for a, b in permutations(ranked, 2)
+        if any(ranked[a]) and all(map(int.__le__, ranked[a], ranked[b]))
+    }
+
+
+def _never_better_anywhere(survey: Survey, name: str, pairs: _Pairs) -> _Pairs:
+    """Which requests are allowed is far less work than their odds, so that is often covered whole when they are not."""
     (score,) = [*survey.sides[0].nodes][:1]
-    # Which requests are allowed is far less work than their odds, so that is often covered whole when they are not.
-    passed = dict.fromkeys(pairs, False)
     for term in (None, score):
-        kept = survey.ask(partial(never_better, name, term, [*passed]), free=[name]) if passed else {}
-        passed = {pair: is_beaten or passed[pair] for pair, is_beaten in kept.items()}
+        kept = survey.ask(partial(never_better, name, term, [*pairs]), free=[name]) if pairs else {}
+        pairs = {pair: is_beaten or pairs[pair] for pair, is_beaten in kept.items()}
+    return pairs
+
+
+def _dominated(pairs: _Pairs, table: Table, read: set[Span]) -> list[Dominated]:
+    """With the cells that differ, but for those in the columns that the score has `read`."""
     rows = {row.name: row for row in table.rows}
-    read = survey.sides[0].columns
     others = [column for column in table.columns[len(table.keys) :] if column.span not in read]
     found = []
-    for (row, by), is_beaten in passed.items():
+    for (row, by), is_beaten in pairs.items():
         cells = {each.name: (rows[row].printed(each.position), rows[by].printed(each.position)) for each in others}
         found.append(
             Dominated(row, by, not is_beaten, {key: pair for key, pair in cells.items() if pair[0] != pair[1]})
@@ -199,7 +201,12 @@ def _settings(binding: Binding, tried: Candidates) -> list[str]:
 
 
 def _worths(
-    scoring: _Scoring, varied: list[Binding], tried: dict[str, Candidates], distances: list[str | None], scores: Scores
+    scoring: Scoring,
+    varied: list[Binding],
+    tried: dict[str, Candidates],
+    distances: list[str | None],
+    scores: Scores,
+    most_points: int,
 ) -> Iterator[Worth]:
     points = [
         (row, at, score)
@@ -210,9 +217,8 @@ def _worths(
     for binding in (each for each in varied if each.kind != "state"):
         for text in _settings(binding, tried[binding.name]):
             after = (
-                (scoring.score(row, at, **{binding.name: text}), score)
-                for row, at, score in thinned(points, _MOST_POINTS)
+                (scoring.score(row, at, {binding.name: text}), score) for row, at, score in thinned(points, most_points)
             )
-            changes = [new - old for new, old in after if not isinstance(new, RuleError)]
+            changes = [new.amount - old.amount for new, old in after if not isinstance(new, RuleError)]
             if changes:
                 yield Worth(binding.name, text, sum(changes, Fraction(0)) / len(changes), min(changes), max(changes))

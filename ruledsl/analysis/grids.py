@@ -13,19 +13,21 @@ from ruledsl.diagnostics import printable
 
 
 class Grid(NamedTuple):
-    """The first cell of each row names it, and the rest are figures. The text is not escaped in any way."""
+    """The first cell of each row names it, and the rest are figures or words. The text is not escaped in any way."""
 
     title: str
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    has_figures: bool = True
 
-    def text(self, width: int | None = None, has_figures: bool = True) -> str:
+    def text(self, width: int | None = None) -> str:
         """Columns that do not fit in `width` go on in another block below. Figures line up on the right."""
         lines = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         header = lines[:1]
         if width and widths[0] + 2 + max(widths[1:], default=0) > width:
-            header, *rows = (_folded(row, width // 2 - 1) for row in lines)
+            first = min(widths[0], width // 2 - 1)
+            header, *rows = (_folded(row, first, width - first - 2) for row in lines)
             lines = [*header, *chain.from_iterable(rows)]
             widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
         blocks = [[0]]
@@ -37,7 +39,7 @@ class Grid(NamedTuple):
 
         def padded(cell: str, place: int) -> str:
             gap = " " * (widths[place] - cell_len(cell))
-            return gap + cell if place and has_figures else cell + gap
+            return gap + cell if place and self.has_figures else cell + gap
 
         drawn = (
             "\n".join("  ".join(padded(line[at], at) for at in block).rstrip() for line in lines) for block in blocks
@@ -45,9 +47,10 @@ class Grid(NamedTuple):
         return (f"{printable(self.title)}\n" if self.title else "") + "\n\n".join(drawn)
 
 
-def _folded(row: list[str], widest: int) -> list[list[str]]:
-    """The lines that a row takes when its long cells are wrapped."""
-    return [[*line] for line in zip_longest(*(wrap(cell, widest) or [""] for cell in row), fillvalue="")]
+def _folded(row: list[str], first: int, others: int) -> list[list[str]]:
+    """The lines that a row takes when its long cells are wrapped to these widths."""
+    cells = (wrap(cell, others if place else max(first, 1)) or [""] for place, cell in enumerate(row))
+    return [[*line] for line in zip_longest(*cells, fillvalue="")]
 
 
 def crossed(title: str, axes: Sequence[Swept], cell: Callable[[int], str]) -> Grid:

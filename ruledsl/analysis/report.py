@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from ruledsl.analysis.figures import COLOURS, DASHES, Axis, Chart, Panel, Series
 from ruledsl.analysis.grids import Grid, as_text
-from ruledsl.api.distribution import decimal
+from ruledsl.api.distribution import decimal, percent
 from ruledsl.space.showing import request_words
 from ruledsl.space.surveys import Coverage, coverage_words
 from ruledsl.values.numbers import show_fraction
+from ruledsl.wording import spaced
 
 _MOST_NAMED = 3
 
@@ -51,20 +52,26 @@ def _signed(amount: Fraction) -> str:
 
 
 class Balance(NamedTuple):
-    """`scores` has the mean of `formula` for each row at each of the `distances`, or None where that is refused."""
+    """`scores` has the mean of `formula` for each row at each of the `distances`, or None where that is refused.
+
+    With `until`, that is the mean rounds of the fights that end, and `never` has the chance of the others. There is
+    then no `coverage`, since only the rows and the distances vary.
+    """
 
     title: str
     action: str
     formula: str
+    until: str | None
     table: str
     distance: str | None
     fixed: dict[str, str]
     distances: list[str]
     scores: dict[str, list[Fraction | None]]
+    never: dict[str, list[Fraction | None]]
     best: list[Lead]
     dominated: list[Dominated]
     modifiers: list[Worth]
-    coverage: Coverage
+    coverage: Coverage | None
 
     @property
     def lead_changes(self) -> list[tuple[Lead, Lead]]:
@@ -75,31 +82,40 @@ class Balance(NamedTuple):
     @property
     def subtitle(self) -> str:
         held = f"{request_words(self.fixed)}, and the other" if self.fixed else "the other"
-        return (
-            f"Each {self.table} by its mean {self.formula} in one {self.action}, with {held} inputs at their defaults."
-        )
+        span = f"until {self.until}" if self.until else f"in one {self.action}"
+        return f"Each {self.table} by its mean {self.formula} {span}, with {held} inputs at their defaults."
+
+    def _score_words(self, lead: Lead) -> str:
+        never = self.never[lead.rows[0]][self.best.index(lead)] if self.until else None
+        return decimal(lead.score) + (f" (never {percent(never)})" if never else "")
+
+    def _strength(self, row: str) -> tuple[Fraction, Fraction]:
+        """Over all distances, to name the weakest of the rows that beat another."""
+        never, score = (sum(filter(None, each.get(row, ())), Fraction(0)) for each in (self.never, self.scores))
+        return -never, -score if self.until else score
 
     def grids(self) -> list[Grid]:
         leads = []
         for first, last in self.lead_changes:
-            scores = dict.fromkeys(decimal(lead.score) for lead in (first, last))
+            scores = dict.fromkeys(self._score_words(lead) for lead in (first, last))
             leads.append((f"up to {last.distance}" if last.distance else "", _named(last.rows), " to ".join(scores)))
-        grids = [Grid(f"The best {self.table}", (self.distance or "", self.table, self.formula), tuple(leads))]
+        header, skip = (self.distance or "", self.table, self.formula), not self.distance
+        grids = [Grid(f"The best {self.table}", header[skip:], tuple(lead[skip:] for lead in leads))]
         beaten = []
         for row, group in groupby(self.dominated, lambda each: each.row):
-            nearest, *others = sorted(group, key=lambda each: sum(filter(None, self.scores[each.by])))
-            differs = "; ".join(f"{key} {a or '-'} against {b or '-'}" for key, (a, b) in nearest.differs.items())
+            nearest, *others = sorted(group, key=lambda each: self._strength(each.by))
+            differs = "; ".join(
+                f"{spaced(key)} {a or '-'} against {b or '-'}" for key, (a, b) in nearest.differs.items()
+            )
             by = f"{'equal to' if nearest.equal else 'beaten by'} {nearest.by}" + f" (and {len(others)} more)" * bool(
                 others
             )
-            beaten.append((row, by, differs))
+            beaten.append((row, f"{by}: {differs}" if differs else by))
         if beaten:
+            searched = "" if not self.coverage or self.coverage.complete else " that was searched"
+            title = f"Never the better choice, {'with these inputs' if self.until else 'in any request'}{searched}"
             grids.append(
-                Grid(
-                    f"Never the better choice, in any request{' that was searched' * (not self.coverage.complete)}",
-                    (self.table, "", "what else differs"),
-                    (*beaten,),
-                )
+                Grid(title, (self.table, "against which, and what else differs"), (*beaten,), has_figures=False)
             )
         worths = [(f"{each.input}={each.value}", *map(_signed, each[2:])) for each in self.modifiers]
         if worths:
@@ -108,7 +124,8 @@ class Balance(NamedTuple):
 
     def notes(self) -> list[str]:
         none = [] if self.dominated else [f"No {self.table} is beaten or equalled everywhere by another."]
-        return [self.subtitle, *none, *coverage_words([self.coverage])]
+        fights = "A mean is that of the fights that end. A lower chance of never ranks first, and then fewer rounds."
+        return [self.subtitle, *none, *(coverage_words([self.coverage]) if self.coverage else [fights])]
 
     def text(self, width: int | None = None) -> str:
         return as_text(self.grids(), self.notes(), width)
@@ -143,7 +160,12 @@ class Balance(NamedTuple):
         changes = [
             {"after": a.distance, "from": a.rows, "to": b.rows} for (_, a), (b, _) in pairwise(self.lead_changes)
         ]
-        more = {"lead_changes": changes, "complete": self.coverage.complete, "coverage": self.coverage.to_json()}
+        covered = self.coverage
+        more = {
+            "lead_changes": changes,
+            "complete": bool(covered and covered.complete),
+            "coverage": covered and covered.to_json(),
+        }
         document: dict[str, Any] = plain(self._asdict() | more)
         return document
 

@@ -83,7 +83,7 @@ def _shown(total: Value) -> str:
 
 def _only_read(remedy: Action, values: Values) -> Values:
     """The other inputs were given for the attack, so a reload need not say that they played no part."""
-    read = inputs_read(remedy.scope.lines)
+    read = inputs_read(remedy.scope.all_lines)
     given = zip(remedy.reader.slots, values, strict=True)
     return [value if binding in read or binding.kind == "state" else None for binding, value in given]
 

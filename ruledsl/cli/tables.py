@@ -11,7 +11,7 @@ from ruledsl.diagnostics import printable
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Columns that do not fit go on in another block below."""
-    print_text(Grid("", tuple(header), tuple(map(tuple, rows))).text(terminal_width(), has_figures=False))
+    print_text(Grid("", tuple(header), tuple(map(tuple, rows)), has_figures=False).text(terminal_width()))
 
 
 def print_entries(entries: Iterable[Sequence[str]]) -> None:

@@ -1,6 +1,6 @@
 """One action as a graph, with the questions that will be asked of it, split into figures and what dice do to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -56,6 +56,13 @@ class _Noting(Lowering):
         return node
 
 
+def columns_read(roots: Iterable[Term]) -> set[Span]:
+    """By their places."""
+    terms = [*reachable(roots)]
+    chosen = [column for each in terms if isinstance(each, ChosenCell) for column in each.columns.values()]
+    return {column.span for column in (*chosen, *(each.column for each in terms if isinstance(each, Cell)))}
+
+
 class Lowered:
     """`nodes` has the node of each question, and `means` a slot for each `mean` or `chance` in them, inner first."""
 
@@ -82,9 +89,7 @@ class Lowered:
     @cached_property
     def columns(self) -> set[Span]:
         """The places of the columns that the questions read."""
-        terms = [*reachable(self.nodes)]
-        chosen = [column for each in terms if isinstance(each, ChosenCell) for column in each.columns.values()]
-        return {column.span for column in (*chosen, *(each.column for each in terms if isinstance(each, Cell)))}
+        return columns_read(self.nodes)
 
     @cached_property
     def needed(self) -> set[str]:
