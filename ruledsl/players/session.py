@@ -15,7 +15,7 @@ from ruledsl.checker.merge import Layer
 from ruledsl.collector import collect_seldom
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.limits import Limits
-from ruledsl.scene.form import Field, Form, in_form_words
+from ruledsl.scene.form import Field, Form
 from ruledsl.scene.real_dice import DiceNeeded, RealDice
 from ruledsl.scene.records import LogEntry
 from ruledsl.scene.scene import Scene
@@ -75,7 +75,9 @@ class Session:
         try:
             steps[name](*arguments)
         except RuleError as mistake:
-            error = f"{mistake.message}: {mistake.hint}" if RealDice.is_mistyped(mistake) else in_form_words(mistake)
+            error = (
+                f"{mistake.message}: {mistake.hint}" if RealDice.is_mistyped(mistake) else self._scene.worded(mistake)
+            )
         rolled = name in ("roll", "dice") and self._scene.log != log
         return json.dumps(self._view() | {"step": name, "error": error[:1].upper() + error[1:], "rolled": rolled})
 

@@ -115,14 +115,15 @@ def _try_out(layout: Layout, request: dict[str, str]) -> tuple[list[str], str]:
         stand_ins[name] = _stand_in(layout.used[name].info)
     # What one gun lacks says nothing about the gun that will be picked.
     needed = [name for name in stand_ins if layout.used[name].holder not in stand_ins]
-    return needed, in_form_words(error) if error and not needed else ""
+    return needed, in_form_words(error, layout) if error and not needed else ""
 
 
-def in_form_words(error: RuleError) -> str:
+def in_form_words(error: RuleError, layout: Layout) -> str:
     """Authors word refusals for the command line, as in "Bursts need mode=auto". In a form that is "Mode: auto"."""
-    if not isinstance(error, Refused):
+    if not isinstance(error, Refused) or not layout.inputs:
         return error.message
-    return re.sub(r"(?<![\w.])([a-z][a-z_]+)=(?=\w)", lambda found: f"{label(found[1])}: ", error.message)
+    names = "|".join(map(re.escape, layout.inputs))
+    return re.sub(rf"(?<![\w.])({names})=(?=\w)", lambda found: f"{label(found[1])}: ", error.message)
 
 
 def _first_error(layout: Layout, request: dict[str, str]) -> RuleError | None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from ruledsl.api.result import Result
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
-from ruledsl.scene.form import Form, describe
+from ruledsl.scene.form import Form, describe, in_form_words
 from ruledsl.scene.layout import Layout, Slot, layout_of
 from ruledsl.scene.misfits import misfit, renamed
 from ruledsl.scene.real_dice import RealDice
@@ -213,6 +213,10 @@ class Scene:
             holder=self._layout.main_holder if self._layout.main_holder in self._layout.used else "",
             chores=self.chores,
         )
+
+    def worded(self, error: RuleError) -> str:
+        """An error's message as a form would put it."""
+        return in_form_words(error, self._layout)
 
     # ---- What happens, and undoing it ----
 

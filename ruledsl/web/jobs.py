@@ -11,7 +11,6 @@ from ruledsl import Diagnostic, RuleError, Ruleset, RulesetError
 from ruledsl.collector import collect_seldom
 from ruledsl.diagnostics import Span
 from ruledsl.publish.stamps import stamped
-from ruledsl.scene.form import in_form_words
 
 T = TypeVar("T")
 
@@ -63,7 +62,7 @@ def attempt(job: Callable[[], T]) -> T | Problem:
     try:
         return job()
     except ruledsl.Refused as refusal:
-        return Problem("refused", in_form_words(refusal), severity="refusal")
+        return Problem("refused", refusal.message, severity="refusal")
     except RuleError as error:
         return _for_the_page(problem_of(error.diagnostic))
 

@@ -76,6 +76,7 @@ def ask(draft: Draft, saved: SavedScene, question: Question) -> Answer | Problem
         is_swept = any(each.info.name == question.across and (each.needed or each.problem) for each in form.fields)
         if not is_swept and not isinstance(error, LimitError) and (problem := form_problem(form)):
             return problem
+        error.message = scene.worded(error)
         raise
     is_swept, is_fight = bool(question.across), bool(question.until.strip())
     return answer._replace(caption=caption, pins=(*names[:-1],), is_swept=is_swept, is_fight=is_fight)

@@ -85,6 +85,7 @@ def roll(answers: tuple[str, ...], scene: Scene) -> DiceNeeded | Problem | None:
             return Problem(error.code, error.message, error.hint)
         if problem := form_problem(scene.form()):
             return problem
+        error.message = scene.worded(error)
         raise
     return None
 

@@ -255,3 +255,8 @@ def test_a_comparison_does_not_take_the_scenes_inputs_for_defaults():
     scene.set(weapon="UZI", range="5 m")
     fixed = ruledsl.compare(scene.rules, bundled("fudge-factor"), request_at=scene.request_at).fixed
     assert {"weapon", "range", "skill"}.intersection(fixed) == {"skill"}
+
+
+def test_a_refusal_names_inputs_as_the_form_does_and_leaves_other_text_alone():
+    text = 'input mode: whole = 1\naction attack\n refuse "<a id=x> needs mode=2" if mode = 1\n show x = 1\nend'
+    assert Scene(ruledsl.loads(text)).form().problem == "<a id=x> needs Mode: 2"
