@@ -24,7 +24,7 @@ _TURN_AWAY = "allow for this with `if` or `otherwise`, or turn the request away 
 
 def _failing(view: View) -> dict[Failed, Request]:
     found: dict[Failed, Request] = {}
-    for leaf, path in view.space.simplest(view.endings).items():
+    for leaf, path in view.space.simplest(view.errors).items():
         for failed in filter(is_fault, () if leaf.stops else leaf.value):
             found.setdefault(failed, view.space.request(path))
     return found

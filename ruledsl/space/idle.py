@@ -97,7 +97,7 @@ def _varies(binding: Binding, term: Term | None, view: View) -> bool:
     """Whether an input changes the odds of a term or, with None, how a request ends."""
     diagrams, ignored = view.diagrams, view.diagrams.stop("ignored")
 
-    def ending(leaf: Diagram) -> Diagram:
+    def of_errors(leaf: Diagram) -> Diagram:
         codes = frozenset(each.error.code for each in (() if leaf.stops else leaf.value))
         return ignored if "missing-input" in codes else diagrams.leaf(codes)
 
@@ -108,7 +108,7 @@ def _varies(binding: Binding, term: Term | None, view: View) -> bool:
     def differ(*leaves: Diagram) -> Diagram:
         return diagrams.yes if len({leaf for leaf in leaves if not leaf.stops}) > 1 else diagrams.no
 
-    results = view.judged(odds, view.cases(view.lowered.nodes[term])) if term else diagrams.map(ending, view.endings)
+    results = view.judged(odds, view.cases(view.lowered.nodes[term])) if term else diagrams.map(of_errors, view.errors)
     level = view.space.levels[binding.name]
     changes = diagrams.along(level, lambda branches: diagrams.combine(differ, [*dict.fromkeys(branches)]), results)
     return changes is not diagrams.no
@@ -176,7 +176,7 @@ def _uses(survey: Survey) -> Iterator[tuple[Table, list[Row] | Node, bool]]:
 def _rows(survey: Survey, table: Table, figure: Node) -> list[Row]:
     def reached(view: View) -> list[Row]:
         diagrams = view.diagrams
-        allowed = diagrams.test(lambda leaf: leaf.stops or all(map(is_fault, leaf.value)), view.endings)
+        allowed = diagrams.test(lambda leaf: leaf.stops or all(map(is_fault, leaf.value)), view.errors)
         values = [leaf.value for leaf in diagrams.choose(allowed, view.figures.value(figure), diagrams.none).leaves()]
         return [row for each in values for row in (each if type(each) is tuple else [each]) if isinstance(row, Row)]
 

@@ -1,6 +1,6 @@
 """Finds the requests whose odds differ between two rulesets."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.result import odds
 from ruledsl.compiler.failures import ABSENT, Failed
+from ruledsl.compiler.nodes import Node
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Weights
 from ruledsl.space.candidates import domain_of, written_default
@@ -17,7 +18,7 @@ from ruledsl.space.outputs import formulas, odds_form, terms
 from ruledsl.space.signatures import plain_domain, plain_type, plain_value, signature
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Allowance, Coverage, Survey
-from ruledsl.space.views import View
+from ruledsl.space.views import Case, View
 from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Type
 
@@ -72,14 +73,14 @@ def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
 def _signature(side: Lowered, term: Term | None = None) -> Hashable:
     """Of a term or, with None, of all that can fail."""
     roots = [side.nodes[term]] if term else [line for line in side.lines if line.fails]
-    slots: dict[Any, Hashable] = {
+    slots: dict[Node, Hashable] = {
         slot: (each.name, plain_value(written_default(each)), plain_type(domain_of(each).type))
         for each, slot in side.slots.items()
     }
     return signature(roots, slots), term and plain_type(term.type)
 
 
-def _swings(survey: Survey, output: str, question: Any) -> Iterator[Swing]:
+def _swings(survey: Survey, output: str, question: Callable[[View, View], Found]) -> Iterator[Swing]:
     for request, size, moved in survey.ask(question):
         if not survey.coverage.complete:
             request = next((each for each, near, _ in survey.near(question, request) if near == size), request)
@@ -153,7 +154,7 @@ def _moved(pair: tuple[Term, Term], old: View, new: View) -> Found:
     pairs = diagrams.combine(lambda x, y: x if x.stops else y if y.stops else diagrams.leaf((x.value, y.value)), cases)
     known: dict[object, tuple[Hashable, float | None]] = {}
 
-    def summary(view: View, case: Any, kind: Type) -> tuple[Hashable, float | None]:
+    def summary(view: View, case: Case, kind: Type) -> tuple[Hashable, float | None]:
         if case not in known:
             weights = view.solve(case)
             known[case] = odds_form(weights, kind), _mean(weights, kind)

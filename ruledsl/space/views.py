@@ -76,7 +76,7 @@ class View:
         return failure
 
     @cached_property
-    def endings(self) -> Diagram:
+    def errors(self) -> Diagram:
         """For each request, a tuple with the `Failed` of each error that its rolls can end in, refusals included."""
         diagrams, has_risks = self.diagrams, bool(self.lowered.split(None, careful=False).node.fails)
 
@@ -100,7 +100,7 @@ class View:
         def first(leaf: Diagram) -> Diagram:
             return leaf if leaf.stops else diagrams.stop(leaf.value[0]) if leaf.value else diagrams.none
 
-        return diagrams.map(first, self.endings)
+        return diagrams.map(first, self.errors)
 
     # ---- Odds ----
 
