@@ -96,5 +96,9 @@ def check_totals_query(model: Model, action: Scope, node: n.Node, limits: Limits
             raise RuleError("wrong-type", "over several rounds, this formula cannot roll dice of its own", node.span)
     except RuleError as error:
         notes = [*error.notes, f"over several rounds, a formula can read {listing(scope.names)}"]
-        raise RuleError(error.code, error.message, error.span, error.hint, notes) from None
+        message, hint = error.message, error.hint
+        if error.code == "unknown-name" and error.span and error.span.text in action.names:
+            message = f"{error.span.text} has no total over several rounds"
+            hint = f"add a `show` line to {action.name} with a number or a yes/no test about it, and use that name"
+        raise RuleError(error.code, message, error.span, hint, notes) from None
     return Binding("", "value", model.file, node, term=term, inner=scope)

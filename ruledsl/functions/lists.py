@@ -60,7 +60,7 @@ SUM = Operation(
     "sum", _sum, "the total of {0}", OddsRule.SUM, partial(product, _LENGTHS), always, needs_limits=True, grows=True
 )
 COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: _LENGTHS, always)
-LENGTH = Operation("length", len, "the number of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always)
+LENGTH = Operation("length", len, "the size of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always)
 ANY = Operation("any", any, "any of {0}", OddsRule.ANY, lambda _: YES_OR_NO, always)
 ALL = Operation("all", all, "all of {0}", OddsRule.ALL, lambda _: YES_OR_NO, always)
 MAX = Operation("max", _of_some(max), "the highest of {0}", OddsRule.MAX, lambda x: x.item, lambda x: x.shortest > 0)

@@ -125,6 +125,14 @@ def test_a_far_goal_is_never_met_if_the_gun_runs_dry_first():
     assert ruleset.fight(until="hits >= 1000000000").never == 1
 
 
+def test_a_goal_about_a_name_with_no_total_says_what_to_show():
+    wound = 'show wound = if hit then "Down" else "Fine"'
+    with pytest.raises(ruledsl.RuleError, match="wound has no total") as caught:
+        gun("", wound).fight(until='wound = "Down"')
+    assert "add a `show` line to attack" in caught.value.hint
+    assert float(gun("", f'{wound}\nshow down = wound = "Down"').fight(until="down").rounds.mean) == pytest.approx(2)
+
+
 def test_a_told_reload_does_not_list_the_inputs_of_the_attack():
     states = "input range: whole\nstate ammo: whole = 0"
     ruleset = gun(states, 'refuse "Empty" if ammo < range', reload="next ammo = 9")

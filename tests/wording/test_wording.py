@@ -109,3 +109,7 @@ def test_a_sentence_cannot_work_anything_out(hole):
     with pytest.raises(ruledsl.RuleError) as caught:
         one_formula("y + other", f'other = roll(d6)\ny = 2 as "It is {{{hole}}}"')
     assert caught.value.code == "bad-sentence"
+
+
+def test_the_length_of_a_named_list():
+    assert "the size of pool" in ruledsl.handout(one_formula("count(pool)", "pool = rolls(roll(d4), d6)"))
