@@ -164,8 +164,8 @@ class Result(Mapping[str, Value]):
         changes = {}
         for state, old, new in self._states():
             if old != new:
-                before = "" if old is None else f"{_type(state).show(old)} "
-                changes[state] = f"{state.name.replace('_', ' ')} {before}-> {_type(state).show(new)}"
+                before = "" if old is None else f"{_type(state).say(old)} "
+                changes[state] = f"{state.name.replace('_', ' ')} {before}-> {_type(state).say(new)}"
         in_order = {state: changes[state] for state in self._action.scope.after if state in changes}
         record, action = self._record(), self._action
         return explain(

@@ -9,7 +9,7 @@ from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import NO_VALUE
 from ruledsl.terms.operations import Operation, always
-from ruledsl.values.types import ListType, Value
+from ruledsl.values.types import ListType, Value, item_type
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
 
@@ -24,7 +24,7 @@ def filling(term: t.Text) -> Operation:
                     limits.require("text_letters", letters)
             if kind.kind == "number" and "s)" in piece:
                 piece = _PLURAL.sub("" if value == 1 else r"\1", piece)
-            text += kind.show(value) + piece
+            text += (kind.say(value) if item_type(kind).kind == "distance" else kind.show(value)) + piece
             limits.require("text_letters", len(text))
         return text
 

@@ -65,7 +65,7 @@ def ladder_sentence(figures: Figures, subject: Entry) -> Phrase | None:
     parts: dict[object, Entry] = {part.what: part for part in ladder.children}
     value = parts[term.subject]
     limit, note, count = _step(figures, term, parts)
-    mark = noted(Phrase(term.subject.type.show(limit)), note)
+    mark = noted(Phrase(term.subject.type.say(limit)), note)
     if term.subject.type.kind == "distance":
         position = filled("is {0} {1}", "beyond" if value.value > limit else "within", mark)
     else:
@@ -78,7 +78,7 @@ def ladder_sentence(figures: Figures, subject: Entry) -> Phrase | None:
     result = shown(ladder)
     if count:
         amount = arm.value
-        start, each = term.type.show(ladder.value - count * amount), "+" * (amount >= 0) + shown(arm)
+        start, each = term.type.say(ladder.value - count * amount), "+" * (amount >= 0) + shown(arm)
         result += f" ({start}, then {each}{' each time' * (count > 1)})"
     words = filled("{0} {1}, so {2} is {3}.", capital(named.text), position, about(binding), result)
     return words._replace(mentions=(*needing_lines(named.mentions), *needing_lines(words.mentions), *results))

@@ -39,7 +39,7 @@ def shown(entry: Entry) -> str:
     value = entry.value
     if isinstance(value, Dice):
         value = value._replace(groups=tuple(group for group in value.groups if group.number))
-    return term_of(entry).type.show(value) or "none"
+    return term_of(entry).type.say(value) or "none"
 
 
 def binding_of(subject: Entry) -> Binding | None:

@@ -323,7 +323,7 @@ def _has_names(entry: Entry) -> bool:
 
 def _signed(entry: Entry, sign: int) -> str:
     amount = sign * entry.value
-    return ("+" if amount > 0 or (amount == 0 and sign > 0) else "-") + term_of(entry).type.show(abs(amount))
+    return ("+" if amount > 0 or (amount == 0 and sign > 0) else "-") + term_of(entry).type.say(abs(amount))
 
 
 def _amount(figure: Figure, sign: int) -> Phrase:

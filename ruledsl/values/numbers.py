@@ -127,6 +127,12 @@ def show_number(number: Number) -> str:
     return f"{'-' if number < 0 else ''}{units}.{rest:04}".rstrip("0")
 
 
+def rounded(number: Number) -> Number:
+    """To one decimal place, or as many more as keep it from looking whole: 20.004 is past a limit of 20."""
+    near = (round(Fraction(number), places) for places in range(1, 5))
+    return next((each for each in near if each.denominator != 1), round(number))
+
+
 def show_signed(number: Number) -> str:
     return ("+" if number >= 0 else "") + show_number(number)
 

@@ -196,7 +196,7 @@ class Table(NamedType):
         for position, key in enumerate(keys):
             index, found = found, found.find(key)
             if found is None:
-                shown = [kind.show(key) for kind, key in zip(self.lookup_types, keys, strict=True)]
+                shown = [kind.say(key) for kind, key in zip(self.lookup_types, keys, strict=True)]
                 raise UnknownRow(self, f"for {', '.join(map(quoted, shown))}", shown[: position + 1], index)
         row: Row = found
         return row

@@ -20,6 +20,7 @@ from ruledsl.values.numbers import (
     divide,
     is_plain_fraction,
     read_number,
+    rounded,
     show_number,
     show_signed,
     simplest,
@@ -29,6 +30,8 @@ from ruledsl.values.text import Names, listing, plain, quoted, suggestion
 from ruledsl.values.units import Distance, find_unit
 
 Value = Any
+
+_LARGEST_SAID_DENOMINATOR = 100
 
 
 class Type:
@@ -59,6 +62,10 @@ class Type:
 
     def show(self, value: Value) -> str:
         return str(value)
+
+    def say(self, value: Value) -> str:
+        """The value in a sentence. Unlike `show`, it need not read back exactly."""
+        return self.show(value)
 
     def export(self, value: Value) -> Value:
         """The value as the Python API gives it out. `read` takes it back."""
@@ -114,6 +121,11 @@ class NumberType(Type):
 
     def show(self, value: Value) -> str:
         return show_number(value)
+
+    def say(self, value: Value) -> str:
+        text = self.show(value)
+        is_unwieldy = "/" in text and value.denominator > _LARGEST_SAID_DENOMINATOR
+        return f"about {self.show(rounded(value))}" if is_unwieldy else text
 
     def export(self, value: Value) -> Value:
         return value if type(value) is int else simplest(value)
@@ -248,6 +260,10 @@ class DistanceType(Type):
     def show(self, value: Value) -> str:
         return str(self.export(value))
 
+    def say(self, value: Value) -> str:
+        amount, unit = self.export(value)
+        return f"about {Distance(rounded(amount), unit)}" if "/" in show_number(amount) else self.show(value)
+
     def export(self, value: Value) -> Value:
         return Distance(divide(value, self.unit_size), self.unit)
 
@@ -310,6 +326,9 @@ class ListType(Type):
     def show(self, value: Value) -> str:
         return ", ".join(map(self.item.show, value))
 
+    def say(self, value: Value) -> str:
+        return ", ".join(map(self.item.say, value))
+
     def export(self, value: Value) -> Value:
         return tuple(map(self.item.export, value))
 
@@ -352,9 +371,9 @@ class Domain(NamedTuple):
         kind = item_type(self.type)
         for item in (value,) if kind is self.type else value:
             if self.least is not None and item < self.least:
-                raise RuleError("out-of-range", f"{kind.show(item)} is less than {kind.show(self.least)}")
+                raise RuleError("out-of-range", f"{kind.say(item)} is less than {kind.say(self.least)}")
             if self.most is not None and item > self.most:
-                raise RuleError("out-of-range", f"{kind.show(item)} is more than {kind.show(self.most)}")
+                raise RuleError("out-of-range", f"{kind.say(item)} is more than {kind.say(self.most)}")
             if type(item) is Fraction and item.denominator != 1 and isinstance(kind, NumberType) and kind.whole:
                 raise bad_value(kind.show(item), "a whole number")
         return value

@@ -5,6 +5,8 @@ import re
 import pytest
 from helpers import one_formula, rules
 
+from ruledsl import RuleError
+
 
 def said(ruleset, **request):
     """The lines under the headline, with their spacing taken out."""
@@ -215,3 +217,32 @@ def test_the_parts_of_a_name_from_outside_a_pass_stay_with_it():
         end
     """)
     assert re.findall(r"\[(.*?)\]", " ".join(said(ruleset, dice="2 2 2 1 1 1"))) == ["2 2", "2 1", "1 1"]
+
+
+IN_YARDS = """
+table bands
+  | reach: span | needed |
+  | 0-25 yd     | 3      |
+end
+input range: distance in yd, at most 100 yd
+action attack
+  refuse "{range} is too near" if range < 2 yd
+  show hit = roll(d6) >= bands[range].needed + round_down(range / 1 yd) - 20
+end
+"""
+
+
+@pytest.mark.parametrize(("given", "words"), [("19m", "about 20.8 yd"), ("18.29m", "about 20.002 yd"), ("61.5ft", "20.5 yd")])
+def test_a_distance_that_is_not_neat_in_its_unit_is_rounded_in_words(given, words):
+    text = " ".join(said(rules(IN_YARDS), range=given, dice="4"))
+    assert f"range {words}" in text and "/" not in text
+
+
+@pytest.mark.parametrize(("given", "words"), [("1m", "1.1 yd is too"), ("30m", '32.8 yd"'), ("100m", "109.4 yd is more")])
+def test_a_message_rounds_such_a_distance_too(given, words):
+    with pytest.raises(RuleError, match=f"about {words}"):
+        rules(IN_YARDS).attack(range=given)
+
+
+def test_such_a_distance_stays_exact_as_a_request():
+    assert rules(IN_YARDS).prepare("attack", {"range": "19m"}).inputs == {"range": "23750/1143 yd"}
