@@ -68,9 +68,9 @@ def reasons(points: Iterable[Point], side: str = "") -> list[str]:
     """Why some points have no odds: a line for each rule that refused, and for each kind of mistake."""
     alike: dict[object, dict[str, None]] = {}
     for point in points:
-        if point.error:
-            line = f"{'refused' if point.refused else 'n/a'}{f' in {side}' if side else ''}: {point.error.message}"
-            alike.setdefault((point.error.code, point.error.span), {})[line] = None
+        if error := point.error or point.limit_error:
+            line = f"{'refused' if point.refused else 'n/a'}{f' in {side}' if side else ''}: {error.message}"
+            alike.setdefault((error.code, error.span), {})[line] = None
     return [first + (f" (and {len(rest)} more like it)" if rest else "") for first, *rest in alike.values()]
 
 

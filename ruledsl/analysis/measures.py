@@ -60,7 +60,7 @@ class Measure(NamedTuple):
     def cell(self, point: Point) -> str:
         value = self.value(point)
         if value is None:
-            return "refused" if point.refused else "n/a" if point.error else "-"
+            return "refused" if point.refused else "n/a" if point.error or self.name in point.too_hard else "-"
         return value if isinstance(value, str) else self._figure(value)
 
     def _figure(self, value: Fraction) -> str:

@@ -32,6 +32,8 @@ MEDIAN = "median rounds"
 class Point(Mapping[str, Distribution]):
     """Maps each output or formula to its odds at these `inputs`. If there are none, `error` says why.
 
+    If only some pass a limit, they are left out, and `too_hard` has the error of each.
+
     Several rounds that are all refused have both: an `error`, and the odds of doing nothing. Over several rounds there
     are also `figures`, such as the mean number that are refused, the `lost` rounds themselves, and perhaps the `fight`.
     """
@@ -44,7 +46,9 @@ class Point(Mapping[str, Distribution]):
         figures: Mapping[str, Fraction] | None = None,
         lost: Sequence[Lost] = (),
         fight: "Fight | Duel | None" = None,
+        too_hard: Mapping[str, LimitError] | None = None,
     ) -> None:
+        self.too_hard = too_hard or {}
         self.figures = figures or {}
         self.lost = lost
         self.fight = fight
@@ -65,6 +69,17 @@ class Point(Mapping[str, Distribution]):
     def refused(self) -> bool:
         return isinstance(self.error, Refused)
 
+    @property
+    def limit_error(self) -> LimitError | None:
+        """Why some or all of the odds were too hard, if they were."""
+        return self.error if isinstance(self.error, LimitError) else next(iter(self.too_hard.values()), None)
+
+    def in_full(self) -> "Point":
+        """The point itself. Raises if any of it passed a limit."""
+        if self.limit_error:
+            raise self.limit_error
+        return self
+
     def differs(self, other: "Point") -> bool:
         """Whether any of the odds differ. Two refusals do not, whatever their reasons."""
         if self.error or other.error:
@@ -76,8 +91,10 @@ class Point(Mapping[str, Distribution]):
             return {"inputs": self.inputs, "error": self.error.to_json()}
         if self.fight:
             return {"inputs": self.inputs, **self.fight.to_json()}
-        lost = {"lost": [each.to_json() for each in self.lost]} if self.lost else {}
-        return {"inputs": self.inputs, "outputs": {name: each.to_json() for name, each in self.items()}, **lost}
+        extra: dict[str, Any] = {"lost": [each.to_json() for each in self.lost]} if self.lost else {}
+        if self.limit_error:
+            extra |= {"too_hard": [*self.too_hard], "error": self.limit_error.to_json()}
+        return {"inputs": self.inputs, "outputs": {name: each.to_json() for name, each in self.items()}, **extra}
 
     def __repr__(self) -> str:
         odds = ", ".join(f"{name}: {each.summary()}" for name, each in self.items())
@@ -157,14 +174,11 @@ class Question:
 
     def point(self, inputs: dict[str, str]) -> Point:
         """With no `names`, it has all that `odds` gives."""
-        try:
-            return self.point_within_limits(inputs)
-        except LimitError as error:
-            return Point(inputs, {}, error.with_traceback(None))
+        return self._solve(inputs, partial(self._read, inputs))
 
     def point_within_limits(self, inputs: dict[str, str]) -> Point:
         """For work that only helps, and is given up if it passes a limit."""
-        return self._solve(inputs, partial(self._read, inputs))
+        return self.point(inputs).in_full()
 
     def _takes(self, side: Request, key: str) -> bool:
         """Whether one side of a duel leaves an input to the request."""
@@ -178,16 +192,14 @@ class Question:
         """`read` gives the values of the request, with the inputs of one side of a duel if there is one."""
         try:
             return self._solved(inputs, read)
-        except LimitError:
-            raise
         except RuleError as error:
             return Point(inputs, {}, error.with_traceback(None))
 
     def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
         odds = self.action.questions(self.formulas).ask(read({}), self.repeat, self.budget)
-        solved, lost = {name: odds[name] for name in self.names or odds if name in odds}, odds.lost
+        solved, too_hard = odds._solve(name for name in self.names or odds if name in odds)
         error = None if odds.refusal is None else Refused("refused", odds.refusal)
-        return Point(inputs, solved, error, lost_figures(lost), lost)
+        return Point(inputs, solved, error, lost_figures(lost := odds.lost), lost, too_hard=too_hard)
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""
@@ -223,7 +235,7 @@ class Question:
                 values[target.slot] = _with_cell(values[target.slot], target.cells, value)
             return values
 
-        self._solve(others, moving)
+        self._solve(others, moving).in_full()
 
 
 def _with_cell(row: Value, cells: tuple[int, ...], value: Value) -> Value:

@@ -1,6 +1,6 @@
 """The exact odds of one request."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -88,18 +88,20 @@ class Odds(Mapping[str, Distribution]):
     def within_limits(self) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
         """All that can be worked out from one budget, and the error of each that cannot. Raises if none can."""
         if self._all is None:
-            budget = self._budget or Budget(self._questions.action.limits)
-            solved, too_hard = {}, {}
-            for name, number in self._numbers.items():
-                try:
-                    solved[name] = self._questions.answer(self._start, number, budget)
-                except LimitError as error:
-                    too_hard[name] = error.with_traceback(None)
-            self._solved |= solved
-            self._all = solved, too_hard
-        solved, too_hard = self._all
+            self._all = self._solve(self)
+        return self._all
+
+    def _solve(self, names: Iterable[str]) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
+        budget = self._budget or Budget(self._questions.action.limits)
+        solved, too_hard = {}, {}
+        for name in names:
+            try:
+                solved[name] = self._questions.answer(self._start, self._numbers[name], budget)
+            except LimitError as error:
+                too_hard[name] = error.with_traceback(None)
         if too_hard and not solved:
             raise next(iter(too_hard.values()))
+        self._solved |= solved
         return solved, too_hard
 
     @property

@@ -103,6 +103,8 @@ class Asking:
         for kind, path in (("chart", self.chart), ("table", self.output)):
             if path:
                 click.echo(printable(f"Saved the {kind} as {path}"), err=True)
+        if self.is_table and _passes_a_limit(result):
+            raise SystemExit(1)
 
     def _save(self, path: Path, content: bytes) -> None:
         from ruledsl.publish.saving import save
@@ -120,6 +122,11 @@ class Asking:
             about = describe_request(result.action, request, result.about)
             chart = ruledsl.chart(result, title=self.rulesets[0].title, subtitle=about)
         self._save(path, ruledsl.draw(chart, path.suffix[1:].lower()))
+
+
+def _passes_a_limit(table: object) -> bool:
+    sweeps = table.sides if isinstance(table, ruledsl.Comparison) else (table,)
+    return any(point.limit_error for each in sweeps if isinstance(each, ruledsl.Sweep) for point in each)
 
 
 def split_action(sides: list[ruledsl.Ruleset], words: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:

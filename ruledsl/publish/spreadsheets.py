@@ -77,7 +77,8 @@ def _inputs(by: tuple[Swept, ...], point: Point) -> list[Cell]:
 
 
 def _note(point: Point) -> str:
-    return f"{'refused' if point.refused else 'n/a'}: {point.error.message}" if point.error else ""
+    error = point.error or point.limit_error
+    return f"{'refused' if point.refused else 'n/a'}: {error.message}" if error else ""
 
 
 def _sweep(sweep: Sweep) -> Iterator[list[Cell]]:

@@ -206,6 +206,21 @@ def test_one_hard_point_does_not_lose_the_others():
     assert str(sweep).endswith("n/a: this takes more than 20,000 steps of work for exact odds")
 
 
+@pytest.mark.parametrize("more", [[], ["--with=bonus=1"]])
+def test_a_hard_output_is_left_out_of_its_point_as_it_is_of_plain_odds(tmp_path, more):
+    shows = "show hard = roll(dice(1, n)) * roll(dice(1, n))\nshow easy = roll(d6) + n + bonus"
+    (file := tmp_path / "hard.rules").write_text(f"input n: whole\ninput bonus: whole = 0\naction attack\n{shows}\nend")
+    command = ["odds", str(file), "--limit=odds_steps=20000", *more]
+    assert invoke(*command, "--by=n=2,3").exit_code == 0
+    result = invoke(*command, "--by=n=2,900")
+    (row,) = (line for line in result.stdout.splitlines() if line.split()[:1] == ["900"])
+    assert result.exit_code == 1 and "n/a" in row and "903.50" in row
+    assert "n/a: this takes more than 20,000 steps" in result.stdout
+    point = json.loads(invoke(*command, "--by=n=2,900", "--json").stdout)["points"][1]
+    point = point["sides"][0] if more else point
+    assert (point["too_hard"], [*point["outputs"]]) == (["hard"], ["easy"])
+
+
 def test_what_is_not_shown_is_not_worked_out():
     text = "input n: whole\naction attack\nshow a = roll(d6) + n\nshow b = roll(900d900) * roll(900d900)\nend"
     assert [point["a"].mean for point in ruledsl.sweep(ruledsl.loads(text), by="n=0,1", of="a")] == [3.5, 4.5]

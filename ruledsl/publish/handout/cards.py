@@ -103,10 +103,7 @@ def _by_range(question: Question, distance: Binding) -> Grid:
     axis = Swept(distance.name, "distance", (kind.show(least * kind.unit_size),), unit=kind.unit)
 
     def at(amount: Number) -> Point:
-        point = question.point({axis.name: axis.at(amount)})
-        if isinstance(point.error, LimitError):
-            raise point.error
-        return point
+        return question.point_within_limits({axis.name: axis.at(amount)})
 
     edges: list[Number] = []
     for far in (far for far in _FARTHEST if far > least):
