@@ -26,9 +26,8 @@ _MOST_EXAMPLES_TRIED = 20
 
 def starting_text(path: Path, parent: str | None, limits: Limits) -> str:
     """A ruleset to be saved as `path`. A bundled parent with a starter of its own gets that, any other house rules."""
-    file = printable(str(path))
     words = {
-        "file": file if re.fullmatch(r"[\w./-]+", file) else f'"{file}"',
+        "file": as_argument(path),
         "title": _escaped(label(path.stem.replace("-", " "))),
     }
     if parent is None:
@@ -45,6 +44,12 @@ def starting_text(path: Path, parent: str | None, limits: Limits) -> str:
     except RulesetError as error:  # The new file is not there to be looked at.
         raise RulesetError(evolve(mistake, span=None) for mistake in error.diagnostics) from None
     return text
+
+
+def as_argument(path: Path) -> str:
+    """A file's name as it is typed in a command."""
+    file = printable(str(path))
+    return file if re.fullmatch(r"[\w./-]+", file) else f'"{file}"'
 
 
 def _starter(name: str) -> Path:

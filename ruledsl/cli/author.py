@@ -7,7 +7,7 @@ import click
 
 from ruledsl import Limits, RuleError, RulesetError
 from ruledsl.authoring.formatting import format_text
-from ruledsl.authoring.starters import starting_text
+from ruledsl.authoring.starters import as_argument, starting_text
 from ruledsl.cli.common import limits_option, print_diagnostics, print_text, reports_errors
 from ruledsl.diagnostics import printable
 from ruledsl.files.bundled import find_ruleset, is_bundled
@@ -86,4 +86,5 @@ def new_command(file: str, parent: str | None, limits: Limits) -> None:
         raise click.UsageError("give the new file a name, like mine.rules")
     path = Path(file if Path(file).suffix else f"{file}.rules")
     create(path, starting_text(path, parent, limits).encode())
-    print_text(printable(f"Wrote {path}. Open it in a text editor: its comments say what to try."))
+    print_text(printable(f"Wrote {path}. Its comments say what to try."))
+    print_text(printable(f"Open it in a text editor, or in your browser with: ruledsl serve {as_argument(path)}"))

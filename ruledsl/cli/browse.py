@@ -126,7 +126,8 @@ def _print_part(rules: ruledsl.Ruleset, part: Part) -> None:
     else:
         _heading(f"{part.kind} {part.path}", part.description)
     if part.kind == "table":
-        print_table(rules.tables[part.path].columns, rules.tables[part.path].rows)
+        table = rules.tables[part.path]
+        print_table([name if name.isidentifier() else name.replace("_", " ") for name in table.columns], table.rows)
     else:
         click.echo("\n" + "\n".join(f"  {printable(line)}" for line in dedent(part.text).expandtabs(2).split("\n")))
     inputs = {

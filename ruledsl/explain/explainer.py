@@ -12,7 +12,7 @@ from ruledsl.engine.recording import Entry
 from ruledsl.explain.drafts import Draft
 from ruledsl.explain.layout import Layout
 from ruledsl.explain.mentions import Plan
-from ruledsl.explain.trace import Trace, ancestors, show_of
+from ruledsl.explain.trace import Trace, ancestors, show_of, shown
 from ruledsl.explain.tree import Explanation, Line
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import label
@@ -41,8 +41,16 @@ def explain(
     lines += [Line("state", change) for change in changes.values()]
     lines += [Line("assumption", f"Assumed: {reason}") for reason in trace.assumptions()]
     assert isinstance(root.what, Scope)
-    headline = ", ".join(worded or outputs.values()) or label(root.what.name)
+    headline = ", ".join(worded or _unworded(trace, outputs)) or label(root.what.name)
     return Explanation(headline, seed if trace.rolls else None, tuple(lines))
+
+
+def _unworded(trace: Trace, outputs: dict[Entry, str]) -> list[str]:
+    """Beside a figure, a yes is told by its name, as in "hit, damage 5". Alone, it needs its answer."""
+    if any(show_of(show).type.kind != "yes/no" for show in outputs):
+        return [*outputs.values()]
+    tests = (show for show in trace.words if show.inside is trace.root and not show_of(show).words)
+    return [f"{spaced(show_of(show).name)}: {shown(show.children[0])}" for show in tests]
 
 
 def _layout(trace: Trace, inputs: Mapping[Binding, Value], changes: Mapping[Binding, str]) -> Layout:

@@ -34,11 +34,12 @@ from ruledsl.values.numbers import show_number
 from ruledsl.values.tables import Table
 from ruledsl.values.types import item_type
 from ruledsl.wording.operations import applied, is_relation, predicate
-from ruledsl.wording.phrases import Grip, Phrase, filled, joined, plural, singular, spaced, strung, unstuttered
+from ruledsl.wording.phrases import Grip, Phrase, filled, joined, ordinal, plural, singular, spaced, strung, unstuttered
 from ruledsl.wording.terms import Wording, marked, named_test, table_name
 
 _DEEPEST_FORMULA = 5
 _MOST_FACES = 6
+_MOST_ITEMS = 6
 
 
 class Figures(Wording):
@@ -198,7 +199,11 @@ class Figures(Wording):
     def _number(self, item: Entry) -> Phrase | None:
         items, place = item.children
         is_plain_to_see = len(items.value) == 1 or place.value == item.inside.number
-        return None if is_plain_to_see else filled("number {0}", self._key(place))
+        if is_plain_to_see:
+            return None
+        among = shown(items) if len(items.value) <= _MOST_ITEMS else len(items.value)
+        which, key = f"the {ordinal(int(place.value))} of {among}", self._key(place)
+        return key._replace(text=which if key.text == shown(place) else f"{which}, for {key.text}", grip=Grip.WORDS)
 
     def _cell(self, entry: Entry, term: t.Cell | t.ChosenCell) -> Figure:
         row, *key = entry.children

@@ -1,5 +1,6 @@
 """Legal requests that end in an error, and distances that are allowed to be negative."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -57,7 +58,7 @@ def _fault(action: Action, failed: Failed, request: Request) -> Diagnostic:
     elif code == "out-of-range":
         hint = f"{hint}: keep it so with min or max, or `refuse` such a request"
     note = f"{'try' if met else 'a rare roll shows it'}: {command(action, request, dice)}"
-    message = f"this can fail: {error.message}"
+    message = f"this can fail: {re.sub('^this ', 'it ', error.message)}"
     if dice and isinstance(error, UnknownRow) and SPAN in error.table.keys:
         found = warning("roll-outside-table", message, span, hint, note)
     else:

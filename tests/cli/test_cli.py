@@ -97,3 +97,12 @@ def test_one_hard_output_does_not_lose_the_others(tmp_path):
     document = json.loads(as_json.stdout)
     assert (document["outputs"]["easy"]["mean"], document["too_hard"]) == ("7/2", ["hard"])
     assert document["error"]["code"] == "limit"
+
+
+def test_show_and_check_and_new_read_plainly(tmp_path):
+    file = tmp_path / "my guns.rules"
+    assert f'ruledsl serve "{file}"' in invoke("new", str(file)).output
+    table = "table guns\n| name | Short (m) | top_damage |\n| Colt | 5 | 1 |\n| Bow | 9 | |\nend"
+    file.write_text(f"{table}\ninput gun: guns\naction attack\nshow x = gun.top_damage\nend")
+    assert "name Short (m) top_damage" in " ".join(invoke("show", str(file), "guns").output.split())
+    assert "this can fail: it needs the top_damage" in invoke("check", str(file)).output

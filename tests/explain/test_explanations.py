@@ -246,3 +246,16 @@ def test_a_message_rounds_such_a_distance_too(given, words):
 
 def test_such_a_distance_stays_exact_as_a_request():
     assert rules(IN_YARDS).prepare("attack", {"range": "19m"}).inputs == {"range": "23750/1143 yd"}
+
+
+@pytest.mark.parametrize(("dice", "headline"), [("6", "x: yes"), ("1", "x: no")])
+def test_a_yes_or_no_with_no_words_is_answered_in_the_headline(dice, headline):
+    ruleset = rules("action attack\nshow x = roll(d6) > 3\nshow never = yes if no\nend")
+    assert ruleset.attack(dice=dice).explanation().headline == headline
+
+
+@pytest.mark.parametrize(("place", "reason"), [("2", ""), ("band", ", for band 2")])
+def test_an_item_of_a_cell_is_shown_among_the_others(place, reason):
+    guns = "table guns\n| name | reach: list of distance |\n| Colt | 20/45/90 yd |\nend"
+    ruleset = one_formula(f"roll(d6) * 10 yd < gun.reach[{place}]", f"{guns}\ninput gun: guns\ninput band: whole = 2")
+    assert f"Colt reach 45 yd (the 2nd of 20 yd, 45 yd, 90 yd{reason})" in " ".join(said(ruleset, gun="Colt", dice="4"))
