@@ -1,7 +1,7 @@
 """The scene: named shooters, the shot in hand, and a log with undo."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from ruledsl.api.result import Result
@@ -100,13 +100,33 @@ class Scene:
             self.set({key: text})
 
     def load_example(self) -> None:
-        """Take the inputs of the action's first example that can be rolled. The form marks them as the example's."""
-        inputs = self._layout.inputs
+        """Take the inputs of the action's first example that can be rolled. The form marks them as the example's.
+
+        What is already given stays, and a gun that is already picked takes nothing from the example's.
+        """
+        inputs, given = self._layout.inputs, self.request
         for sample in self.rules.sample_requests(self.action):
             request = {name: text for name, text in sample.items() if inputs[name].info.kind == "input"}
             if not describe(self._layout, request, set())[1]:
-                self._set(request, from_example=True)
+                blanks = {name for name in request if name not in given and inputs[name].holder not in given}
+                with suppress(RuleError):  # They may not apply to what is given.
+                    self._set({name: text for name, text in request.items() if name in blanks}, from_example=True)
                 return
+
+    def follow_example(self) -> None:
+        """For rules that were edited. Values from an example that is gone give way to those of the first there is."""
+        values, in_hand = self._records.values, self.shooter
+        taken = [slot for slot, kept in values.items() if kept.from_example]
+        with self.doing(self.rules.model.usual_action):
+            samples = self.rules.sample_requests(self.action)
+            offered = {(name, self._layout.spelled(name, text)) for each in samples for name, text in each.items()}
+            if values and all((slot.name, values[slot].text) in offered for slot in taken):
+                return
+            for slot in taken:
+                self._put(slot, None)
+            self.choose(taken[0].shooter if taken else None)
+            self.load_example()
+            self.choose(in_hand)
 
     def _set(self, request: Request, from_example: bool) -> None:
         layout, values = self._layout, self._records.values

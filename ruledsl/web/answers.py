@@ -62,9 +62,9 @@ class AnswerView:
         return {(each.y if by_height or each.kind == "lines" else each.x).label: each for each in self.answer.panels}
 
     def _shown_title(self) -> str | None:
-        """The one that was picked or else the first of those with the most to show."""
+        """The one that was picked or else the first of those with the most to show. A flat line shows least."""
         panels = self._panels
-        fullest = max(panels, key=lambda title: len(panels[title].series[0].points), default=None)
+        fullest = max(panels, key=lambda title: _interest(panels[title], self.answer.is_swept), default=None)
         return self._picked if self._picked in panels else fullest
 
     def _pick(self) -> None:
@@ -97,6 +97,11 @@ class AnswerView:
         with self._numbers.clear():
             for grid in self.answer.grids if self._numbers.value else ():
                 _table(grid)
+
+
+def _interest(panel: Panel, is_swept: bool) -> tuple[bool, int]:
+    varies = is_swept and any(len({height for _, height in each.points}) > 1 for each in panel.series)
+    return varies, len(panel.series[0].points)
 
 
 def _leads(panel: Panel, lowest: bool) -> str:

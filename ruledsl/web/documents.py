@@ -61,6 +61,12 @@ class Document:
         return cls(f"house rule {parent}", name, None, text.encode(), "New: download it to keep it")
 
     @classmethod
+    def new_system(cls) -> Self:
+        name = "my-system.rules"
+        text = starting_text(Path(name), None, DEFAULT_LIMITS)
+        return cls("new system", name, None, text.encode(), "New: download it to keep it")
+
+    @classmethod
     def copy_of(cls, file_name: str, stamp: str, content: bytes) -> Self:
         """A file that the browser sent. `stamp` keeps the drafts of two files with one name apart."""
         return cls(f"opened {stamp}/{file_name}", file_name, None, content, "A copy: download it to keep your changes")

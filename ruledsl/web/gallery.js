@@ -1,5 +1,5 @@
 // Lists the unsaved texts that this browser keeps. drafts.js says how they are stored.
-const ADDRESSES = { "bundled ": "/rulesets/", "house rule ": "/house-rule/", "opened ": "/opened/" };
+const ADDRESSES = { "bundled ": "/rulesets/", "house rule ": "/house-rule/", "new ": "/new/", "opened ": "/opened/" };
 
 export default {
   template: `
@@ -23,7 +23,7 @@ export default {
       try {
         const { text, time = 0 } = JSON.parse(localStorage.getItem(key));
         const rest = documentKey.slice(kind?.length);
-        const what = { "bundled ": `${rest}, edited`, "house rule ": `a house rule on ${rest}` }[kind] ?? rest.split(/[/\\]/).at(-1);
+        const what = { "bundled ": `${rest}, edited`, "house rule ": `a house rule on ${rest}`, "new ": "a new system" }[kind] ?? rest.split(/[/\\]/).at(-1);
         const when = time ? `, ${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}` : "";
         const address = kind ? ADDRESSES[kind] + rest.split("/").map(encodeURIComponent).join("/") : "/";
         return { address, time, name: text.match(/^title\s+"(.+)"/m)?.[1] ?? what, about: what + when };

@@ -46,6 +46,11 @@ async def gallery(opened: Document | None) -> None:
                     with html.div().classes("bar"):
                         _link("Open", f"/rulesets/{name}", rules.title).classes("main")
                         _link("Start a house rule", f"/house-rule/{name}", rules.title)
+            with html.li().classes("card"):
+                html.h2("Your own system")
+                html.p("Two guns and one roll, with comments that say what to change.").classes("help")
+                with html.div().classes("bar"):
+                    html.a("Start a new system", href="/new/system")
         with html.div().classes("bar"):
             upload = ui.upload(auto_upload=True, on_upload=_open, max_file_size=DEFAULT_LIMITS.file_bytes)
             upload.classes("hidden").on("rejected", lambda: ui.notify("That file is too large.", type="negative"))

@@ -9,7 +9,7 @@ from ruledsl.values.text import counted
 from ruledsl.web import jobs
 from ruledsl.web.editor import Editor
 from ruledsl.web.jobs import Draft, Problem
-from ruledsl.web.parts import describe
+from ruledsl.web.parts import describe, set_props
 from ruledsl.web.workers import Lane
 
 Examples = list[tuple[str, int, tuple[Problem, ...]]]
@@ -87,6 +87,7 @@ class Messages:
         passed = [(name, line) for name, line, failed in examples if not failed]
         self._score.set_text(f"Examples: {len(passed)} of {len(examples)} pass" if examples else "No examples yet")
         self._score.classes(replace=f"summary {'warning' if failures else 'good' if examples else ''}")
+        set_props(self._details, {"open": bool(failures)})
         with self._results.clear():
             for failure in failures:
                 self._item(failure._replace(severity="warning"))

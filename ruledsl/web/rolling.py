@@ -25,6 +25,7 @@ class Rolling:
         self._catch_up = catch_up
         self._obstacle = obstacle
         self._played: Played | None = None
+        self._sample: LogEntry | Problem | None = None
         self._answers: tuple[str, ...] = ()  # The real dice so far, of a roll that needs more.
         self._chore = ""  # The action that they are for, if it is not the one in hand.
         self._rolled_at: object = None
@@ -69,7 +70,11 @@ class Rolling:
             self._show_log(played.log)
 
     def show_sample(self, entry: LogEntry | Problem | None) -> None:
-        if isinstance(entry, LogEntry) and not (self._played and self._played.log):
+        if entry == self._sample or (self._played and self._played.log):
+            return
+        self._sample = entry
+        self._latest.clear()
+        if isinstance(entry, LogEntry):
             self._show_latest(entry, "A sample, which spent nothing")
 
     async def _click(self, event: GenericEventArguments, chore: str = "") -> None:
@@ -116,6 +121,7 @@ class Rolling:
     def _show_log(self, log: tuple[LogEntry, ...]) -> None:
         self._undo.set_visibility(bool(log))
         self._earlier.set_visibility(len(log) > 1)
+        self._sample = None
         self._latest.clear()
         if log:
             self._show_latest(log[0])

@@ -47,6 +47,10 @@ def _add_pages(opened: Document | None) -> None:
     async def house_rule(name: str) -> None:
         await workbench(Document.house_rule(known(name)))
 
+    @page("/new/system")
+    async def new_system() -> None:
+        await workbench(Document.new_system())
+
     @page("/opened/{stamp}/{name}")
     async def sent(stamp: str, name: str) -> None:
         await workbench(Document.copy_of(name, stamp, sent_file(stamp)))

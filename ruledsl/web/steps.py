@@ -45,16 +45,13 @@ def play(draft: Draft, saved: SavedScene | None, step: Step) -> Played:
     return Played(draft, scene.to_json(), form, scene.log[::-1][:_LOGGED], outputs, first_dice, outcome)
 
 
-def look(scene: Scene) -> None:
-    """The step to take when only the rules have changed."""
-
-
-def sample(scene: Scene) -> LogEntry | None:
-    """Something to look at on a first visit. It is rolled on a copy, so it spends nothing."""
+def follow_text(seed: int, scene: Scene) -> LogEntry | None:
+    """The step for a new text. Until the first roll it gives a sample, which is rolled on a copy and spends nothing."""
+    scene.follow_example()
     if scene.log:
         return None
     copy = Scene.from_json(scene.rules, scene.to_json())
-    copy.roll()
+    copy.roll(seed)
     return copy.log[-1]
 
 

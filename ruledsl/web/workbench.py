@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from random import randrange
 
 from nicegui import app, html, ui
 
@@ -44,6 +45,7 @@ class _Workbench:
         self._document = document
         self._stamp = document.stamp()
         self._outline: Outline | None = None
+        self._sample_seed = randrange(1_000_000)  # One for the visit, so that typing does not throw new dice.
         self._checked = asyncio.Event()
         self._stage = Stage(scene, self._show_scene)
         with html.div().classes("workbench") as self._page:
@@ -120,17 +122,16 @@ class _Workbench:
         self._messages.show(problems, outline.draft if outline else None)
 
     def _follow(self, outline: Outline) -> None:
-        is_first, self._outline = self._stage.draft is None, outline
+        self._outline = outline
         self._title.set_text(outline.title)
         self._stage.draft = outline.draft if outline.has_actions else None
         if not outline.has_actions:
             self._form.follow(None)
             self._odds.follow(outline, None)
             self._reports.follow(None)
-        elif is_first:
-            self._stage.start(steps.sample, self._rolling.show_sample)
+            self._rolling.show_sample(None)
         else:
-            self._stage.start(steps.look)
+            self._stage.start(partial(steps.follow_text, self._sample_seed), self._rolling.show_sample)
 
     def _show_scene(self, played: Played | Problem) -> None:
         if isinstance(played, Problem):

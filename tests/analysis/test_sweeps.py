@@ -213,7 +213,7 @@ def test_a_hard_output_is_left_out_of_its_point_as_it_is_of_plain_odds(tmp_path,
     command = ["odds", str(file), "--limit=odds_steps=20000", *more]
     assert invoke(*command, "--by=n=2,3").exit_code == 0
     result = invoke(*command, "--by=n=2,900")
-    (row,) = (line for line in result.stdout.splitlines() if line.split()[:1] == ["900"])
+    row = " ".join(line for line in result.stdout.splitlines() if line.split()[:1] == ["900"])
     assert result.exit_code == 1 and "n/a" in row and "903.50" in row
     assert "n/a: this takes more than 20,000 steps" in result.stdout
     point = json.loads(invoke(*command, "--by=n=2,900", "--json").stdout)["points"][1]

@@ -232,13 +232,17 @@ end
 """
 
 
-@pytest.mark.parametrize(("given", "words"), [("19m", "about 20.8 yd"), ("18.29m", "about 20.002 yd"), ("61.5ft", "20.5 yd")])
+@pytest.mark.parametrize(
+    ("given", "words"), [("19m", "about 20.8 yd"), ("18.29m", "about 20.002 yd"), ("61.5ft", "20.5 yd")]
+)
 def test_a_distance_that_is_not_neat_in_its_unit_is_rounded_in_words(given, words):
     text = " ".join(said(rules(IN_YARDS), range=given, dice="4"))
     assert f"range {words}" in text and "/" not in text
 
 
-@pytest.mark.parametrize(("given", "words"), [("1m", "1.1 yd is too"), ("30m", '32.8 yd"'), ("100m", "109.4 yd is more")])
+@pytest.mark.parametrize(
+    ("given", "words"), [("1m", "1.1 yd is too"), ("30m", '32.8 yd"'), ("100m", "109.4 yd is more")]
+)
 def test_a_message_rounds_such_a_distance_too(given, words):
     with pytest.raises(RuleError, match=f"about {words}"):
         rules(IN_YARDS).attack(range=given)
@@ -258,4 +262,4 @@ def test_a_yes_or_no_with_no_words_is_answered_in_the_headline(dice, headline):
 def test_an_item_of_a_cell_is_shown_among_the_others(place, reason):
     guns = "table guns\n| name | reach: list of distance |\n| Colt | 20/45/90 yd |\nend"
     ruleset = one_formula(f"roll(d6) * 10 yd < gun.reach[{place}]", f"{guns}\ninput gun: guns\ninput band: whole = 2")
-    assert f"Colt reach 45 yd (the 2nd of 20 yd, 45 yd, 90 yd{reason})" in " ".join(said(ruleset, gun="Colt", dice="4"))
+    assert f"Colt reach (the 2nd of 20 yd, 45 yd, 90 yd{reason}) 45 yd" in " ".join(said(ruleset, gun="Colt", dice="4"))

@@ -182,6 +182,23 @@ def test_an_example_is_loaded_only_when_asked_and_is_marked():
     assert [name for name, each in fields(scene).items() if each.from_example] == ["weapon"]
 
 
+def test_values_from_an_example_go_with_it_and_the_users_own_stay():
+    def edited(scene, run):
+        example = f'example "One"\nrun attack {run}\nexpect damage >= 0\nend' if run else ""
+        scene = Scene.from_json(ruledsl.loads(f"{TEXT}\n{example}"), scene.to_json())
+        scene.follow_example()
+        return scene
+
+    first = "piece=Popper skill=1 range=15m load=hot"
+    scene = edited(Scene(ruledsl.loads(TEXT)), first)
+    scene.set(skill=4, load=None)
+    assert edited(scene, first).request == {"piece": "Pistol", "skill": "4", "range": "15 m"}
+    assert edited(scene, "piece=Rifle skill=2").request == {"piece": "Rifle", "skill": "4"}
+    assert edited(scene, "").request == {"skill": "4"}
+    scene.set(piece="Pistol")
+    assert edited(scene, "piece=Rifle skill=2 punch=9").request == {"piece": "Pistol", "skill": "4"}
+
+
 def test_a_sweep_starts_each_gun_from_its_own_state():
     rules = bundled("fudge-factor")
     scene = Scene(rules)

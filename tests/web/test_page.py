@@ -182,7 +182,7 @@ def test_slow_odds_hold_nothing_up(bench):
 
 def test_a_house_rule_is_one_click_away_and_is_drawn_against_its_parent(bench):
     page = bench.open(at="rulesets").page
-    expect(page.get_by_role("heading", level=2)).to_have_count(len(ruledsl.bundled()))
+    expect(page.get_by_role("heading", level=2)).to_have_count(len(ruledsl.bundled()) + 1)  # And a new system.
     page.get_by_role("link", name="Start a house rule: Fudge Factor").click()
     expect(bench.figure("hit chance")).to_have_text("61.7%")
     bench.retype_end(0, '\nadd to to_hit\n  -1 "Grim"\nend\n')

@@ -83,3 +83,34 @@ def test_balance_and_changes_follow_the_text_and_the_saving_of_it(bench):
     expect(best.get_by_role("row").nth(1)).to_have_text("up to 20 mPistol1.33")
     bench.press("Save")
     expect(page.locator(".reports")).to_contain_text("the text is as it was saved")
+
+
+IN_YARDS = """\
+input range: distance in yd, at least 0
+action attack
+  show total = roll(d20) as "threw {total}"
+  show hit = total >= range / 1 yd
+end
+example "Wrong"
+  run attack range=12yd
+  dice 3
+  expect total = 4
+end"""
+
+
+def test_a_new_system_keeps_nothing_of_the_starter_once_its_text_is_replaced(bench):
+    page = bench.open(at="rulesets").page
+    page.get_by_role("link", name="Start a new system").click()
+    expect(bench.headline).to_contain_text("rolled")
+    bench.editor.press("Control+a")
+    page.keyboard.insert_text(IN_YARDS)
+    expect(bench.headline).to_contain_text("threw")
+    expect(bench.field("Range")).to_have_value("12")
+    expect(bench.shown_in("Unit of range")).to_contain_text("yd")
+    expect(page.locator(".misfits")).to_have_count(0)
+    expect(page.locator(".examples li", has_text="Wrong")).to_be_visible()
+    bench.choose("Sweep over", "Range")
+    bench.field("Values").fill("1..20")
+    expect(page.get_by_role("button", name="Hit chance")).to_have_attribute("aria-pressed", "true")
+    page.goto(bench.server.address + "rulesets")
+    expect(page.locator(".unfinished a")).to_have_attribute("href", "/new/system")

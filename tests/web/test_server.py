@@ -184,7 +184,7 @@ def ask(text, question, **inputs):
 @pytest.mark.parametrize("name", ruledsl.bundled())
 def test_a_first_visit_has_odds_worth_drawing(name):
     draft = jobs.Draft(bundled(name).text, name, None, 0)
-    played = steps.play(draft, None, steps.look)
+    played = steps.play(draft, None, ruledsl.Scene.form)
     assert all(each.from_example for each in played.form.fields if each.value)
     assert len(questions.ask(draft, played.saved, questions.Question()).grids) > 1
 

@@ -8,7 +8,7 @@ from ruledsl.analysis.axes import Swept
 from ruledsl.analysis.points import Point, Question
 from ruledsl.api.action import Action
 from ruledsl.api.ruleset import Request, Ruleset
-from ruledsl.diagnostics import LimitError, RuleError
+from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Budget
 from ruledsl.publish.handout.document import Block, Grid, Line, Section
 from ruledsl.publish.handout.steps import deciding_tests
@@ -89,7 +89,7 @@ def _chance(point: Point) -> str:
 
 
 def _only_chance(question: Question) -> str:
-    point = question.point({})
+    point = question.point_within_limits({})
     if point.error:
         raise point.error
     return _chance(point)
