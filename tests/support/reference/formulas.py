@@ -6,7 +6,7 @@ from functools import reduce
 from reference.functions import FUNCTIONS, OPERATORS, PREFIXES, how_many, item, join, on_each_item
 from reference.ruleset import covers
 from reference.syntax import is_block, nodes
-from reference.values import Failure, Fallen, NotGiven, is_list, is_number, read_dice, show
+from reference.values import Failure, Fallen, NotGiven, is_list, is_number, read_dice, say
 
 
 def evaluate(node, scope):
@@ -151,5 +151,5 @@ def words(text, scope):
             result += re.sub(r"(?<=\w)\((e?s)\)", "" if value == 1 else r"\1", part) if is_number(value) else part
         else:
             value = evaluate(part, scope)
-            result += show(value)
+            result += say(value)
     return result

@@ -163,7 +163,7 @@ def is_number(value):
 
 
 def show(value):
-    """A value as it reads in text, and as a request would give it."""
+    """A value as a request would give it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if is_list(value):
@@ -171,6 +171,18 @@ def show(value):
     if isinstance(value, Fraction) and value.denominator > 1 and (value * 10_000).denominator == 1:
         return str(Decimal(value.numerator) / value.denominator)
     return str(value)
+
+
+def say(value):
+    """A value as it reads in text, where a distance with no short decimal is rounded, but not to a whole number."""
+    if is_list(value):
+        return ", ".join(map(say, value))
+    if not isinstance(value, Distance) or "/" not in str(value):
+        return show(value)
+    for places in (1, 2, 3, 4):
+        if (amount := round(Fraction(value.metres) / value.unit_metres, places)) % 1:
+            break
+    return f"about {show(amount)} {value.unit}"
 
 
 def signed(number):
