@@ -9,6 +9,7 @@ from ruledsl.api.outline import Part
 from ruledsl.cli.common import json_option, limits_option, print_json, print_text, reports_errors, terminal_width
 from ruledsl.cli.tables import print_entries, print_table
 from ruledsl.diagnostics import printable, wrapped
+from ruledsl.values.tables import as_heading
 from ruledsl.values.text import fold, listing, quoted, suggestion
 
 _WIDEST = 48
@@ -127,7 +128,7 @@ def _print_part(rules: ruledsl.Ruleset, part: Part) -> None:
         _heading(f"{part.kind} {part.path}", part.description)
     if part.kind == "table":
         table = rules.tables[part.path]
-        print_table([name if name.isidentifier() else name.replace("_", " ") for name in table.columns], table.rows)
+        print_table([*map(as_heading, table.columns)], table.rows)
     else:
         click.echo("\n" + "\n".join(f"  {printable(line)}" for line in dedent(part.text).expandtabs(2).split("\n")))
     inputs = {

@@ -9,7 +9,7 @@ from ruledsl.functions.entries import BuiltIn
 from ruledsl.terms import kinds as t
 from ruledsl.terms.scopes import INPUT_KINDS, Binding, Scope
 from ruledsl.values.numbers import divide, show_number
-from ruledsl.values.tables import Column, Row, Table
+from ruledsl.values.tables import Column, Row, Table, as_heading
 from ruledsl.values.text import listing
 from ruledsl.values.types import Scale
 from ruledsl.wording import Wording, capital
@@ -39,6 +39,7 @@ def hover(analysis: Analysis, offset: int) -> Hover | None:
     where = ", and again in ".join(f"{analysis.place(span).file.name}, line {span.line}" for span in spans)
     rule = [*rule[:_MOST_LINES], *["…"] * (len(rule) > _MOST_LINES)]
     name = meaning.thing.usage if isinstance(meaning.thing, BuiltIn) else meaning.name
+    name = as_heading(name) if isinstance(meaning.thing, Column) else name
     return Hover(place, name, kind, description, tuple(rule), f"Defined in {where}" if where else "Built in")
 
 
@@ -65,7 +66,7 @@ def _about(meaning: Definition, analysis: Analysis) -> tuple[str, str, list[str]
         case Scope():
             return "an action", thing.description, [f"It shows {listing(thing.outputs) or 'nothing'}."]
         case Table():
-            lines = [f"Columns: {listing(each.name for each in thing.columns)}"]
+            lines = [f"Columns: {listing(as_heading(each.name) for each in thing.columns)}"]
             return "a table", thing.description, [*lines, f"Rows: {listing(row.name for row in thing.rows)}"]
         case Scale():
             return "a scale", "", [f"Levels: {listing(thing.levels)}"]
@@ -73,7 +74,7 @@ def _about(meaning: Definition, analysis: Analysis) -> tuple[str, str, list[str]
             return f"a column of {owner.name}: {column_type(thing)}", "", []
         case Row() if isinstance(owner, Table):
             cells = ((each.name, thing.printed(each.position)) for each in owner.columns[len(owner.keys) :])
-            return owner.noun, "", [f"{name}: {text}" for name, text in cells if text]
+            return owner.noun, "", [f"{as_heading(name)}: {text}" for name, text in cells if text]
     if isinstance(owner, Scale):
         number = owner.names.exact[meaning.name]
         return owner.noun, f"It counts as {number}.", [f"Levels: {listing(owner.levels)}"]

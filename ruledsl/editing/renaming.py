@@ -1,13 +1,17 @@
 """Gives a symbol another name everywhere, if that changes nothing else."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.editing.analysis import Analysis
 from ruledsl.editing.places import Place, edited
+from ruledsl.values.tables import Column
 from ruledsl.values.text import quoted
 from ruledsl.values.units import BUILT_IN_UNITS
+
+_BRACKETS = re.compile(r" ?[(\[].*")
 
 
 def renamable(analysis: Analysis, offset: int) -> Place:
@@ -31,13 +35,20 @@ def rename(analysis: Analysis, offset: int, name: str, others: Sequence[Analysis
     name = name.strip()
     if not name or not name.isprintable() or set(name) & set('"|,\\{}=#'):
         raise _refusal(f"{quoted(name)} cannot be a name", 'leave out the signs " | , \\ { } = and #')
-    edits = [(place, name) for place in analysis.uses(offset, others)]
+    thing = (found := analysis.symbol_at(offset)) and found[0].meaning.thing
+    edits = [(place, name + _unit_in(place, name, thing)) for place in analysis.uses(offset, others)]
     texts = {place.file.path: edited(place.file, edits) for place, _ in edits}
     for before in (analysis, *(other for other in others if other.file.path in texts)):
         unsaved = {**before.unsaved, **{path: text for path, text in texts.items() if path}}
         path = before.file.path
         _require_same_meaning(before, Analysis(texts[path], path, unsaved, before.name), name)
     return edits
+
+
+def _unit_in(place: Place, name: str, thing: object) -> str:
+    """The ` (yd)` of a heading like `Short (yd)`. It stays, since it is what makes the column's numbers distances."""
+    found = _BRACKETS.search(place.text)
+    return found[0] if found and isinstance(thing, Column) and thing.unit and not _BRACKETS.search(name) else ""
 
 
 def _require_same_meaning(before: Analysis, after: Analysis, name: str) -> None:

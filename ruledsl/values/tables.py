@@ -30,6 +30,11 @@ _DATE = re.compile(
 SPREADSHEET_HINT = "a spreadsheet may have changed it: format the column as text and type the cell again"
 
 
+def as_heading(name: str) -> str:
+    """A column's name with its spaces back, as in `Short (m)`, unless a formula can write it as it is."""
+    return name if name.isidentifier() else name.replace("_", " ")
+
+
 def looks_like_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 

@@ -124,3 +124,12 @@ def test_a_text_with_a_mistake_is_analysed_as_it_is_checked(seed):
         found = hover(analysis, offset)
         assert found is None or found.place.start <= offset <= found.place.end
     assert all(each.whole.start <= each.place.start <= each.whole.end for each in outline(analysis))
+
+
+def test_a_heading_keeps_its_unit_in_a_rename_and_its_spaces_in_a_hover():
+    text = 'table guns\n| name | Short (yd) |\n| Colt | 10 |\nend\naction attack\nshow x = guns["Colt"].short\nend'
+    analysis, use = Analysis(text), text.index("short")
+    assert hover(analysis, use).name == "Short (yd)"
+    assert hover(analysis, text.index("Colt")).rule == ("Short (yd): 10",)
+    renamed = edited(analysis.file, rename(analysis, use, "near"))
+    assert renamed == text.replace("Short", "near").replace("short", "near")
