@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from threading import RLock
-from typing import Any, TypeVar, assert_never
+from typing import Any, TypeGuard, TypeVar, assert_never
 
 from ruledsl.compiler.failures import RAISING, Failed
 from ruledsl.compiler.nodes import (
@@ -57,6 +57,11 @@ _LONGEST = 12
 def _known(node: Node) -> Bounds:
     """Any bounds are true of what never has a value, so it gets ones that are easy to reckon with."""
     return node.bounds if node.bounds.least <= node.bounds.most else Bounds(0, 0, True)
+
+
+def _has_value(node: Node | None) -> TypeGuard[Constant]:
+    """A None stands for what is not given, in a branch that is never taken. So nothing is worked out from it."""
+    return type(node) is Constant and node.value is not None
 
 
 class Graph:
@@ -134,12 +139,12 @@ class Graph:
         if operation.name in ("<", "<=", ">", ">="):
             for place, side in enumerate(args):  # Multiplying the other side spares a fraction.
                 bottom = side.args[1] if isinstance(side, Apply) and side.operation is DIVIDE else None
-                if isinstance(bottom, Constant) and bottom.value > 0:
+                if _has_value(bottom) and bottom.value > 0:
                     sides = side.args[0], self.apply(TIMES, args[1 - place], bottom, span=side.span)
                     return self.apply(operation, sides[place], sides[1 - place])
         if operation is TIMES and (one := self.constant(1)) in args:
             return args[args[0] is one]
-        values = [arg.value for arg in args if isinstance(arg, Constant)]
+        values = [arg.value for arg in args if isinstance(arg, Constant) and (operation is IS_NONE or _has_value(arg))]
         # A long list is left to be made when it is needed, and paid for.
         if len(values) == len(args) and not operation.needs_limits and tuple not in map(type, values):
             with suppress(RuleError):
@@ -173,8 +178,8 @@ class Graph:
             half = len(args) // 2
             args = self.sum(args[:half], signs[:half], span), self.sum(args[half:], signs[half:], span)
             signs = 1, 1
-        fixed = simplest(sum(arg.value * sign for arg, sign in zip(args, signs, strict=True) if type(arg) is Constant))
-        parts = [(arg, sign) for arg, sign in zip(args, signs, strict=True) if type(arg) is not Constant]
+        fixed = simplest(sum(arg.value * sign for arg, sign in zip(args, signs, strict=True) if _has_value(arg)))
+        parts = [(arg, sign) for arg, sign in zip(args, signs, strict=True) if not _has_value(arg)]
         if fixed or not parts:
             parts.append((self.constant(fixed), 1))
         args, signs = tuple(arg for arg, _ in parts), tuple(sign for _, sign in parts)

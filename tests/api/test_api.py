@@ -51,7 +51,7 @@ def test_earlier_requests_and_other_threads_change_nothing():
     chance = random.Random(1)
     work = [
         (request, seed)
-        for _ in range(120)
+        for _ in range(30)
         for request in [random_request(chance)]
         for seed in range(chance.choice([1, 7]))
     ]

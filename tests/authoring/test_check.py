@@ -90,7 +90,7 @@ def test_lints_say_so_when_they_run_out_of_work():
     rows = "".join(f"| gun {number} | x |\n" for number in range(300))
     text = f"table a\n| name | b |\n| x | 1 |\nend\ntable guns\n| name | kind: text |\n{rows}end\ninput gun: guns\n"
     text += "action attack\nshow x = a[gun.kind].b\nend\n"
-    assert ruledsl.check_text(text) == []
+    assert ruledsl.review(ruledsl.loads(text)) == []
     (found,) = ruledsl.review(ruledsl.loads(text, limits=ruledsl.Limits(roll_steps=200)))
     assert (found.code, found.severity) == ("limit", "warning")
 
