@@ -7,10 +7,10 @@ from ruledsl.checker.checker import check_query, check_totals_query, query_scope
 from ruledsl.checker.model import Model
 from ruledsl.compiler.failures import RAISING, Failed
 from ruledsl.diagnostics import Source, Span
-from ruledsl.engine import sources
 from ruledsl.engine.program import Program
 from ruledsl.engine.relevance import Relevance
 from ruledsl.engine.requests import RequestReader, Values
+from ruledsl.engine.sources import DiceSource
 from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.syntax import nodes as n
@@ -47,7 +47,7 @@ class Action:
 
     def inputs(self, values: Values) -> dict[Binding, Value]:
         """What a request or a default gives for each input, or else a `Failed`."""
-        return dict(zip(self.reader.slots, self.program.inputs(sources.Source(self.limits), *values), strict=True))
+        return dict(zip(self.reader.slots, self.program.inputs(DiceSource(self.limits), *values), strict=True))
 
     def _default(self, binding: Binding, values: Values) -> Value:
         return RAISING[Failed].value(self.inputs(values)[binding])

@@ -12,9 +12,9 @@ from ruledsl.api.routine import Routine
 from ruledsl.api.story import Story, told
 from ruledsl.diagnostics import printable
 from ruledsl.engine.requests import Values
-from ruledsl.odds.fights import Length, length
-from ruledsl.odds.outlooks import Outlook
-from ruledsl.odds.rounds import course
+from ruledsl.odds.rounds.courses import course
+from ruledsl.odds.rounds.fights import Length, length
+from ruledsl.odds.rounds.outlooks import Outlook
 from ruledsl.odds.work import Budget
 from ruledsl.values.numbers import show_fraction
 

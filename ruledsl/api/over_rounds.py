@@ -10,10 +10,10 @@ from ruledsl.api.routine import Routine
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import Source
-from ruledsl.odds.goals import Formula
-from ruledsl.odds.moves import Move
-from ruledsl.odds.rounds import Rounds, Wanted, course
+from ruledsl.engine.sources import DiceSource
+from ruledsl.odds.rounds.courses import Rounds, Wanted, course
+from ruledsl.odds.rounds.goals import Formula
+from ruledsl.odds.rounds.moves import Move
 from ruledsl.odds.weights import tally
 from ruledsl.odds.work import Budget
 from ruledsl.terms import kinds as t
@@ -79,7 +79,7 @@ class OverRounds:
         with course(self.rounds, number, values, budget) as rounds:
             ends = rounds.totals(repeat)
         value = self.formula(number).value
-        results = [value(Source(limits), *values, *states, *totals) for states, *totals in ends]
+        results = [value(DiceSource(limits), *values, *states, *totals) for states, *totals in ends]
         assert checked.term
         return distribution(
             limits, name, checked.term.type, tally(results, ends.values()), rounds.most_exploding * repeat

@@ -9,7 +9,7 @@ from ruledsl.compiler.failures import ABSENT, Failed
 from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.engine.recording import Entry, Record
 from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import Given, Seeded, Source, read_faces
+from ruledsl.engine.sources import DiceSource, GivenDice, SeededDice, read_faces
 from ruledsl.explain.explainer import explain
 from ruledsl.explain.tree import Explanation
 from ruledsl.terms import kinds as t
@@ -46,12 +46,12 @@ def roll(action: Action, values: Values, seed: int | None, dice: Faces | None) -
     if dice is not None:
         if seed is not None:
             raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
-        source = Given(action.limits, faces := read_faces(dice))
+        source = GivenDice(action.limits, faces := read_faces(dice))
         steps = action.program.roll(source, *values)
         source.finish()
         return Result(action, values, steps, None, faces)
     seed, rolls = checked_seed(seed), action.program.rolls
-    return Result(action, values, rolls[rolls.of(values)](Seeded(action.limits, seed), *values), seed, None)
+    return Result(action, values, rolls[rolls.of(values)](SeededDice(action.limits, seed), *values), seed, None)
 
 
 def odds(action: Action, values: Values, of: str | Iterable[str], repeat: int) -> "Odds":
@@ -113,9 +113,9 @@ class Result(Mapping[str, Value]):
     def action(self) -> str:
         return self._action.scope.name
 
-    def _same_dice(self) -> Source:
+    def _same_dice(self) -> DiceSource:
         limits = self._action.limits
-        return Seeded(limits, self.seed or 0) if self._faces is None else Given(limits, self._faces)
+        return SeededDice(limits, self.seed or 0) if self._faces is None else GivenDice(limits, self._faces)
 
     @property
     def passes(self) -> dict[str, list[dict[str, Value]]]:

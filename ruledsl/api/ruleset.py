@@ -15,7 +15,7 @@ from ruledsl.checker.checker import check_ruleset
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report
-from ruledsl.checker.table_headers import ParseType
+from ruledsl.checker.tables.headers import ParseType
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Span, printable
 from ruledsl.limits import Limits
 from ruledsl.lint.rows import ladder_mistakes

@@ -12,9 +12,9 @@ from ruledsl.compiler.failures import ABSENT
 from ruledsl.diagnostics import Refused, printable
 from ruledsl.engine.requests import Values
 from ruledsl.explain.tree import WIDEST
-from ruledsl.odds.fights import too_long
-from ruledsl.odds.outlooks import MET, Fate, Outlook, added
-from ruledsl.odds.rounds import course
+from ruledsl.odds.rounds.courses import course
+from ruledsl.odds.rounds.fights import too_long
+from ruledsl.odds.rounds.outlooks import MET, Fate, Outlook, added
 from ruledsl.terms.dependencies import inputs_read
 from ruledsl.values.numbers import show_number
 from ruledsl.values.text import counted

@@ -12,7 +12,7 @@ from ruledsl.api.result import Prepared, Result
 from ruledsl.compiler.python import Function
 from ruledsl.diagnostics import LimitError, NotGiven, RuleError, Span
 from ruledsl.engine.recording import Record
-from ruledsl.engine.sources import Given, Seeded, Source
+from ruledsl.engine.sources import DiceSource, GivenDice, SeededDice
 from ruledsl.odds.witness import throws
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
@@ -113,13 +113,13 @@ class Expectations:
     def _odds(self, term: Term, request: Request, faces: Faces | None) -> Distribution:
         if faces is None:
             return self._questions.ask(self.action.reader.read(request))[term.span.text]
-        value = self._roll(Given(self.action.limits, faces), *self._values(term, request))[-1]
+        value = self._roll(GivenDice(self.action.limits, faces), *self._values(term, request))[-1]
         return Distribution(term.span.text, term.type, {value: 1}, 0)
 
     def cover(self, request: Request, faces: Faces | None, reached: set[Span]) -> None:
         """Run the action, and add the places that it comes to, even if it then fails."""
         action, values = self.action, self.action.reader.read(request)
-        source: Source = Seeded(action.limits, 0) if faces is None else Given(action.limits, faces)
+        source: DiceSource = SeededDice(action.limits, 0) if faces is None else GivenDice(action.limits, faces)
         record = Record(action.scope, source)
         try:
             action.program.record(source, values, record)

@@ -9,8 +9,8 @@ from ruledsl.checker.merge import Layer, merge
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, TooManyMistakes, duplicate
 from ruledsl.checker.scopes import Scopes
-from ruledsl.checker.table_headers import ParseType
-from ruledsl.checker.tables import Tables
+from ruledsl.checker.tables.building import Tables
+from ruledsl.checker.tables.headers import ParseType
 from ruledsl.diagnostics import RuleError, RulesetError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

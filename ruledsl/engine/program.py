@@ -9,7 +9,7 @@ from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.python import Function
 from ruledsl.compiler.shapes import ByShape
 from ruledsl.engine.recording import Record, Recorder
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
@@ -57,7 +57,7 @@ class Program:
         slots = [*lowering.slots.values()]
         return ByShape(lowering, [self._root(lowering)], lambda roots: compiled(lowering.graph, roots[0], slots))
 
-    def roll(self, source: Source, *values: Value) -> Sequence[Value]:
+    def roll(self, source: DiceSource, *values: Value) -> Sequence[Value]:
         results: Sequence[Value] = self.rolls[self.rolls.of(values)](source, *values)
         return results
 
@@ -71,7 +71,7 @@ class Program:
         recorder = Recorder(self.action.inputs(), self.limits)
         return self._compiled(recorder, tuple, recorder.record)
 
-    def record(self, source: Source, values: Sequence[Value], record: Record) -> Sequence[Value]:
+    def record(self, source: DiceSource, values: Sequence[Value], record: Record) -> Sequence[Value]:
         """Rolls, and fills the record as far as it gets."""
         results: Sequence[Value] = self._recording(source, *values, record)
         return results

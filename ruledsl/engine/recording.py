@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
-from ruledsl.engine.sources import Source, Throw
+from ruledsl.engine.sources import DiceSource, Throw
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.operations import Operation, always
@@ -50,7 +50,7 @@ class Entry:
 
 
 class Record:
-    def __init__(self, action: Scope, source: Source) -> None:
+    def __init__(self, action: Scope, source: DiceSource) -> None:
         self.root = self._current = Entry(action, None)
         self._source = source
         self._thrown = source.thrown = []

@@ -12,7 +12,7 @@ from ruledsl.diagnostics import Refused
 from ruledsl.engine.program import formulas_function
 from ruledsl.engine.recording import Entry
 from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import inputs_read
@@ -37,12 +37,12 @@ class Relevance:
 
     def excluded(self, values: Values) -> set[Binding]:
         """The inputs that do not apply to a request. While it lacks what would decide that, an input applies."""
-        lines = zip(self.action.exclusions, self._conditions(Source(self.limits), *values), strict=True)
+        lines = zip(self.action.exclusions, self._conditions(DiceSource(self.limits), *values), strict=True)
         return {binding for line, holds in lines if holds is True for binding in line.inputs}
 
     def refuse_excluded(self, values: Values) -> None:
         """Raise the first refusal of an input that does not apply, though the request may be unfinished."""
-        for outcome in self._refusals(Source(self.limits), *values):
+        for outcome in self._refusals(DiceSource(self.limits), *values):
             if isinstance(outcome, Failed) and isinstance(outcome.error, Refused):
                 outcome.raise_again()
 
@@ -57,7 +57,7 @@ class Relevance:
         ]
         if not unread:
             return []
-        reached = self._graph.reached(Source(self.limits), values)
+        reached = self._graph.reached(DiceSource(self.limits), values)
         return [binding for binding in unread if self._graph.slots[binding] not in reached]
 
     @cached_property
@@ -86,7 +86,7 @@ class _Branches:
         )
         self._settle = compiled(graph, outcomes, [*self.slots.values()])
 
-    def reached(self, source: Source, values: Values) -> set[Node]:
+    def reached(self, source: DiceSource, values: Values) -> set[Node]:
         settled = dict(zip(self._tests, self._settle(source, *values), strict=True))
         found, waiting = set[Node](), [*self._roots]
         while waiting:

@@ -20,7 +20,7 @@ _RUNNING_LOW = 1 << 80
 _FUDGE_FACES = {"+": 1, "+1": 1, "1": 1, "0": 0, "o": 0, "_": 0, "-": -1, "-1": -1}
 
 
-class Source:
+class DiceSource:
     """What compiled functions call on. `thrown` collects the faces of every die, if it is a list."""
 
     __slots__ = ("limits", "passes", "steps", "thrown")
@@ -94,13 +94,13 @@ def _totals(dice: Dice) -> list[Number] | None:
     return [dice.bonus + dice.groups[0].sign * sum(faces) for faces in ways] if ways else None
 
 
-class Seeded(Source):
+class SeededDice(DiceSource):
     """Dice from BLAKE2 hashes of the seed. Unlike `random`, that is cheap to start and fixed for every Python."""
 
     __slots__ = ("_blocks", "_pool", "_seed")
 
     def __init__(self, limits: Limits, seed: int) -> None:
-        self.limits = limits  # As `Source` does, but without the call.
+        self.limits = limits  # As `DiceSource` does, but without the call.
         self.steps, self.passes = limits.roll_steps, limits.passes
         self.thrown = None
         self._seed = seed
@@ -154,7 +154,7 @@ class TooFewDice(RuleError):
     pooled = False
 
 
-class Given(Source):
+class GivenDice(DiceSource):
     """Dice that were thrown at the table."""
 
     __slots__ = ("_faces", "_used")

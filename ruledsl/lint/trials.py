@@ -17,7 +17,7 @@ from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node, below
 from ruledsl.compiler.python import Function
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY
@@ -51,7 +51,7 @@ class Testbed:
 
     def __init__(self, model: Model, limits: Limits) -> None:
         self.model = model
-        self.budget = Source(limits)
+        self.budget = DiceSource(limits)
         self.terms = list(reachable(term for action in model.actions.values() for term in action.all_lines))
 
     def sites(self, kind: type[Kind]) -> Iterator[tuple[Kind, Site]]:

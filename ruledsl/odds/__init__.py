@@ -6,7 +6,4 @@ risk      a node that fails just when another does, and does as little else as i
 fold      one thing that is gathered over the passes of a loop or the dice of a pool, such as a sum
 cut       some nodes whose values are tried in turn, because the rest falls into independent parts once they are known
 part      a compiled function from known values to weights. Stage two is made of parts
-move      an action as one of several rounds. A remedy is a move that lifts a refusal of the one that is repeated
-course    the rounds of one request. A turn is one of them: the odds of the next state, and of what is added to totals
-outlook   whether a fight's goal is met, can never be met, or is open, and which totals it can no longer tell apart
 """

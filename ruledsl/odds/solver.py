@@ -13,7 +13,7 @@ from ruledsl.compiler.shapes import ByShape
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import Given, TooFewDice
+from ruledsl.engine.sources import GivenDice, TooFewDice
 from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
@@ -105,7 +105,7 @@ class Solver(Generic[T]):
             figures = self._figures(stages, values, budget)
         except RuleError:
             with suppress(TooFewDice):
-                self.program.roll(Given(self.limits, ()), *values[: self._own_inputs])
+                self.program.roll(GivenDice(self.limits, ()), *values[: self._own_inputs])
             figures = self._figures(stages := self._careful, values, budget)
         start = Start(values, stages, figures, {})
         for root in stages.risks:

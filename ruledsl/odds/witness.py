@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from random import Random
 
-from ruledsl.engine.sources import Given
+from ruledsl.engine.sources import GivenDice
 from ruledsl.limits import Limits
 from ruledsl.values.dice import Group
 
@@ -21,7 +21,7 @@ _LEANINGS = [
 ]
 
 
-class Leaning(Given):
+class Leaning(GivenDice):
     """Some given dice, and then made-up ones that lean to the extremes, where the rare rolls are."""
 
     __slots__ = ("_chance", "_last", "_leaning")
@@ -41,7 +41,7 @@ class Leaning(Given):
         return self._last
 
 
-def throws(limits: Limits, start: tuple[str, ...] = ()) -> Iterator[Given]:
+def throws(limits: Limits, start: tuple[str, ...] = ()) -> Iterator[GivenDice]:
     """Sources to roll with, one after another and always the same, until about a second has gone."""
     chance, dice = Random(0), 0
     while dice < _MOST_DICE:

@@ -8,7 +8,7 @@ from ruledsl.api.distribution import decimal, percent
 from ruledsl.compiler.failures import ABSENT, Failed
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Then
 from ruledsl.diagnostics import Diagnostic, RuleError
-from ruledsl.engine.sources import Given, Source
+from ruledsl.engine.sources import DiceSource, GivenDice
 from ruledsl.space.candidates import domain_of, readable, written_default
 from ruledsl.space.diagrams import Diagram, Path
 from ruledsl.space.promises import Promise, about_promise, is_by_dice
@@ -84,7 +84,7 @@ def _broken_test(survey: Survey, promise: Promise) -> Diagnostic | None:
     sides = [] if promise.means or failed else sides
     roll, values = action.program.roll_and_ask([promise.term, *sides], promise.means), action.reader.read(request)
 
-    def breaks(source: Source) -> bool | None:
+    def breaks(source: DiceSource) -> bool | None:
         try:
             return roll(source, *values, 0, *means)[-1] is False or None
         except RuleError as error:
@@ -93,7 +93,7 @@ def _broken_test(survey: Survey, promise: Promise) -> Diagnostic | None:
     is_shown, dice = dice_that_show(action, breaks)
     facts = [f"{mean.span.text} is {_amount(mean, value)}" for mean, value in zip(promise.means, means, strict=True)]
     for number, side in enumerate(sides if is_shown else (), 1):
-        value = roll(Given(action.limits, dice or ()), *values, number)[-1]
+        value = roll(GivenDice(action.limits, dice or ()), *values, number)[-1]
         facts.append(f"{side.span.text} is {side.type.show(value)}")
     hint = f"it cannot be worked out: {failed.error.message}" if failed else " and ".join(facts)
     only_odds = promise.line.formula.span.text if promise.means and not is_by_dice(promise.term) else ""

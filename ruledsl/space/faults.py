@@ -10,7 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.tables import EmptyCell
 from ruledsl.diagnostics import Diagnostic, RuleError, warning
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.space.candidates import domain_of
 from ruledsl.space.showing import command, dice_that_show
 from ruledsl.space.spaces import Request
@@ -41,7 +41,7 @@ def faults(survey: Survey) -> Iterator[Diagnostic]:
 def _fault(action: Action, failed: Failed, request: Request) -> Diagnostic:
     values = action.reader.read(request)
 
-    def fails(source: Source) -> RuleError | None:
+    def fails(source: DiceSource) -> RuleError | None:
         try:
             action.program.roll(source, *values)
         except RuleError as error:

@@ -11,7 +11,7 @@ from ruledsl.compiler.inputs import MissingInput
 from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, Then, below
 from ruledsl.compiler.words import REFUSE
 from ruledsl.diagnostics import Refused, RuleError, Span
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import divides_safely
 from ruledsl.space.diagrams import Diagram, Diagrams
 from ruledsl.values.numbers import bounded
@@ -81,7 +81,7 @@ class Figures:
         held = [value(graph.caught(each)) for each in parts] or [diagrams.none]
 
         def paid_for(*values: Value) -> Value:
-            source = Source(limits)
+            source = DiceSource(limits)
             try:
                 return run(source, *values[: len(slots)])
             finally:

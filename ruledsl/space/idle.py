@@ -6,7 +6,7 @@ from functools import partial
 
 from ruledsl.compiler.nodes import Constant, Node, below
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span, warning
-from ruledsl.engine.sources import Seeded
+from ruledsl.engine.sources import SeededDice
 from ruledsl.space.candidates import domain_of
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.lowered import Lowered
@@ -68,7 +68,7 @@ def _seen_to_matter(survey: Survey, bindings: Sequence[Binding]) -> Iterator[Bin
 
     def result(request: Request, seed: int) -> object:
         try:
-            results = action.program.roll(Seeded(action.limits, seed), *action.reader.read(request))
+            results = action.program.roll(SeededDice(action.limits, seed), *action.reader.read(request))
         except RuleError as error:
             return "refused" if isinstance(error, Refused) else None
         return tuple(results[place] for place in (*action.program.outputs.values(), *action.program.changes.values()))

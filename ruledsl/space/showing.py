@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from ruledsl.api.action import Action
 from ruledsl.diagnostics import RuleError
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.odds.witness import throws
 from ruledsl.space.spaces import Request
 
@@ -36,7 +36,7 @@ def command(action: Action, request: Request, dice: tuple[str, ...] | None = Non
     return "ruledsl " + " ".join(filter(None, words))
 
 
-def dice_that_show(action: Action, shows: Callable[[Source], T | None]) -> tuple[T | None, tuple[str, ...] | None]:
+def dice_that_show(action: Action, shows: Callable[[DiceSource], T | None]) -> tuple[T | None, tuple[str, ...] | None]:
     """What `shows` finds in the first roll that it finds anything in, and that roll's dice, if it has any."""
     for source in throws(action.limits):
         try:

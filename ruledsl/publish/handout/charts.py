@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
 from ruledsl.engine.program import formulas_function
-from ruledsl.engine.sources import Source
+from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.lists import LARGER
 from ruledsl.publish.handout.document import Block, Grid, Line, Section
 from ruledsl.publish.handout.lines import Lines, headed, sentence, title
@@ -121,7 +121,7 @@ class _Figures:
         work_out = formulas_function(self.action.scope, self.terms, self.action.limits)
         found: dict[Row, Rungs] = {}
         for row in table.rows:
-            values = work_out(Source(self.action.limits), *self.action.reader.read({picked.name: row.name}))
+            values = work_out(DiceSource(self.action.limits), *self.action.reader.read({picked.name: row.name}))
             if not any(isinstance(value, Failed) for value in values):
                 found[row] = self._rungs(values)
         if not found or (is_printed and len(self.ladder.limits) >= _FEWEST_STEPS):

@@ -5,12 +5,12 @@ from itertools import groupby
 
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, Reported
-from ruledsl.checker.table_cells import fill_cells
-from ruledsl.checker.table_drafts import DraftTable, Header, RowDraft
-from ruledsl.checker.table_headers import Headers, ParseType
-from ruledsl.checker.table_keys import Keys
-from ruledsl.checker.table_layout import in_sections, is_title, require_columns
-from ruledsl.checker.table_sheets import sheet_rows
+from ruledsl.checker.tables.cells import fill_cells
+from ruledsl.checker.tables.drafts import DraftTable, Header, RowDraft
+from ruledsl.checker.tables.headers import Headers, ParseType
+from ruledsl.checker.tables.keys import Keys
+from ruledsl.checker.tables.layout import in_sections, is_title, require_columns
+from ruledsl.checker.tables.sheets import sheet_rows
 from ruledsl.diagnostics import Pointer, RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 
-from ruledsl.odds.outlooks import MET, Fate, Outlook, added
+from ruledsl.odds.rounds.outlooks import MET, Fate, Outlook, added
 from ruledsl.odds.work import OutOfWork, Work
 from ruledsl.values.types import Value
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ruledsl.checker.table_drafts import Header
+from ruledsl.checker.tables.drafts import Header
 from ruledsl.diagnostics import RuleError
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import is_emphasised

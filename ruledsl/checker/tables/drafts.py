@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import define, field
 
 from ruledsl.checker.clashes import Clashes
-from ruledsl.checker.table_types import column_type
+from ruledsl.checker.tables.types import column_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

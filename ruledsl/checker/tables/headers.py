@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ruledsl.checker.domains import read_domain
 from ruledsl.checker.model import Model
 from ruledsl.checker.report import Report, duplicate
-from ruledsl.checker.table_drafts import DraftTable, Header
-from ruledsl.checker.table_layout import key_place
+from ruledsl.checker.tables.drafts import DraftTable, Header
+from ruledsl.checker.tables.layout import key_place
 from ruledsl.diagnostics import Pointer, RuleError, Source, Span
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

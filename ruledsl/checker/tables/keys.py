@@ -6,8 +6,8 @@ from itertools import product
 from math import inf, prod
 
 from ruledsl.checker.report import Report, duplicate
-from ruledsl.checker.table_cells import explained
-from ruledsl.checker.table_drafts import DraftTable, RowDraft
+from ruledsl.checker.tables.cells import explained
+from ruledsl.checker.tables.drafts import DraftTable, RowDraft
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import Number

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import compress, count
 
-from ruledsl.checker.table_layout import has_numbers
+from ruledsl.checker.tables.layout import has_numbers
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.syntax import nodes as n

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError, RuleError
-from ruledsl.odds.moves import Move
+from ruledsl.odds.rounds.moves import Move
 from ruledsl.odds.work import Weights
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError, RuleError
-from ruledsl.engine.sources import Source
-from ruledsl.odds.goals import NO, Formula, Prospect
-from ruledsl.odds.remedies import State
-from ruledsl.odds.rounds import Course
+from ruledsl.engine.sources import DiceSource
+from ruledsl.odds.rounds.courses import Course
+from ruledsl.odds.rounds.goals import NO, Formula, Prospect
+from ruledsl.odds.rounds.remedies import State
 from ruledsl.terms.bounds import YES_OR_NO, Bounds
 from ruledsl.values.types import Value
 
@@ -85,7 +85,7 @@ class Outlook:
         )
 
     def _steady(self, kept: State) -> Totals:
-        parts: Totals = self._goal.steady_parts(Source(self.course.rounds.limits), *self.course.values, *kept)
+        parts: Totals = self._goal.steady_parts(DiceSource(self.course.rounds.limits), *self.course.values, *kept)
         return parts
 
     def _survey(self) -> list[State]:
@@ -137,7 +137,7 @@ class Outlook:
 
     def _holds_now(self, kept: State, totals: Totals) -> bool:
         self.course.work.spend(3)
-        return bool(self._goal.value(Source(self.course.rounds.limits), *self.course.values, *kept, *totals))
+        return bool(self._goal.value(DiceSource(self.course.rounds.limits), *self.course.values, *kept, *totals))
 
     def _prospect_now(self, kept: State, totals: Totals, ways: tuple[tuple[bool, bool], ...]) -> Prospect:
         self.course.work.spend(20)

@@ -11,8 +11,8 @@ from ruledsl.compiler.failures import ABSENT, Failed
 from ruledsl.diagnostics import Refused
 from ruledsl.engine.requests import Values
 from ruledsl.odds.chains import ADDING, ANY_YES, follow
-from ruledsl.odds.moves import Move
-from ruledsl.odds.remedies import Remedies, State, Turn
+from ruledsl.odds.rounds.moves import Move
+from ruledsl.odds.rounds.remedies import Remedies, State, Turn
 from ruledsl.odds.solver import too_hard
 from ruledsl.odds.work import Budget, OutOfWork, Weights, Work
 from ruledsl.terms.scopes import Binding

@@ -8,8 +8,8 @@ from functools import cached_property
 from math import inf
 
 from ruledsl.checker.report import Report
-from ruledsl.checker.table_drafts import DraftTable, RowDraft
-from ruledsl.checker.table_types import BARE_NUMBER, usual_measure
+from ruledsl.checker.tables.drafts import DraftTable, RowDraft
+from ruledsl.checker.tables.types import BARE_NUMBER, usual_measure
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
 from ruledsl.values.numbers import Number, with_decimal_point
