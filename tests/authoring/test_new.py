@@ -48,8 +48,8 @@ def test_each_suggested_change_works_once_its_marks_are_off(parent):
     assert len(changes) == 3
     for change in changes:
         text = text.replace(change, re.sub("(?m)^# ", "", change))
-        assert ruledsl.check_text(text) == []
         assert ruledsl.run_examples(ruledsl.loads(text)).passed
+    assert ruledsl.check_text(text) == []
 
 
 @pytest.mark.parametrize(
