@@ -170,7 +170,7 @@ def test_slow_odds_hold_nothing_up(bench):
     page = bench.open().page
     expect(bench.figure("hit chance")).to_have_text("50.0%")
     bench.field("Odds of").fill("slow")
-    expect(page.get_by_text("Working…")).to_be_visible()
+    expect(page.locator(".odds").get_by_text("Working…")).to_be_visible()
     bench.roll("4")
     expect(bench.field("Ammo")).to_have_value("1")
     bench.retype_end(1, "5")
@@ -195,7 +195,7 @@ def test_a_house_rule_is_one_click_away_and_is_drawn_against_its_parent(bench):
     expect(page.get_by_role("option")).to_have_class([re.compile("focused")])
     page.keyboard.press("Enter")
     expect(bench.field("Ammo")).to_have_attribute("placeholder", "40")
-    expect(page.get_by_role("button", name="Save")).to_have_count(0)
+    expect(page.get_by_role("button", name="Save", exact=True)).to_have_count(0)
     with page.expect_download() as download:
         page.keyboard.press("Control+s")
     assert download.value.suggested_filename == "my-fudge-factor.rules"
