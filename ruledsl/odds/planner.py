@@ -80,9 +80,9 @@ class Planner:
     def _by_a_part(self, node: Node) -> Node:
         """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
         graph, hidden = self.graph, cuts.hidden_loops(node)
-        need, known = self._needs(node, hidden), self._known_in(node, hidden)
+        need, known = self._needs(node, hidden, stops=False), self._known_in(node, hidden)
         careful = self._call(self._part(node, [*known]), *known.values())
-        fallible = [each for each in need if each.fails and not (each.dice or each.loops & hidden)]
+        fallible = [each for each in self._needs(node, hidden) if each.fails and not (each.dice or each.loops & hidden)]
         if not fallible:
             return careful
         slots = [graph.slot(each.bounds) for each in fallible]

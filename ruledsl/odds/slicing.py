@@ -6,8 +6,9 @@ which its risk does not fail. So values can leave out what nothing reads, and ad
 
 from collections.abc import Iterable, Sequence
 
-from ruledsl.compiler.failures import RAISING, Missing
+from ruledsl.compiler.failures import IS_MISSING, RAISING, Missing
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.inputs import DEFAULT
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Run, Slot, Sum, Then, below
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LENGTH
@@ -17,6 +18,7 @@ from ruledsl.terms.operations import NOT_GIVEN, OddsRule
 Signed = tuple[Node, int]
 # Whether these fail depends on how long their list is, and not on what is in it.
 _BY_LENGTH = (OddsRule.MAX, OddsRule.MIN, OddsRule.ITEM, OddsRule.HIGHEST, OddsRule.LOWEST)
+_READERS_OF_HELD = (IS_MISSING, DEFAULT, RAISING[Missing])
 _ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
 _EQUALITIES = [COMPARISONS["="], COMPARISONS["!="]]
 
@@ -24,6 +26,12 @@ _EQUALITIES = [COMPARISONS["="], COMPARISONS["!="]]
 def _tier(node: Node) -> int:
     """How often a node changes: with the request, with the pass, or with the dice."""
     return 2 if node.dice else 1 if node.loops else 0
+
+
+def _is_held(figure: Node) -> bool:
+    """Whether the value of a figure, or an item of it, could be an error that was caught."""
+    inside = below([figure], lambda each: isinstance(each, Apply) and each.operation in _READERS_OF_HELD)
+    return any(isinstance(each, Caught) for each in inside)
 
 
 class Slicer:
@@ -93,7 +101,7 @@ class Slicer:
         while waiting:
             for each in below([waiting.pop()], lambda each: each.is_figure or each in seen):
                 if each.is_figure:
-                    if isinstance(each, Caught) or (self.careful and each.fails):
+                    if _is_held(each) or (self.careful and each.fails):
                         return False
                 elif isinstance(each, Apply) and each.can_fail and each.operation is not RAISING[Missing]:
                     if each.operation.fails & NOT_GIVEN:
