@@ -80,18 +80,21 @@ class Planner:
     def _by_a_part(self, node: Node) -> Node:
         """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
         graph, hidden = self.graph, cuts.hidden_loops(node)
-        need, known = self._needs(node, hidden, stops=False), self._known_in(node, hidden)
-        careful = self._call(self._part(node, [*known]), *known.values())
+        need = self._needs(node, hidden, stops=False)
         fallible = [each for each in self._needs(node, hidden) if each.fails and not (each.dice or each.loops & hidden)]
-        if not fallible:
-            return careful
         slots = [graph.slot(each.bounds) for each in fallible]
         held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in fallible]
-        (rest,) = graph.replaced([node], dict(zip(fallible, slots, strict=True)))
-        known = self._known_in(rest, hidden)
-        values = graph.replaced([*known.values()], dict(zip(slots, held, strict=True)))
-        quick = self._call(self._part(rest, [*known]), *values)
-        return graph.if_(graph.any([graph.apply(_IS_FAILED, each) for each in held]), careful, quick)
+
+        def call(stand_ins: Sequence[Node]) -> Node:
+            (rest,) = graph.replaced([node], dict(zip(fallible, stand_ins, strict=True)))
+            known = self._known_in(rest, hidden)
+            values = graph.replaced([*known.values()], dict(zip(slots, held, strict=True)))
+            return self._call(self._part(rest, [*known]), *values)
+
+        if not fallible:
+            return call(slots)
+        any_failed = graph.any([graph.apply(_IS_FAILED, each) for each in held])
+        return graph.if_(any_failed, call([*map(graph.raised, slots)]), call(slots))
 
     def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
         return needs(self.graph, [node], lambda each: not (each.dice or each.loops & hidden), stops)
