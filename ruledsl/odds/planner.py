@@ -231,7 +231,11 @@ class Planner:
         has_item = passes.item in below(node.args[1:])
         is_sum = passes.is_plain_sum and parts.stop is graph.no
         about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
-        if inputs := cuts.random_inputs(node.args[1:] if is_sum and not has_item else node.args, hidden):
+        inputs = cuts.random_inputs(node.args[1:], hidden)
+        # Only the number of passes that are all alike can be left to chance, and only if it has its dice to itself.
+        if not is_sum or has_item or any(each.dice & parts.items.dice for each in inputs):
+            inputs = cuts.random_inputs(node.args, hidden)
+        if inputs:
             return self._given(node, hidden, inputs)
         if is_sum and not has_item:
             return self._call(

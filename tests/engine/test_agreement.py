@@ -14,7 +14,8 @@ from agreement import verdicts
 from generated import generated_case
 from trials import CHECKS, MOST_THROWS, Trial
 
-SEEDS = [*range(200), 1261, 2680, 3040, 3467, 4472, 4961, 6157, 9008, 10076, 10338]  # The last few have rare forms.
+# The last few have rare forms.
+SEEDS = [*range(200), 1261, 2680, 3040, 3467, 4472, 4961, 6157, 9008, 10076, 10338, 14323]
 
 
 @cache

@@ -89,3 +89,21 @@ def test_several_totals_of_passes_that_can_stop():
 def test_one_pool_read_in_two_branches(lines, value):
     counts = Counter(value(coin, pool) for coin, *pool in throws(2, 4, 4, 4))
     assert odds_of(f"pool = rolls(3, d4)\n{lines}") == chances(counts)
+
+
+@pytest.mark.parametrize(
+    ("each", "value"),
+    [
+        ("size * 2", lambda size, _: size * size * 2),
+        ("roll(d2) + size * 2", lambda size, faces: sum(faces[:size]) + size * size * 2),
+        ("if size > 1 then roll(d2) else 0", lambda size, faces: sum(faces[:size]) * (size > 1)),
+    ],
+)
+def test_one_die_decides_how_many_passes_there_are_and_what_each_adds(each, value):
+    counts = Counter(value(size, faces) for size, *faces in throws(3, 2, 2, 2))
+    assert odds_of(f"size = roll(d3)\neach i in 1 to size\ny = {each}\nend\nshow x = sum(i.y)") == chances(counts)
+
+
+def test_one_die_decides_the_size_of_a_pool_and_what_its_dice_need():
+    counts = Counter(sum(face >= size + 1 for face in faces[:size]) for size, *faces in throws(3, 4, 4, 4))
+    assert odds_of("size = roll(d3)\nshow x = count(rolls(size, d4) >= min(size + 1, 4))") == chances(counts)

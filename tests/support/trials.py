@@ -61,7 +61,9 @@ def plain(value):
 
 
 def place(error):
-    return error.code, error.span and (Path(error.span.source.name).name, error.span.start, error.span.end)
+    """An error with no place in the file, such as a missing input, is told by its words."""
+    span = error.span
+    return error.code, (Path(span.source.name).name, span.start, span.end) if span else error.message
 
 
 def tally(pairs):
