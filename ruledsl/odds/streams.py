@@ -288,8 +288,16 @@ class _Folder:
         if node.operation.odds is OddsRule.JOIN and self._has_stream(node.args):
             return [piece for arg in node.args for piece in self._pieces(arg)]
         if node.operation.odds is OddsRule.FILTER and (pairs := self._aligned(*node.args)):
-            return [item._replace(guard=graph.all([item.guard, test.value])) for item, test in pairs]
+            return [
+                item._replace(value=self._when_run(item.value), guard=graph.all([item.guard, test.value]))
+                for item, test in pairs
+            ]
         return None
+
+    def _when_run(self, value: Node) -> Node:
+        """Without the None of a pass that is skipped. What is made from a value may be worked out before its guard."""
+        sides = value.args[1:] if isinstance(value, If) else ()
+        return sides[sides[0] is self.graph.none] if self.graph.none in sides else value
 
     def _has_stream(self, lists: Sequence[Node]) -> bool:
         return any(map(self.stream, lists)) and not any(each in self.whole for each in lists)

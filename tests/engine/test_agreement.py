@@ -12,6 +12,7 @@ import pytest
 import reference
 from agreement import verdicts
 from generated import generated_case
+from generated.tangles import tangled_case
 from trials import CHECKS, MOST_THROWS, Trial
 
 # The last few have rare forms.
@@ -28,6 +29,12 @@ def test_generated_rulesets_agree_with_the_reference(check):
     made = {seed: found[check] for seed, found in verdicts_by_seed().items() if check in found}
     assert {seed: problem for seed, problem in made.items() if problem} == {}
     assert len(made) > 0.9 * len(SEEDS)
+
+
+def test_dice_that_are_read_again_and_again_agree_with_the_reference():
+    found = {seed: verdicts(tangled_case(seed), ["odds"]) for seed in range(200)}
+    assert {seed: each["odds"] for seed, each in found.items() if each.get("odds")} == {}
+    assert sum(map(len, found.values())) > 180
 
 
 @pytest.mark.parametrize("seed", range(12))
