@@ -30,7 +30,7 @@ def test_check_finds_what_listing_finds(seed):
     for fault in faults:
         with pytest.raises(ruledsl.RuleError) as raised:
             rules.run("attack", fault.request, dice=fault.dice or [])
-        assert raised.value.message in fault.message
+        assert fault.message.endswith(raised.value.message.removeprefix("this "))
         replayed[raised.value.span or raised.value.message] = len(fault.request)
     assert replayed == {place: min(sizes) for place, sizes in errors.items()}
 
