@@ -357,6 +357,7 @@ def as_expected(name, output):
 
 
 if __name__ == "__main__":
+    os.environ["COLUMNS"] = "1000"  # A message that is wrapped would not be found.
     for name in [*REFUSED, *ANSWERED, *GROWING]:
         if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
             continue
