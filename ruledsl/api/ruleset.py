@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING
-
-from attrs import field, frozen
 
 from ruledsl.api.action import Action
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
@@ -34,20 +33,20 @@ Request = Mapping[str, object]
 Otherwise = str | Iterable[str] | None
 
 
-@frozen(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Ruleset:
     """Immutable, so threads can share it. `load` and `loads` make one. `model` is for this package's own tools."""
 
     name: str
     model: Model
     limits: Limits
-    _memory: Memory = field(init=False, factory=Memory)
+    _memory: Memory = field(init=False, default_factory=Memory)
     _actions: Names[Action] = field(init=False)
 
-    @_actions.default
-    def _make_actions(self) -> Names[Action]:
+    def __post_init__(self) -> None:
         scopes = self.model.actions.items()
-        return Names((name, Action(self.model, scope, self.limits, self._memory)) for name, scope in scopes)
+        actions = Names((name, Action(self.model, scope, self.limits, self._memory)) for name, scope in scopes)
+        object.__setattr__(self, "_actions", actions)
 
     @property
     def title(self) -> str:

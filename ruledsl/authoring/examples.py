@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, NamedTuple
-
-from attrs import define, field
 
 from ruledsl.api.action import Action
 from ruledsl.api.result import Result
@@ -48,13 +47,13 @@ class ExampleReport(NamedTuple):
         return all(example.passed for example in self.examples)
 
 
-@define
+@dataclass
 class _Run:
     """A `run` line, with the lines that follow it."""
 
     line: n.Raw
     dice: n.Raw | None = None
-    expectations: list[n.Expect] = field(factory=list)
+    expectations: list[n.Expect] = field(default_factory=list)
 
     @property
     def tests(self) -> list[tuple[n.Node, Span]]:

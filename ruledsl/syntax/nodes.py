@@ -1,19 +1,18 @@
 """The syntax tree. It records what was written and where; the checker decides what it means."""
 
-from attrs import frozen
-
 from ruledsl.diagnostics import Span
+from ruledsl.frozen import frozen
 from ruledsl.values.numbers import Number
 
 
-@frozen(eq=False)
+@frozen
 class Node:
     """For a block, `span` is its opening line."""
 
     span: Span
 
 
-@frozen(eq=False)
+@frozen
 class Broken(Node):
     """Stands in for lines whose mistake has been reported, so that it causes no second message.
 
@@ -27,12 +26,12 @@ class Broken(Node):
 # ---- Formulas ----
 
 
-@frozen(eq=False)
+@frozen
 class Name(Node):
     name: str
 
 
-@frozen(eq=False)
+@frozen
 class Quantity(Node):
     """A number or, with a unit, a distance."""
 
@@ -40,12 +39,12 @@ class Quantity(Node):
     unit: Name | None
 
 
-@frozen(eq=False)
+@frozen
 class DiceLiteral(Node):
     text: str
 
 
-@frozen(eq=False)
+@frozen
 class Text(Node):
     """Quoted text. `parts` are its plain pieces and the formulas between braces; `text` has the braces as written."""
 
@@ -53,36 +52,36 @@ class Text(Node):
     parts: tuple[str | Node, ...]
 
 
-@frozen(eq=False)
+@frozen
 class ListLiteral(Node):
     items: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Field(Node):
     target: Node
     field: Name
 
 
-@frozen(eq=False)
+@frozen
 class Index(Node):
     target: Node
     keys: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Call(Node):
     function: Name
     arguments: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Prefix(Node):
     operator: str
     operand: Node
 
 
-@frozen(eq=False)
+@frozen
 class Chain(Node):
     """Operators of one strength, from left to right. It is flat so that a long sum is not a deep tree."""
 
@@ -90,14 +89,14 @@ class Chain(Node):
     operators: tuple[str, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Conditional(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@frozen(eq=False)
+@frozen
 class Refusal(Node):
     """`refuse "..."` as the result of a ladder step or a case."""
 
@@ -107,13 +106,13 @@ class Refusal(Node):
 # ---- Parts of lines ----
 
 
-@frozen(eq=False)
+@frozen
 class Bounds:
     least: Node | None = None
     most: Node | None = None
 
 
-@frozen(eq=False)
+@frozen
 class TypeName(Node):
     """`name` is None for `one of`, which has `choices` instead."""
 
@@ -127,23 +126,23 @@ class TypeName(Node):
 # ---- Lines that declare a name ----
 
 
-@frozen(eq=False)
+@frozen
 class Named(Node):
     name: Name
 
 
-@frozen(eq=False)
+@frozen
 class Unit(Named):
     size: Quantity
 
 
-@frozen(eq=False)
+@frozen
 class Scale(Named):
     first: Node | None
     levels: tuple[Name, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Input(Named):
     """`kind` is "input", "option" or "state", and `value` is the default."""
 
@@ -153,7 +152,7 @@ class Input(Named):
     description: str
 
 
-@frozen(eq=False)
+@frozen
 class Definition(Named):
     """`parameters` is None if it has no brackets, here and in a block or a change."""
 
@@ -164,7 +163,7 @@ class Definition(Named):
     sentence: Text | None = None
 
 
-@frozen(eq=False)
+@frozen
 class Show(Named):
     """Without a `value` it shows a name that is defined elsewhere.
 
@@ -177,7 +176,7 @@ class Show(Named):
     wording_condition: Node | None = None
 
 
-@frozen(eq=False)
+@frozen
 class Block(Named):
     """A named block. `kind` is its keyword: table, ladder, modifiers, cases, action, each or example.
 
@@ -200,7 +199,7 @@ class Block(Named):
 # ---- Other lines ----
 
 
-@frozen(eq=False)
+@frozen
 class Heading(Node):
     """`kind` is "title" or "credit"."""
 
@@ -208,12 +207,12 @@ class Heading(Node):
     text: Text
 
 
-@frozen(eq=False)
+@frozen
 class Extends(Node):
     parents: tuple[Text, ...]
 
 
-@frozen(eq=False)
+@frozen
 class Handout(Node):
     """A paragraph for players, which may go with a name. With no `text`, it leaves its `names` out of the handout."""
 
@@ -221,7 +220,7 @@ class Handout(Node):
     text: Text | None = None
 
 
-@frozen(eq=False)
+@frozen
 class Message(Node):
     """`kind` is "note" or "refuse". A refusal that names `inputs` is only of a request that changes one of them."""
 
@@ -231,19 +230,19 @@ class Message(Node):
     inputs: tuple[Name, ...] = ()
 
 
-@frozen(eq=False)
+@frozen
 class Next(Node):
     state: Name
     value: Node
     condition: Node | None
 
 
-@frozen(eq=False)
+@frozen
 class Stop(Node):
     condition: Node
 
 
-@frozen(eq=False)
+@frozen
 class Always(Node):
     """A promise that a `formula` holds or, with a `trend` of "falls" or "rises", that it goes one way `along` an input.
 
@@ -261,7 +260,7 @@ class Always(Node):
         return self.words or " ".join(self.span.text.split())[len("always") :].strip()
 
 
-@frozen(eq=False)
+@frozen
 class Arm(Node):
     """A case, or a ladder step whose `test` is its limit. `otherwise` has no test. A house rule's is `added`."""
 
@@ -270,7 +269,7 @@ class Arm(Node):
     added: bool = False
 
 
-@frozen(eq=False)
+@frozen
 class Repeating(Node):
     """The ending of a ladder that goes on for ever. `kind` is the words that start it, such as "each times"."""
 
@@ -279,7 +278,7 @@ class Repeating(Node):
     value: Node
 
 
-@frozen(eq=False)
+@frozen
 class Modifier(Node):
     flag: Name | None
     value: Node
@@ -287,7 +286,7 @@ class Modifier(Node):
     condition: Node | None
 
 
-@frozen(eq=False)
+@frozen
 class Row(Node):
     """`starts` holds each cell's offset from the start of the span. `typed` has the cells with their marks, if any."""
 
@@ -300,7 +299,7 @@ class Row(Node):
         return self.span.part(start, start + len((self.typed or self.cells)[position]))
 
 
-@frozen(eq=False)
+@frozen
 class Sheet(Node):
     """`from "guns.csv"` in a table. `tab` names one sheet of a workbook. The loader fills in the rows."""
 
@@ -310,7 +309,7 @@ class Sheet(Node):
     decimal_commas: bool = False
 
 
-@frozen(eq=False)
+@frozen
 class Raw(Node):
     """A `run` or `dice` line of an example. `text` is what follows the keyword."""
 
@@ -318,7 +317,7 @@ class Raw(Node):
     text: str
 
 
-@frozen(eq=False)
+@frozen
 class Expect(Node):
     """Without a `formula` it expects a refusal, whose message contains `refusal`."""
 
@@ -326,7 +325,7 @@ class Expect(Node):
     refusal: str = ""
 
 
-@frozen(eq=False)
+@frozen
 class Change(Node):
     """A house rule. `kind` is "add", "remove", "remove all" or "replace".
 
