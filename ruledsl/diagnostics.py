@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, Self
+
+from attrs import field, frozen
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _TO_COPY = re.compile(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"|(?<=: )ruledsl .*')
@@ -30,7 +31,7 @@ def wrapped(line: str, width: int | None, indent: str = "") -> str:
     return text.replace("\0", " ")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False, slots=False)
 class Source:
     """The text of one file, or of one formula typed on a command line."""
 
@@ -128,7 +129,7 @@ class Subject(NamedTuple):
     owner: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Diagnostic:
     """One mistake or warning. `hint` is the way out, and `notes` give background.
 

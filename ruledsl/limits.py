@@ -1,6 +1,6 @@
 """How much work a file or a request may cause. Only the caller can raise a limit, never a ruleset."""
 
-from dataclasses import dataclass
+from attrs import frozen
 
 from ruledsl.diagnostics import LimitError, Span
 
@@ -27,7 +27,7 @@ _COUNTED = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Limits:
     file_bytes: int = 2_000_000
     total_bytes: int = 8_000_000

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Span
@@ -147,7 +148,7 @@ class _Rules:
             isinstance(line.test, t.Read) and isinstance(line.test.binding.node, n.Name)
         )
         words = self.words.signed(line.amount) + ("" if is_plain else f" if {self.words.test(line.test)}")
-        shape = form(replace(line, words=line.amount))
+        shape = form(evolve(line, words=line.amount))
         return Article("modifier", form(line.words), self.words.text(line.words), shape, words, line.span, path)
 
     def _line(self, line: Term, path: tuple[str, ...]) -> Iterator[Article]:

@@ -1,9 +1,10 @@
 """An action that is repeated, together with the actions that a round may go on when it is refused."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
+
+from attrs import evolve
 
 from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
@@ -34,7 +35,7 @@ class Routine(Action):
     def reader(self) -> RequestReader:
         named: dict[str, Binding] = {}
         for each in self.bindings:
-            binding = replace(each, name=f"{each.scope.name}_{each.name}") if each.name in named else each
+            binding = evolve(each, name=f"{each.scope.name}_{each.name}") if each.name in named else each
             named[binding.name] = binding
         return RequestReader(self.scope, self._default, self.limits, [*named.values()])
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import TYPE_CHECKING
+
+from attrs import field, frozen
 
 from ruledsl.api.action import Action
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
@@ -33,20 +34,20 @@ Request = Mapping[str, object]
 Otherwise = str | Iterable[str] | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(eq=False, repr=False)
 class Ruleset:
     """Immutable, so threads can share it. `load` and `loads` make one. `model` is for this package's own tools."""
 
     name: str
     model: Model
     limits: Limits
-    _memory: Memory = field(init=False, default_factory=Memory)
+    _memory: Memory = field(init=False, factory=Memory)
     _actions: Names[Action] = field(init=False)
 
-    def __post_init__(self) -> None:
+    @_actions.default
+    def _make_actions(self) -> Names[Action]:
         scopes = self.model.actions.items()
-        actions = Names((name, Action(self.model, scope, self.limits, self._memory)) for name, scope in scopes)
-        object.__setattr__(self, "_actions", actions)
+        return Names((name, Action(self.model, scope, self.limits, self._memory)) for name, scope in scopes)
 
     @property
     def title(self) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, NamedTuple
+
+from attrs import define, field
 
 from ruledsl.api.action import Action
 from ruledsl.api.result import Result
@@ -47,13 +48,13 @@ class ExampleReport(NamedTuple):
         return all(example.passed for example in self.examples)
 
 
-@dataclass
+@define
 class _Run:
     """A `run` line, with the lines that follow it."""
 
     line: n.Raw
     dice: n.Raw | None = None
-    expectations: list[n.Expect] = field(default_factory=list)
+    expectations: list[n.Expect] = field(factory=list)
 
     @property
     def tests(self) -> list[tuple[n.Node, Span]]:

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from string import Template
 from textwrap import indent
+
+from attrs import evolve
 
 from ruledsl.api.loading import load, loads
 from ruledsl.api.ruleset import Ruleset
@@ -41,7 +42,7 @@ def starting_text(path: Path, parent: str | None, limits: Limits) -> str:
     try:
         loads(text, path=path, limits=limits)
     except RulesetError as error:  # The new file is not there to be looked at.
-        raise RulesetError(replace(mistake, span=None) for mistake in error.diagnostics) from None
+        raise RulesetError(evolve(mistake, span=None) for mistake in error.diagnostics) from None
     return text
 
 
@@ -80,7 +81,7 @@ def _changes(rules: Ruleset) -> Iterator[str]:
 def _example(rules: Ruleset) -> str:
     """The first of the parent's examples that passes, or else the outline of one."""
     for block in rules.model.merged.examples[:_MOST_EXAMPLES_TRIED]:
-        alone = replace(rules.model, merged=rules.model.merged._replace(examples=(block,)))
+        alone = evolve(rules.model, merged=rules.model.merged._replace(examples=(block,)))
         if run_examples(Ruleset(rules.name, alone, rules.limits)).passed:
             return "\n".join([*(_written(line) for line in (block, *block.body)), "end"])
     return "# The parent has none to copy."

@@ -1,6 +1,6 @@
 """Picking from a table or a list: a row by its keys, a cell by its column, an item by its place."""
 
-from dataclasses import replace
+from attrs import evolve
 
 from ruledsl.checker.bands import as_looked_up_by, banded_columns, spans_of_key, without_gaps
 from ruledsl.checker.report import Report, Reported
@@ -131,6 +131,6 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
     fixed = [key.value for key in keys if isinstance(key, t.Constant)]
     if len(fixed) == len(keys):
         if banded.keys == (TEXT,):
-            return replace(fit(keys[0], table), span=span)
+            return evolve(fit(keys[0], table), span=span)
         return t.Constant(table, span, banded.find(*fixed))
     return t.Lookup(table, span, banded, tuple(keys))

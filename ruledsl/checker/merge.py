@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from attrs import define, evolve, field
 
 from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.report import Report, Reported
@@ -50,14 +51,14 @@ class Merged(NamedTuple):
     removed: dict[str, n.Node]
 
 
-@dataclass(eq=False)
+@define(eq=False)
 class _Entry:
     """`source` is the file that brought it in, and `removed` the one that took it out, if any has."""
 
     node: n.Node
     parent: "_Entry | None"
     source: Source
-    children: list["_Entry"] = field(default_factory=list)
+    children: list["_Entry"] = field(factory=list)
     removed: Source | None = None
 
     @property
@@ -75,7 +76,7 @@ class _Entry:
 
     def frozen(self) -> tuple[n.Node, ...]:
         kept = (child for child in self.children if not child.removed)
-        return tuple(replace(c.node, body=c.frozen()) if isinstance(c.node, n.Block) else c.node for c in kept)
+        return tuple(evolve(c.node, body=c.frozen()) if isinstance(c.node, n.Block) else c.node for c in kept)
 
 
 def _name(node: n.Node) -> str:
@@ -223,7 +224,7 @@ class _Merger:
             if not isinstance(line, (n.Broken, *_LINES_OF[target.kind])):
                 message = f"this line does not belong in `{target.kind} {_name(target.node)}`"
                 raise RuleError("misplaced", message, line.span, "write it like the lines that are already there")
-        lines = [replace(line, added=True) if isinstance(line, n.Arm) else line for line in change.body]
+        lines = [evolve(line, added=True) if isinstance(line, n.Arm) else line for line in change.body]
         added = [self.entry(line, target) for line in ([change] if target.kind == "table" else lines)]
         # New cases come first, so that they win. New steps go before the ladder's ending, until their limits are known.
         place = {"cases": 0, "ladder": len(target.children) - 1}.get(target.kind, len(target.children))
@@ -247,7 +248,7 @@ class _Merger:
             if change.kind == "remove":
                 self._remove(line)
             elif isinstance(line.node, n.Modifier | n.Arm | n.Repeating) and change.value and not change.column:
-                line.node = replace(line.node, span=change.span, value=change.value)
+                line.node = evolve(line.node, span=change.span, value=change.value)
             else:
                 raise _bad_change(change, "that line has no such value", "remove the line and add a new one")
 
@@ -303,7 +304,7 @@ class _Merger:
         if isinstance(value, n.Named):
             new: n.Node = value
         elif isinstance(old, n.Input | n.Show | n.Modifier) and change.parameters is None:
-            new = replace(old, span=change.span, value=value)
+            new = evolve(old, span=change.span, value=value)
         elif isinstance(old, n.Definition | n.Block):
             # A figure that a house rule sets is no longer an assumption, and the reason for it no longer holds.
             about = change.description or ("" if isinstance(old, n.Definition) and old.assumed else old.description)
@@ -312,7 +313,7 @@ class _Merger:
         else:
             raise _bad_change(change, f"{_name(old)} takes no parameters", "leave out the brackets")
         if isinstance(old, n.Show) and old.value and isinstance(new, n.Definition | n.Block):
-            target.node = replace(old, value=None)
+            target.node = evolve(old, value=None)
             defined = self.entry(new, target.parent)
             target.parent.children.insert(target.parent.children.index(target), defined)
             self.clashes.claim(defined.place, change)

@@ -6,11 +6,12 @@ The evidence is in the text: a definition whose spelling stands nowhere else, an
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from math import log
 from typing import NamedTuple
+
+from attrs import evolve
 
 from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Correction, Diagnostic, Pointer, Source, Span, Subject
@@ -152,7 +153,7 @@ def _with_other_uses(kept: Diagnostic, others: list[Diagnostic]) -> Diagnostic:
         edits = [edit for each in (kept, *others) for edit in each.edits if edit.text == hint.meant]
         hint = Correction(hint, hint.typed, hint.meant, *dict.fromkeys(edit.span for edit in edits))
     note = Pointer(f"it is also used at {listing(dict.fromkeys(span.place(kept.span) for span in spans))}", *spans)
-    return replace(kept, hint=hint, notes=(*kept.notes, note))
+    return evolve(kept, hint=hint, notes=(*kept.notes, note))
 
 
 def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: bool, evidence: _Evidence) -> Diagnostic:
@@ -167,7 +168,7 @@ def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: boo
             span.source is definition.span.source and span.line == definition.span.line for _, span in use.related
         )
         note = Pointer(f"{quoted(definition.text)} is at {place}, and nothing uses it", definition.span)
-        return use if is_said else replace(use, notes=(*use.notes, note))
+        return use if is_said else evolve(use, notes=(*use.notes, note))
     message = f"this is spelled {quoted(definition.text)} here, but {quoted(word)} where it is used"
     note = Pointer(f"at {use.span.place(definition.span)}, {use.message}", use.span)
     hint = Correction(f"did you mean {quoted(word)}?", definition.text, word)

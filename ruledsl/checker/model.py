@@ -1,6 +1,6 @@
 """A ruleset after checking."""
 
-from dataclasses import dataclass, field
+from attrs import define, field
 
 from ruledsl.checker.merge import Merged
 from ruledsl.terms.scopes import Scope
@@ -9,17 +9,17 @@ from ruledsl.values.tables import Table
 from ruledsl.values.types import Scale
 
 
-@dataclass(eq=False, repr=False)
+@define(eq=False, repr=False)
 class Model:
     """Never changed once the checker has returned it."""
 
     merged: Merged
     file: Scope
-    units: dict[str, Number] = field(default_factory=dict)
-    scales: dict[str, Scale] = field(default_factory=dict)
-    levels: dict[str, list[Scale]] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
-    actions: dict[str, Scope] = field(default_factory=dict)
+    units: dict[str, Number] = field(factory=dict)
+    scales: dict[str, Scale] = field(factory=dict)
+    levels: dict[str, list[Scale]] = field(factory=dict)
+    tables: dict[str, Table] = field(factory=dict)
+    actions: dict[str, Scope] = field(factory=dict)
 
     @property
     def usual_action(self) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import pairwise
 from types import TracebackType
+
+from attrs import evolve
 
 from ruledsl.diagnostics import Correction, Diagnostic, Pointer, RuleError, Span, Subject
 from ruledsl.limits import DEFAULT_LIMITS
@@ -71,12 +72,12 @@ class Report:
             hint = each.hint
             if each.subject == subject and isinstance(hint, Correction) and hint.typed == span.text:
                 places = [*dict.fromkeys((*hint.places_in(each.span), span))][: self.most]
-                self.diagnostics[number] = replace(each, hint=Correction(hint, hint.typed, hint.meant, *places))
+                self.diagnostics[number] = evolve(each, hint=Correction(hint, hint.typed, hint.meant, *places))
 
     def add_note(self, first: int, code: str, words: str, span: Span) -> None:
         """Point to another place from each error of one kind, starting with error number `first`."""
         self.diagnostics[first:] = [
-            replace(each, notes=(*each.notes, Pointer(f"{words} {span.place(each.span)}", span)))
+            evolve(each, notes=(*each.notes, Pointer(f"{words} {span.place(each.span)}", span)))
             if each.code == code
             else each
             for each in self.diagnostics[first:]

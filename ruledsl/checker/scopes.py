@@ -1,6 +1,6 @@
 """Checks a file, its actions and their loops: declares each name in its scope, then gives each line its term."""
 
-from dataclasses import replace
+from attrs import evolve
 
 from ruledsl.checker.domains import literal, read_domain
 from ruledsl.checker.formulas import Formulas
@@ -72,7 +72,7 @@ class Scopes:
             if isinstance(new, n.Named) and isinstance(line, n.Named):
                 self.report.refer(new.name.span, line.name)
             if isinstance(line, n.Show) and new and not isinstance(new, n.Show):
-                lines += [new, replace(line, value=None)]
+                lines += [new, evolve(line, value=None)]
             elif isinstance(new, n.Show) and new.value is None and not isinstance(line, n.Show):
                 lines.append(line)
             else:
@@ -283,7 +283,7 @@ class Scopes:
         scope.steps.append(_when(test, t.Next(value.type, node.span, state, value)))
         old = reference(state, node.state.span)
         scope.after[state] = (
-            t.Cases(old.type, node.span, (test,), (value,), old) if test else replace(value, span=node.span)
+            t.Cases(old.type, node.span, (test,), (value,), old) if test else evolve(value, span=node.span)
         )
 
     def _state(self, name: n.Name) -> Binding:

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 
 import click
+from attrs import fields_dict
 
 from ruledsl import Diagnostic, Limits, Refused, RuleError, RulesetError
 from ruledsl.diagnostics import wrapped
@@ -16,11 +16,11 @@ _COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def _read_limits(context: click.Context, parameter: click.Parameter, settings: tuple[str, ...]) -> Limits:
-    limits = asdict(Limits())
+    limits = {}
     for setting in settings:
         name, _, value = setting.partition("=")
-        if name not in limits or not (value.isascii() and value.isdigit() and len(value) < 13):
-            raise click.BadParameter(f"write NAME=NUMBER, where NAME is one of {', '.join(limits)}")
+        if name not in fields_dict(Limits) or not (value.isascii() and value.isdigit() and len(value) < 13):
+            raise click.BadParameter(f"write NAME=NUMBER, where NAME is one of {', '.join(fields_dict(Limits))}")
         limits[name] = int(value)
     return Limits(**limits)
 

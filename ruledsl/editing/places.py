@@ -5,16 +5,17 @@ Cleaning drops invisible characters, joins accents to their letters and makes ev
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+from attrs import field, frozen
 
 from ruledsl.diagnostics import Source
 from ruledsl.values.text import LINE_BREAK, plain
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False, slots=False)
 class File:
     """It has no `path` if it is only in an editor, or is a workbook's sheet. Only an author's own `is_editable`."""
 

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from attrs import define, field
 
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import RuleError, Span
@@ -34,11 +35,11 @@ def items(span: Span) -> list[Span]:
     return [trimmed(span.part(*found.span())) for found in re.finditer(r"(?:[^,]|(?<=[0-9]),(?=[0-9]))+", span.text)]
 
 
-@dataclass
+@define
 class RequestWord:
     """`weapon.caliber=9mm`, or a flag. `path` has the input and each column, as far as they are known."""
 
-    path: list[tuple[Span, object]] = field(default_factory=list)
+    path: list[tuple[Span, object]] = field(factory=list)
     type: Type | None = None
     value: Span | None = None
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from attrs import define, field
 
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.trace import THROWS, shown, source, term_of
@@ -20,17 +21,17 @@ class Mention(NamedTuple):
     needs_line: bool = False
 
 
-@dataclass
+@define
 class Plan:
     """What earlier drafts of an explanation found out. `uses` counts the mentions of each subject.
 
     A roll that is `apart`, and a subject that is `closed`, has a line of its own, so that the dice stay in order.
     """
 
-    curious: set[Entry] = field(default_factory=set)
-    uses: Counter[Entry] = field(default_factory=Counter)
-    closed: set[Entry] = field(default_factory=set)
-    apart: set[Entry] = field(default_factory=set)
+    curious: set[Entry] = field(factory=set)
+    uses: Counter[Entry] = field(factory=Counter)
+    closed: set[Entry] = field(factory=set)
+    apart: set[Entry] = field(factory=set)
 
 
 class Figure(NamedTuple):

@@ -2,11 +2,12 @@
 
 import pickle
 import sys
-from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+
+from attrs import evolve
 
 from ruledsl.checker.merge import Layer
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
@@ -107,9 +108,9 @@ class Loader:
 
     def _with_sheets(self, node: n.Node, path: Path | None) -> n.Node:
         if isinstance(node, n.Change) and isinstance(node.value, n.Block):
-            return replace(node, value=self._with_sheets(node.value, path))
+            return evolve(node, value=self._with_sheets(node.value, path))
         if isinstance(node, n.Block | n.Change) and node.kind in ("table", "add"):
-            return replace(node, body=tuple(self._with_sheets(line, path) for line in node.body))
+            return evolve(node, body=tuple(self._with_sheets(line, path) for line in node.body))
         if not isinstance(node, n.Sheet):
             return node
         if len(self.diagnostics) > self.limits.diagnostics:

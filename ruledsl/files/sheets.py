@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import replace
+
+from attrs import evolve
 
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.limits import Limits
@@ -45,7 +46,7 @@ def read_sheet(sheet: n.Sheet, name: str, text: str, limits: Limits) -> n.Sheet:
             raise RuleError("unclosed-quote", message, span, "look for a quote that is never closed") from None
         hint = 'close the quote, and write a quote inside a cell as ""'
         raise RuleError("unclosed-quote", "a quoted cell in this row does not end properly", span, hint) from None
-    return replace(sheet, rows=tuple(rows), decimal_commas=separator == ";")
+    return evolve(sheet, rows=tuple(rows), decimal_commas=separator == ";")
 
 
 def _separator(text: str) -> str:

@@ -1,10 +1,10 @@
 """Table rows from a sheet of an Excel or OpenDocument workbook."""
 
-from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
 from io import BytesIO
 
+from attrs import evolve
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ruledsl.diagnostics import RuleError, Source, Span
@@ -41,7 +41,7 @@ def read_workbook(sheet: n.Sheet, name: str, content: bytes, limits: Limits) -> 
                 position += len(cell) + len(_BETWEEN_CELLS)
             rows.append(n.Row(span, tuple(cells), tuple(starts)))
             limits.require("table_rows", len(rows) - _TITLE_ROWS, span)
-    return replace(sheet, rows=tuple(rows)), survey.size
+    return evolve(sheet, rows=tuple(rows)), survey.size
 
 
 def _chosen(workbook: CalamineWorkbook, sheet: n.Sheet) -> tuple[str, list[list[object]]]:

@@ -4,12 +4,13 @@ import ast
 import os
 import pickle
 from collections.abc import Iterator
-from dataclasses import replace
 from importlib import import_module, metadata
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from attrs import evolve
 
 from ruledsl.api.ruleset import Ruleset, from_layers, parse_type
 from ruledsl.diagnostics import Source, Span
@@ -21,6 +22,7 @@ from ruledsl.syntax.marks import has_marks
 _PACKAGE = Path(__file__).parents[1]
 _READS_FILES = "ruledsl.files"  # It is imported only to parse, which has been done.
 # Each library's name, and its packages.
+_ALWAYS: dict[str, tuple[str, ...]] = {"attrs": ("attr", "attrs")}
 _FOR_MARKED_CELLS: dict[str, tuple[str, ...]] = {"markdown-it-py": ("markdown_it",), "mdurl": ("mdurl",)}
 
 
@@ -28,7 +30,7 @@ def archive(rules: Ruleset) -> bytes:
     pickled, packed = BytesIO(), BytesIO()
     pickler = _Pickler(pickled, rules)
     pickler.dump(_parsed(rules))
-    libraries = _FOR_MARKED_CELLS if pickler.saw_marks else {}
+    libraries = _ALWAYS | _FOR_MARKED_CELLS if pickler.saw_marks else _ALWAYS
     files = {"rules.pickle": pickled.getvalue(), **_own_modules(), **dict(_library_files(libraries))}
     with ZipFile(packed, "w") as zipped:
         for name, content in sorted(files.items()):
@@ -59,7 +61,7 @@ class _Pickler(pickle.Pickler):
         if isinstance(part, Source):
             return Source, (Path(part.name).name, self._without_folder(part.text))
         if isinstance(part, n.Text) and (text := self._without_folder(part.text)) != part.text:
-            return replace(part, text=text, parts=(text,)).__reduce_ex__(5)
+            return evolve(part, text=text, parts=(text,)).__reduce_ex__(5)
         self.saw_marks |= isinstance(part, n.Row) and has_marks(part)
         return NotImplemented
 

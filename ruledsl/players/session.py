@@ -4,10 +4,11 @@ import json
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from attrs import evolve
 
 from ruledsl.api.ruleset import Ruleset, from_layers
 from ruledsl.checker.merge import Layer
@@ -39,7 +40,7 @@ def start(folder: str) -> Callable[[str], str]:
     """`folder` holds the unpacked archive, which is part of the page and trusted as its code is."""
     collect_seldom()
     layers, types, limits = pickle.loads(Path(folder, "rules.pickle").read_bytes())
-    limits = replace(limits, odds_steps=min(limits.odds_steps, _ODDS_STEPS))
+    limits = evolve(limits, odds_steps=min(limits.odds_steps, _ODDS_STEPS))
     return Session(from_layers(layers, [], limits, lambda span, _: types[span.text])).answer
 
 

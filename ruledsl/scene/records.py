@@ -1,8 +1,9 @@
 """What a scene remembers, and its form as JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
+
+from attrs import define, field
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.scene.layout import Slot
@@ -53,15 +54,15 @@ class LogEntry(NamedTuple):
         return f"{self.who}: {self.headline}"
 
 
-@dataclass
+@define
 class Records:
     """`shooter` and `action` are the shot in hand. The `log` has the oldest entry first."""
 
     shooters: list[str]
     shooter: str
     action: str
-    values: dict[Slot, Kept] = field(default_factory=dict)
-    log: list[LogEntry] = field(default_factory=list)
+    values: dict[Slot, Kept] = field(factory=dict)
+    log: list[LogEntry] = field(factory=list)
 
     def rename(self, old: str, new: str) -> None:
         """If one who has left had the new name, the two trade names, so that undo cannot mix up their values."""

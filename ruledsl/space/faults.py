@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from attrs import evolve
 
 from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
@@ -62,7 +63,7 @@ def _fault(action: Action, failed: Failed, request: Request) -> Diagnostic:
         found = warning("roll-outside-table", message, span, hint, note)
     else:
         found = warning(code, message, span, hint, note)
-    return replace(found, action=action.scope.name, request=request, dice=dice)
+    return evolve(found, action=action.scope.name, request=request, dice=dice)
 
 
 def _negative(binding: Binding, view: View) -> Request | None:
@@ -84,4 +85,4 @@ def negative_distances(survey: Survey) -> Iterator[Diagnostic]:
                 request = survey.in_order(simpler or request)
                 hint, note = "add `, at least 0` after its type", f"try: {command(action, request)}"
                 found = warning("negative-distance", f"{binding.name} can be negative", binding.span, hint, note)
-                yield replace(found, action=action.scope.name, request=request)
+                yield evolve(found, action=action.scope.name, request=request)

@@ -1,8 +1,9 @@
 """Reads an action's `always` lines. Loading leaves them unchecked, so that a roll does not pay for them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from attrs import evolve
 
 from ruledsl.api.action import Action
 from ruledsl.api.questions import means_in
@@ -40,7 +41,7 @@ def about_promise(action: Action, line: n.Always, diagnostic: Diagnostic) -> Dia
     owner = next(scope.name for scope in action.model.actions.values() if line in scope.body)
     label = line.label.replace("\\", "\\\\").replace('"', '\\"')
     note = f'the promise is inherited. If that is meant, write `remove "{label}" from {owner}`'
-    return replace(diagnostic, severity="warning", notes=(*diagnostic.notes, note))
+    return evolve(diagnostic, severity="warning", notes=(*diagnostic.notes, note))
 
 
 def read_promises(action: Action) -> Iterator[Promise | Diagnostic]:

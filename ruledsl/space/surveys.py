@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, prod
 from typing import Any, NamedTuple, TypeVar
+
+from attrs import define, field
 
 from ruledsl.api.action import Action
 from ruledsl.limits import DEFAULT_LIMITS
@@ -37,7 +38,7 @@ class Allowance(NamedTuple):
         return Allowance(ceil(self.diagrams * share * more), ceil(self.odds * share * more), ceil(self.samples * share))
 
 
-@dataclass
+@define
 class Coverage:
     """What the answers about one action hold for.
 
@@ -48,7 +49,7 @@ class Coverage:
 
     action: str
     requests: int
-    tried: dict[str, str] = field(default_factory=dict)
+    tried: dict[str, str] = field(factory=dict)
     searched: int | None = None
 
     @property

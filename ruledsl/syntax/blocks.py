@@ -1,9 +1,10 @@
 """Reads a whole file: nests its lines into blocks, and carries on after a mistake."""
 
 import re
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
+
+from attrs import define, evolve, field
 
 from ruledsl.diagnostics import Correction, Diagnostic, RuleError, Source, Span
 from ruledsl.limits import Limits
@@ -36,14 +37,14 @@ def parse_file(source: Source, parser: Parser, limits: Limits) -> ParsedFile:
     return parsed
 
 
-@dataclass
+@define
 class _Open:
     """A block whose `end` has not been reached."""
 
     kind: str
     indent: int
     node: n.Node
-    body: list[n.Node] = field(default_factory=list)
+    body: list[n.Node] = field(factory=list)
 
 
 class _Reader:
@@ -135,11 +136,11 @@ class _Reader:
         block = self.open.pop()
         node, body = block.node, tuple(block.body)
         if isinstance(node, n.Change) and isinstance(node.value, n.Block):
-            self._add(replace(node, value=replace(node.value, body=body)))
+            self._add(evolve(node, value=evolve(node.value, body=body)))
         elif isinstance(node, n.Block | n.Change):
-            self._add(replace(node, body=body))
+            self._add(evolve(node, body=body))
         else:
-            self._add(replace(node, span=node.span.through(self.lines[self.position - 1].span)))
+            self._add(evolve(node, span=node.span.through(self.lines[self.position - 1].span)))
 
     def _close_unended(self) -> None:
         block = self.open[-1]
@@ -238,4 +239,4 @@ class _Reader:
             is_deeper = bool(self.open) and after.indent > self.open[-1].indent
             if is_deeper or (not self.open and (last >= self.position or stray or after.indent < line.indent)):
                 last, self.skipped_an_end = last + 1, True
-        self._add(replace(broken, span=span.through(self._take(last))) if last >= self.position else broken)
+        self._add(evolve(broken, span=span.through(self._take(last))) if last >= self.position else broken)

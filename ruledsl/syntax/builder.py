@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
+from attrs import evolve
 from lark import Token, Tree
 
 from ruledsl.diagnostics import RuleError, Span
@@ -103,7 +103,7 @@ class Builder:
         return n.ListLiteral(self._span(open).through(self._span(close)), items or ())
 
     def group(self, open: Token, inside: n.Node, close: Token) -> n.Node:
-        return replace(inside, span=self._span(open).through(self._span(close)))
+        return evolve(inside, span=self._span(open).through(self._span(close)))
 
     def arguments(self, *arguments: n.Node) -> tuple[n.Node, ...]:
         return arguments
@@ -182,7 +182,7 @@ class Builder:
         return n.Definition(self.line, self.name(name), parameters, value, _unquoted(about), sentence=sentence)
 
     def assume(self, *parts: Any) -> n.Definition:
-        return replace(self.definition(*parts), assumed=True)
+        return evolve(self.definition(*parts), assumed=True)
 
     def heading(self, keyword: Token, text: Token) -> n.Heading:
         return n.Heading(self.line, _word(keyword), self._plain(text))
@@ -191,7 +191,7 @@ class Builder:
         return n.Extends(self.line, self.keys(*parents))
 
     def paragraph(self, path: _Names | None, text: Token) -> n.Handout:
-        return replace(self.leave_out(*filter(None, [path])), text=self._plain(text))
+        return evolve(self.leave_out(*filter(None, [path])), text=self._plain(text))
 
     def leave_out(self, *paths: _Names) -> n.Handout:
         names = (n.Name(path[0].span.through(path[-1].span), ".".join(part.name for part in path)) for path in paths)
@@ -223,7 +223,7 @@ class Builder:
         sentence: n.Text | None,
     ) -> n.Block:
         block = n.Block(self.line, self.name(name), "modifiers", _unquoted(about), parameters, sentence=sentence)
-        return replace(block, only=totals[0], bounds=totals[1])
+        return evolve(block, only=totals[0], bounds=totals[1])
 
     def cases(self, name: Token, parameters: _Names | None, about: Token | None, sentence: n.Text | None) -> n.Block:
         return n.Block(self.line, self.name(name), "cases", _unquoted(about), parameters, sentence=sentence)

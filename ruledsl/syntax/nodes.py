@@ -1,18 +1,19 @@
 """The syntax tree. It records what was written and where; the checker decides what it means."""
 
+from attrs import frozen
+
 from ruledsl.diagnostics import Span
-from ruledsl.frozen import frozen
 from ruledsl.values.numbers import Number
 
 
-@frozen
+@frozen(eq=False)
 class Node:
     """For a block, `span` is its opening line."""
 
     span: Span
 
 
-@frozen
+@frozen(eq=False)
 class Broken(Node):
     """Stands in for lines whose mistake has been reported, so that it causes no second message.
 
@@ -26,12 +27,12 @@ class Broken(Node):
 # ---- Formulas ----
 
 
-@frozen
+@frozen(eq=False)
 class Name(Node):
     name: str
 
 
-@frozen
+@frozen(eq=False)
 class Quantity(Node):
     """A number or, with a unit, a distance."""
 
@@ -39,12 +40,12 @@ class Quantity(Node):
     unit: Name | None
 
 
-@frozen
+@frozen(eq=False)
 class DiceLiteral(Node):
     text: str
 
 
-@frozen
+@frozen(eq=False)
 class Text(Node):
     """Quoted text. `parts` are its plain pieces and the formulas between braces; `text` has the braces as written."""
 
@@ -52,36 +53,36 @@ class Text(Node):
     parts: tuple[str | Node, ...]
 
 
-@frozen
+@frozen(eq=False)
 class ListLiteral(Node):
     items: tuple[Node, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Field(Node):
     target: Node
     field: Name
 
 
-@frozen
+@frozen(eq=False)
 class Index(Node):
     target: Node
     keys: tuple[Node, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Call(Node):
     function: Name
     arguments: tuple[Node, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Prefix(Node):
     operator: str
     operand: Node
 
 
-@frozen
+@frozen(eq=False)
 class Chain(Node):
     """Operators of one strength, from left to right. It is flat so that a long sum is not a deep tree."""
 
@@ -89,14 +90,14 @@ class Chain(Node):
     operators: tuple[str, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Conditional(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@frozen
+@frozen(eq=False)
 class Refusal(Node):
     """`refuse "..."` as the result of a ladder step or a case."""
 
@@ -106,13 +107,13 @@ class Refusal(Node):
 # ---- Parts of lines ----
 
 
-@frozen
+@frozen(eq=False)
 class Bounds:
     least: Node | None = None
     most: Node | None = None
 
 
-@frozen
+@frozen(eq=False)
 class TypeName(Node):
     """`name` is None for `one of`, which has `choices` instead."""
 
@@ -126,23 +127,23 @@ class TypeName(Node):
 # ---- Lines that declare a name ----
 
 
-@frozen
+@frozen(eq=False)
 class Named(Node):
     name: Name
 
 
-@frozen
+@frozen(eq=False)
 class Unit(Named):
     size: Quantity
 
 
-@frozen
+@frozen(eq=False)
 class Scale(Named):
     first: Node | None
     levels: tuple[Name, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Input(Named):
     """`kind` is "input", "option" or "state", and `value` is the default."""
 
@@ -152,7 +153,7 @@ class Input(Named):
     description: str
 
 
-@frozen
+@frozen(eq=False)
 class Definition(Named):
     """`parameters` is None if it has no brackets, here and in a block or a change."""
 
@@ -163,7 +164,7 @@ class Definition(Named):
     sentence: Text | None = None
 
 
-@frozen
+@frozen(eq=False)
 class Show(Named):
     """Without a `value` it shows a name that is defined elsewhere.
 
@@ -176,7 +177,7 @@ class Show(Named):
     wording_condition: Node | None = None
 
 
-@frozen
+@frozen(eq=False)
 class Block(Named):
     """A named block. `kind` is its keyword: table, ladder, modifiers, cases, action, each or example.
 
@@ -199,7 +200,7 @@ class Block(Named):
 # ---- Other lines ----
 
 
-@frozen
+@frozen(eq=False)
 class Heading(Node):
     """`kind` is "title" or "credit"."""
 
@@ -207,12 +208,12 @@ class Heading(Node):
     text: Text
 
 
-@frozen
+@frozen(eq=False)
 class Extends(Node):
     parents: tuple[Text, ...]
 
 
-@frozen
+@frozen(eq=False)
 class Handout(Node):
     """A paragraph for players, which may go with a name. With no `text`, it leaves its `names` out of the handout."""
 
@@ -220,7 +221,7 @@ class Handout(Node):
     text: Text | None = None
 
 
-@frozen
+@frozen(eq=False)
 class Message(Node):
     """`kind` is "note" or "refuse". A refusal that names `inputs` is only of a request that changes one of them."""
 
@@ -230,19 +231,19 @@ class Message(Node):
     inputs: tuple[Name, ...] = ()
 
 
-@frozen
+@frozen(eq=False)
 class Next(Node):
     state: Name
     value: Node
     condition: Node | None
 
 
-@frozen
+@frozen(eq=False)
 class Stop(Node):
     condition: Node
 
 
-@frozen
+@frozen(eq=False)
 class Always(Node):
     """A promise that a `formula` holds or, with a `trend` of "falls" or "rises", that it goes one way `along` an input.
 
@@ -260,7 +261,7 @@ class Always(Node):
         return self.words or " ".join(self.span.text.split())[len("always") :].strip()
 
 
-@frozen
+@frozen(eq=False)
 class Arm(Node):
     """A case, or a ladder step whose `test` is its limit. `otherwise` has no test. A house rule's is `added`."""
 
@@ -269,7 +270,7 @@ class Arm(Node):
     added: bool = False
 
 
-@frozen
+@frozen(eq=False)
 class Repeating(Node):
     """The ending of a ladder that goes on for ever. `kind` is the words that start it, such as "each times"."""
 
@@ -278,7 +279,7 @@ class Repeating(Node):
     value: Node
 
 
-@frozen
+@frozen(eq=False)
 class Modifier(Node):
     flag: Name | None
     value: Node
@@ -286,7 +287,7 @@ class Modifier(Node):
     condition: Node | None
 
 
-@frozen
+@frozen(eq=False)
 class Row(Node):
     """`starts` holds each cell's offset from the start of the span. `typed` has the cells with their marks, if any."""
 
@@ -299,7 +300,7 @@ class Row(Node):
         return self.span.part(start, start + len((self.typed or self.cells)[position]))
 
 
-@frozen
+@frozen(eq=False)
 class Sheet(Node):
     """`from "guns.csv"` in a table. `tab` names one sheet of a workbook. The loader fills in the rows."""
 
@@ -309,7 +310,7 @@ class Sheet(Node):
     decimal_commas: bool = False
 
 
-@frozen
+@frozen(eq=False)
 class Raw(Node):
     """A `run` or `dice` line of an example. `text` is what follows the keyword."""
 
@@ -317,7 +318,7 @@ class Raw(Node):
     text: str
 
 
-@frozen
+@frozen(eq=False)
 class Expect(Node):
     """Without a `formula` it expects a refusal, whose message contains `refusal`."""
 
@@ -325,7 +326,7 @@ class Expect(Node):
     refusal: str = ""
 
 
-@frozen
+@frozen(eq=False)
 class Change(Node):
     """A house rule. `kind` is "add", "remove", "remove all" or "replace".
 

@@ -1,7 +1,8 @@
 """The form of a term: what it says, without its place or its spelling, so that two rulesets' terms can be compared."""
 
 from collections.abc import Hashable
-from dataclasses import fields
+
+from attrs import fields
 
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term

@@ -1,10 +1,10 @@
 """One class for each kind of term. Read them with `match` and `assert_never`, so that mypy finds a missed kind."""
 
-from dataclasses import field
 from typing import cast
 
+from attrs import field, frozen
+
 from ruledsl.diagnostics import Span
-from ruledsl.frozen import frozen
 from ruledsl.terms.growths import Growth
 from ruledsl.terms.operations import Operation
 from ruledsl.terms.scopes import Binding
@@ -12,7 +12,7 @@ from ruledsl.values.tables import Column, Table
 from ruledsl.values.types import Domain, Type, Value
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class BaseTerm:
     """`parts` are the terms written inside this one, in the order of its fields.
 
@@ -25,7 +25,7 @@ class BaseTerm:
     random: bool = field(init=False)
     depth: int = field(init=False)
 
-    def __post_init__(self) -> None:
+    def __attrs_post_init__(self) -> None:
         fields = vars(self)
         found = [each for value in fields.values() for each in (value if type(value) is tuple else (value,))]
         parts = cast("tuple[Term, ...]", tuple([each for each in found if isinstance(each, BaseTerm)]))
@@ -51,19 +51,19 @@ class BaseTerm:
 # ---- Values and names ----
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Constant(BaseTerm):
     value: Value
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class StandIn(BaseTerm):
     """In place of a parameter or of a loop's item, whose type is known before its value."""
 
     by_dice: bool = False
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Read(BaseTerm):
     binding: Binding
 
@@ -71,7 +71,7 @@ class Read(BaseTerm):
         return [self.binding.term] if self.binding.term else []
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Call(BaseTerm):
     """`binding` is the formula, as it was checked for the types of these arguments."""
 
@@ -82,12 +82,12 @@ class Call(BaseTerm):
         return self.binding.own_terms
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class ListOf(BaseTerm):
     items: tuple["Term", ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Text(BaseTerm):
     """Quoted text with formulas in braces. `pieces` stand before, between and after the `holes`."""
 
@@ -98,7 +98,7 @@ class Text(BaseTerm):
 # ---- Terms that always run all their parts ----
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Apply(BaseTerm):
     """An operator or a built-in function. With `each_item`, it works on each item of the arguments that are lists."""
 
@@ -107,7 +107,7 @@ class Apply(BaseTerm):
     each_item: bool = False
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Sum(BaseTerm):
     """Each sign is +1 or -1."""
 
@@ -115,7 +115,7 @@ class Sum(BaseTerm):
     signs: tuple[int, ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Lookup(BaseTerm):
     """`guns["UZI"]`, or a list of rows if a key is a list."""
 
@@ -123,7 +123,7 @@ class Lookup(BaseTerm):
     keys: tuple["Term", ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Cell(BaseTerm):
     """`gun.damage`, of one row or of each of a list of rows."""
 
@@ -131,7 +131,7 @@ class Cell(BaseTerm):
     column: Column
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class ChosenCell(BaseTerm):
     """`armor[part]`. `columns` has the column for each value of the key, or for each span of numbers."""
 
@@ -140,12 +140,12 @@ class ChosenCell(BaseTerm):
     columns: dict[Value, Column]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Roll(BaseTerm):
     dice: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Pool(BaseTerm):
     """`rolls(count, dice)`."""
 
@@ -153,14 +153,14 @@ class Pool(BaseTerm):
     dice: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Faces(BaseTerm):
     """What each die of a roll showed. `roll` is a roll, a pool, a reroll or its faces, or else a name for one."""
 
     roll: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Reroll(BaseTerm):
     """A roll, as in `Faces`, after each die that shows one of the `unwanted` list has been thrown once more."""
 
@@ -168,7 +168,7 @@ class Reroll(BaseTerm):
     unwanted: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Within(BaseTerm):
     """A value for the input or state called `name`, held to its bounds."""
 
@@ -177,13 +177,13 @@ class Within(BaseTerm):
     name: str
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Assume(BaseTerm):
     value: "Term"
     reason: str
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Mean(BaseTerm):
     """`mean(x)` or `chance(test)`."""
 
@@ -193,7 +193,7 @@ class Mean(BaseTerm):
 # ---- Terms that skip what they do not need ----
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Logic(BaseTerm):
     """`word` is "and" or "or"."""
 
@@ -201,31 +201,31 @@ class Logic(BaseTerm):
     tests: tuple["Term", ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Given(BaseTerm):
     value: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Requested(BaseTerm):
     """Whether the request itself gives an input, and does not leave it to its default."""
 
     input: Read
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Otherwise(BaseTerm):
     options: tuple["Term", ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Arm(BaseTerm):
     """The result on one line of a ladder or of `cases`. Its span is the whole line."""
 
     result: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Cases(BaseTerm):
     """`if`, or a `cases` block: the result beside the first test that holds, or else the `default`."""
 
@@ -234,7 +234,7 @@ class Cases(BaseTerm):
     default: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Ladder(BaseTerm):
     """The result beside the first limit that the subject does not pass. Past the last, the `ending` decides."""
 
@@ -244,7 +244,7 @@ class Ladder(BaseTerm):
     ending: "Ending"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Repeating(BaseTerm):
     """The ending of a ladder that goes on for ever: `amount` is added for each `stride`. It has no value of its own."""
 
@@ -256,7 +256,7 @@ class Repeating(BaseTerm):
 Ending = Arm | Repeating
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Modifier(BaseTerm):
     """One line of `modifiers`: its `amount` if the `test` holds, and otherwise 0."""
 
@@ -265,7 +265,7 @@ class Modifier(BaseTerm):
     words: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Modifiers(BaseTerm):
     """The total of its lines or, if `only` is "highest" or "lowest", that one of those that apply."""
 
@@ -273,7 +273,7 @@ class Modifiers(BaseTerm):
     only: str = ""
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class When(BaseTerm):
     """A line, or the words of one, with an `if` after it. It is absent if the test fails."""
 
@@ -284,7 +284,7 @@ class When(BaseTerm):
 # ---- Passes ----
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Loop(BaseTerm):
     """Runs the passes of an `each`, unless they have been run."""
 
@@ -295,7 +295,7 @@ class Loop(BaseTerm):
         return [*self.binding.own_terms, *(each.term for each in names if each.term)]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Passes(BaseTerm):
     """`shot.damage`: the value that `binding` has in each pass. Lists are joined into one."""
 
@@ -303,7 +303,7 @@ class Passes(BaseTerm):
     binding: Binding
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Previous(BaseTerm):
     binding: Binding
     first: "Term"
@@ -312,7 +312,7 @@ class Previous(BaseTerm):
 # ---- The lines of an action ----
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Show(BaseTerm):
     """`words` has none, one or two texts. For a yes/no value, the first is for yes and the second for no."""
 
@@ -321,17 +321,17 @@ class Show(BaseTerm):
     words: tuple["Term", ...]
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Note(BaseTerm):
     words: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Refuse(BaseTerm):
     words: "Term"
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)
 class Next(BaseTerm):
     state: Binding
     value: "Term"

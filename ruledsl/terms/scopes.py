@@ -5,8 +5,9 @@ scope     the file, an action, one pass of an `each`, or one call of a formula t
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import define, field
 
 from ruledsl.diagnostics import Span
 from ruledsl.syntax import nodes as n
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 INPUT_KINDS = ("input", "option", "state")
 
 
-@dataclass(eq=False, repr=False)
+@define(eq=False, repr=False)
 class Binding:
     """`kind` is one of `INPUT_KINDS`, "value", "formula" (with parameters), "parameter", "loop" or "item".
 
@@ -69,7 +70,7 @@ class Exclusion(NamedTuple):
     refusal: "Term"
 
 
-@dataclass(eq=False, repr=False)
+@define(eq=False, repr=False)
 class Scope:
     """`kind` is "file", "action", "each", "call" or "query". `level` counts the passes and calls that it is inside.
 
@@ -85,17 +86,17 @@ class Scope:
     level: int
     body: tuple[n.Node, ...] = ()
     description: str = ""
-    names: dict[str, Binding] = field(default_factory=dict)
-    refusals: "list[Term]" = field(default_factory=list)
-    steps: "list[Term]" = field(default_factory=list)
-    stops: "list[Term]" = field(default_factory=list)
-    exclusions: list[Exclusion] = field(default_factory=list)
+    names: dict[str, Binding] = field(factory=dict)
+    refusals: "list[Term]" = field(factory=list)
+    steps: "list[Term]" = field(factory=list)
+    stops: "list[Term]" = field(factory=list)
+    exclusions: list[Exclusion] = field(factory=list)
     only_if: "Term | None" = None
     label: "Term | None" = None
-    outputs: "dict[str, Term]" = field(default_factory=dict)
-    after: "dict[Binding, Term]" = field(default_factory=dict)
-    kept: set[Binding] = field(default_factory=set)
-    carried: set[Binding] = field(default_factory=set)
+    outputs: "dict[str, Term]" = field(factory=dict)
+    after: "dict[Binding, Term]" = field(factory=dict)
+    kept: set[Binding] = field(factory=set)
+    carried: set[Binding] = field(factory=set)
     size: int = 0
 
     @property

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
+
+from attrs import evolve, field, frozen
 
 from ruledsl.diagnostics import Diagnostic, NotGiven, RuleError, Span
 from ruledsl.limits import Limits
@@ -38,7 +39,7 @@ def looks_like_date(text: str) -> bool:
     return bool(_DATE.fullmatch(text))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Row:
     """`cells` holds a value for each column, or None for an empty cell.
 
@@ -63,7 +64,7 @@ class Row:
 
     def changed(self, position: int, value: Value) -> "Row":
         cells = [*self.cells[:position], value, *self.cells[position + 1 :]]
-        return replace(self, cells=cells, texts=self.texts | {position: ""})
+        return evolve(self, cells=cells, texts=self.texts | {position: ""})
 
 
 class Column(NamedTuple):
@@ -210,7 +211,7 @@ class Table(NamedType):
         if row is None and "," in text:  # A key with aliases, or `Crossbow, light`, as it is printed.
             first, *others = (self.names.find(part.strip()) for part in text.split(","))
             if first and all(other and other.key == first.key for other in others):
-                return replace(first, name=", ".join(each.name for each in (first, *others) if each))
+                return evolve(first, name=", ".join(each.name for each in (first, *others) if each))
         if row is None:
             raise UnknownRow(self, quoted(text), [text], self.names)
         return row

@@ -2,10 +2,11 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple, Self
+
+from attrs import frozen
 
 from ruledsl import RuleError
 from ruledsl.authoring.starters import starting_text
@@ -33,7 +34,7 @@ def _is_bundled(path: Path) -> bool:
     return any(map(path.samefile, bundled_paths().values()))
 
 
-@dataclass(frozen=True)
+@frozen
 class Document:
     """With no `path` there is only `content`, and nothing is ever written. `key` names its draft in the browser."""
 

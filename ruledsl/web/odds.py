@@ -1,10 +1,10 @@
 """The odds panel: what is asked, and the shots that are pinned beside the one in hand."""
 
 import json
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from attrs import define, field
 from nicegui import html, ui
 
 from ruledsl import Field, RuleError
@@ -21,11 +21,11 @@ from ruledsl.web.workers import Lane
 _MOST_PINS = 6
 
 
-@dataclass
+@define
 class Settings:
     """What a tab keeps when it is reloaded."""
 
-    question: Question = field(default_factory=Question)
+    question: Question = field(factory=Question)
 
 
 class OddsPanel:

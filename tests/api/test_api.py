@@ -1,11 +1,11 @@
 """The Python API, as its page describes it."""
 
-import dataclasses
 import random
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from hashlib import blake2b
 
+import attrs
 import pytest
 from helpers import bundled, one_formula
 
@@ -59,7 +59,7 @@ def test_earlier_requests_and_other_threads_change_nothing():
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda job: outcome(shared, *job), work))
     # A copy shares the checked model, but has run nothing.
-    assert together == [outcome(dataclasses.replace(shared), *job) for job in work]
+    assert together == [outcome(attrs.evolve(shared), *job) for job in work]
 
 
 def test_a_request_that_only_looks_the_same_is_read_again():
@@ -74,7 +74,7 @@ def test_a_request_that_only_looks_the_same_is_read_again():
 
 
 def test_a_ruleset_is_immutable():
-    with pytest.raises(dataclasses.FrozenInstanceError):
+    with pytest.raises(attrs.exceptions.FrozenError):
         bundled("fudge-factor").name = "other"
 
 

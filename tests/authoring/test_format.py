@@ -1,12 +1,12 @@
 """`format_text` and `ruledsl fmt`."""
 
-import dataclasses
 import os
 import random
 import re
 import stat
 from textwrap import dedent
 
+import attrs
 import pytest
 from abilities import needs_posix
 from helpers import ROOT, invoke
@@ -93,8 +93,8 @@ def test_an_odd_rule_of_dashes_stays_as_it_is(rule):
 
 def meaning(thing):
     """A syntax tree without its places."""
-    if dataclasses.is_dataclass(thing):
-        names = [field.name for field in dataclasses.fields(thing) if field.name not in ("span", "starts")]
+    if attrs.has(type(thing)):
+        names = [field.name for field in attrs.fields(type(thing)) if field.name not in ("span", "starts")]
         return type(thing).__name__, [meaning(getattr(thing, name)) for name in names]
     return [meaning(item) for item in thing] if isinstance(thing, tuple) else thing
 

@@ -63,7 +63,7 @@ sys.stdout = io.TextIOWrapper(io.BufferedWriter(Pipe(1, "w", closefd=False)))
     assert (done.returncode, done.stderr) == (1, "")
 
 
-@pytest.mark.parametrize("module", ["click", "platformdirs", "lark"])
+@pytest.mark.parametrize("module", ["click", "attrs", "lark"])
 def test_ctrl_c_while_starting(module):
     interrupt = f"""
 class Interrupt:

@@ -37,14 +37,10 @@ def test_the_page_is_small_and_names_one_pinned_address():
     assert len(page.encode()) < 1_500_000
     assert f'"https://cdn.jsdelivr.net/pyodide/v{runtime.VERSION}/full/"' in page
     names = archive_in(page).namelist()
+    assert "licences/attrs/LICENSE" in names
     assert not [name for name in names if re.match("lark|markdown_it|ruledsl/(cli|web|files|publish)/", name)]
     for doc in ("README.md", "docs/share.md"):
         assert {*re.findall(r"pyodide[@-]([0-9.]*[0-9])", (ROOT / doc).read_text("utf-8"))} == {runtime.VERSION}
-
-
-def test_a_library_in_the_page_comes_with_its_licence():
-    rules = ruledsl.loads("table guns\n| name | a |\n| **Colt** | 1 |\nend\naction attack\n show x = 1\nend")
-    assert {"markdown_it/main.py", "licences/markdown-it-py/LICENSE"} <= {*archive_in(ruledsl.share(rules)).namelist()}
 
 
 def test_the_archive_runs_alone_and_has_none_of_the_authors_folders(tmp_path):

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
+
+from attrs import define, field
 
 from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.tables.types import column_type
@@ -39,7 +40,7 @@ class Header(NamedTuple):
         return cls(None, None, tuple(column.name for column in table.columns), places, {})
 
 
-@dataclass(eq=False)
+@define(eq=False)
 class RowDraft:
     """One row as text. `edits` holds its replaced cells, and `rows` what it becomes: one row for each alias.
 
@@ -50,8 +51,8 @@ class RowDraft:
     header: Header
     section: str = ""
     is_one_name: bool = False
-    edits: dict[int, tuple[str, Span]] = field(default_factory=dict)
-    rows: list[Row] = field(default_factory=list)
+    edits: dict[int, tuple[str, Span]] = field(factory=dict)
+    rows: list[Row] = field(factory=list)
 
     def text(self, column: int) -> str:
         if column in self.edits:

@@ -1,7 +1,8 @@
 """Where a handout says a term in its own way, because its reader has no values to go by as in an explanation."""
 
 import re
-from dataclasses import replace
+
+from attrs import evolve
 
 from ruledsl.functions import lists, operators
 from ruledsl.publish.handout.guards import throws
@@ -90,7 +91,7 @@ class PlayerWording(Wording):
             case t.Read(binding=name) if name.kind == "value" and name.name and name.term:
                 return self.claim(name.term, holds) if is_spelled_out(name) else named_test(name, holds)
             case t.Call(binding=name) if name.term:  # Spelled out, one roll among its arguments would read as several.
-                unassumed = replace(term, binding=replace(name, term=unwrapped(name.term)))
+                unassumed = evolve(term, binding=evolve(name, term=unwrapped(name.term)))
                 call, spelled = say(term), super().claim(unassumed, holds)
                 if call.text in spelled.text or any(map(throws, term.args)):
                     return filled("{0} holds" if holds else "{0} does not hold", call, grip=Grip.TEST)

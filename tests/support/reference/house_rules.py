@@ -1,6 +1,6 @@
 """Carries out `add to`, `remove` and `replace`, as docs/house-rules.md has them."""
 
-from dataclasses import replace
+from attrs import evolve
 
 from reference.syntax import is_block, name_of, nodes
 
@@ -22,7 +22,7 @@ def changed(lines, change, path):
         if here[-len(wanted) :] == wanted and not only_shows:
             result += in_place_of(line, change)
         elif isinstance(line, nodes.Block):
-            result.append(replace(line, body=changed(line.body, change, here)))
+            result.append(evolve(line, body=changed(line.body, change, here)))
         else:
             result.append(line)
     return tuple(result)
@@ -30,17 +30,17 @@ def changed(lines, change, path):
 
 def in_place_of(old, change):
     if is_block(old, "table") and (change.kind in ("add", "remove all") or change.keys):
-        return [replace(old, body=(*old.body, change))]
+        return [evolve(old, body=(*old.body, change))]
     if change.kind == "add":
-        return [replace(old, body=with_added(old, change.body))]
+        return [evolve(old, body=with_added(old, change.body))]
     if change.keys:
-        return [replace(old, body=with_lines_changed(old, change))]
+        return [evolve(old, body=with_lines_changed(old, change))]
     if change.kind == "remove":
         return []
     if isinstance(change.value, nodes.Named):
-        return [change.value, replace(old, value=None)] if isinstance(old, nodes.Show) else [change.value]
+        return [change.value, evolve(old, value=None)] if isinstance(old, nodes.Show) else [change.value]
     if isinstance(old, nodes.Input | nodes.Show | nodes.Modifier):
-        return [replace(old, value=change.value)]
+        return [evolve(old, value=change.value)]
     return [
         nodes.Definition(
             old.span, old.name, old.parameters if change.parameters is None else change.parameters, change.value, ""
@@ -74,4 +74,4 @@ def with_lines_changed(block, change):
         picked = [line for line in block.body if hasattr(line, "text") and line.text.text in keys]
     if change.kind == "remove":
         return tuple(line for line in block.body if line not in picked)
-    return tuple(replace(line, value=change.value) if line in picked else line for line in block.body)
+    return tuple(evolve(line, value=change.value) if line in picked else line for line in block.body)

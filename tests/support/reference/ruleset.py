@@ -6,6 +6,8 @@ from fractions import Fraction
 from functools import cache
 from math import inf
 
+from attrs import evolve
+
 from reference.functions import join, same
 from reference.house_rules import merged
 from reference.syntax import name_of, nodes, parse
@@ -45,7 +47,7 @@ class Ruleset:
         for line in self.actions[action.subject.name] if action.subject else ():
             new = own.get(subject_of(line), line)
             stays_shown = isinstance(line, nodes.Show) and not isinstance(new, nodes.Show)
-            lines += [new, replace(line, value=None)] if stays_shown else [new]
+            lines += [new, evolve(line, value=None)] if stays_shown else [new]
         return tuple(dict.fromkeys([*lines, *action.body]))
 
     def distance(self, amount, unit):

@@ -1,7 +1,8 @@
 """The parser, which is all that is borrowed from ruledsl, and ways to look through what it gives."""
 
-from dataclasses import fields
 from functools import lru_cache
+
+from attrs import fields
 
 from ruledsl.diagnostics import Source, Span
 from ruledsl.files.loader import shared_parser
