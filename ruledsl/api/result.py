@@ -149,7 +149,10 @@ class Result(Mapping[str, Value]):
         return {state.name: _type(state).show(value) for state, _, value in self._states()}
 
     def _record(self) -> Entry:
-        return Record(self._action.program.recorder, self._same_dice(), self._values).fill()
+        source = self._same_dice()
+        record = Record(self._action.scope, source)
+        self._action.program.record(source, self._values, record)
+        return record.root
 
     @property
     def unused(self) -> list[str]:

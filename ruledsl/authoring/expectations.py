@@ -120,9 +120,9 @@ class Expectations:
         """Run the action, and add the places that it comes to, even if it then fails."""
         action, values = self.action, self.action.reader.read(request)
         source: DiceSource = SeededDice(action.limits, 0) if faces is None else GivenDice(action.limits, faces)
-        record = Record(action.program.recorder, source, values)
+        record = Record(action.scope, source)
         try:
-            record.fill()
+            action.program.record(source, values, record)
         finally:
             reached.update(entry.what.span for entry in record.root.walk() if isinstance(entry.what, _COVERED_KINDS))
 

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import assert_never
 
 from ruledsl.compiler import python as py
-from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.graph import EFFECT, Graph
 from ruledsl.compiler.nodes import (
     Apply,
     Caught,
@@ -275,7 +275,9 @@ class _Emitter:
         """For a node whose value is not needed here: the parts of it that could fail or throw dice, one by one."""
         if self._is_idle(node):
             return
-        is_plain = isinstance(node, Then | Sum) or (isinstance(node, Apply) and not node.can_fail)
+        is_plain = isinstance(node, Then | Sum) or (
+            isinstance(node, Apply) and not (node.can_fail or node.dice & EFFECT)
+        )
         if is_plain and self.readers[node] == 1:
             for arg in node.args:
                 yield from self._still_to_do(arg)
@@ -289,7 +291,7 @@ class _Emitter:
             each = waiting.pop()
             if each in self.facts or not (each.fails or each.dice or isinstance(each, Run | Then)):
                 continue
-            if isinstance(each, Throw | Run) or (isinstance(each, Apply) and each.can_fail):
+            if isinstance(each, Throw | Run) or each.dice & EFFECT or (isinstance(each, Apply) and each.can_fail):
                 return False
             waiting += each.args
             looked += 1

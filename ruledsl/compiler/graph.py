@@ -49,7 +49,7 @@ def is_none(value: Value) -> bool:
 LIST = Operation("list", make_list, bounds=lambda *items: either(items).listed(len(items)), is_safe=always)
 PART = Operation("part", operator.getitem, is_safe=always)
 IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always)
-_EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
+EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
 # Longer sums and chains of tests are cut in halves, so that no graph is much deeper than its formula.
 _LONGEST = 12
 
@@ -153,13 +153,10 @@ class Graph:
         return None
 
     def effect(self, operation: Operation, args: Sequence[Node], loop: Loop | None) -> Node:
-        """A call that is made for what it does. Like a throw, it is never shared, moved or left out.
-
-        It has the value of its last argument. Only a walker runs one.
-        """
-        node = Apply(tuple(args), args[-1].bounds)
+        """A call that is made for what it does. Like a throw, it is never shared, moved or left out."""
+        node = Apply(tuple(args), ANY)
         node.operation, node.lists, node.can_fail = operation, (), False
-        node.dice |= _EFFECT
+        node.dice |= EFFECT
         node.loops |= loop.within if loop else 0
         return node
 

@@ -15,7 +15,6 @@ from ruledsl.compiler.tables import cell_at
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.lists import LARGER, SMALLER, same_length
 from ruledsl.functions.operators import AMONG, ROW_KEY, TO
-from ruledsl.limits import Limits
 from ruledsl.terms.operations import OddsRule
 from ruledsl.values.numbers import bounded
 from ruledsl.values.types import Value
@@ -46,7 +45,7 @@ _IN_LINE: dict[Function, Callable[..., Expression]] = {
 _RAISES = {operation.value: kind for kind, operation in RAISING.items()}
 _PICKS: dict[Function, ast.cmpop] = {LARGER.value: ast.GtE(), SMALLER.value: ast.LtE()}
 # The operations with any other rule go through the whole of a list, and pay for its length.
-QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
+_QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
 
 
 def _placed(function: Function, span: Span | None) -> Function:
@@ -84,12 +83,6 @@ def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
     return quicker.get(lists, any_shape)
 
 
-def as_function(node: Apply, function: Function, limits: Limits, is_held: bool) -> Function:
-    """`function` as a node calls it: through its lists, with errors placed, and perhaps held to the limit on digits."""
-    each = (lambda *items: bounded(limits, function(*items))) if is_held else function
-    return _placed(_on_each_item(each, node.lists) if node.lists else each, node.span)
-
-
 class Operations:
     def __init__(self, graph: Graph, module: Module, source: Expression) -> None:
         self._graph = graph
@@ -114,7 +107,7 @@ class Operations:
             (a, again), (b, or_else) = map(self.twice, args)
             value = py.choose(py.compare(a, _PICKS[function], b), again, or_else)
         else:
-            args = args if operation.odds in QUICK else [self._paid_for(node, args[0]), *args[1:]]
+            args = args if operation.odds in _QUICK else [self._paid_for(node, args[0]), *args[1:]]
             if operation.needs_limits:
                 function, args = operation.value, [self._module.constant(self._graph.limits), *args]
             function = _placed(function, node.span) if node.can_fail or operation.needs_limits else function
@@ -124,10 +117,13 @@ class Operations:
         return self._held(node, value) if operation.grows else value
 
     def _over_lists(self, node: Apply, function: Function) -> Function:
-        keeps_to_limit = node.bounds.whole and self._is_small(node)
-        if keeps_to_limit and not node.can_fail:
-            return _on_each_item(function, node.lists)
-        return as_function(node, function, self._graph.limits, node.operation.grows and not keeps_to_limit)
+        limits, keeps_to_limit = self._graph.limits, node.bounds.whole and self._is_small(node)
+
+        def held(*items: Value) -> Value:
+            return bounded(limits, function(*items))
+
+        on_lists = _on_each_item(held if node.operation.grows and not keeps_to_limit else function, node.lists)
+        return on_lists if keeps_to_limit and not node.can_fail else _placed(on_lists, node.span)
 
     def sum(self, node: Sum, args: Sequence[Expression]) -> Expression:
         total = args[0] if node.signs[0] > 0 else py.unary(ast.USub(), args[0])

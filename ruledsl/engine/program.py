@@ -8,7 +8,7 @@ from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.python import Function
 from ruledsl.compiler.shapes import ByShape
-from ruledsl.engine.recording import Recorder
+from ruledsl.engine.recording import Record, Recorder
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
 from ruledsl.limits import Limits
@@ -67,8 +67,14 @@ class Program:
         return self._compiled(Lowering(self.action.inputs(), self.limits, keeps_steps=True))
 
     @cached_property
-    def recorder(self) -> Recorder:
-        return Recorder(self.action, self.limits)
+    def _recording(self) -> Function:
+        recorder = Recorder(self.action.inputs(), self.limits)
+        return self._compiled(recorder, tuple, recorder.record)
+
+    def record(self, source: DiceSource, values: Sequence[Value], record: Record) -> Sequence[Value]:
+        """Rolls, and fills the record as far as it gets."""
+        results: Sequence[Value] = self._recording(source, *values, record)
+        return results
 
     @cached_property
     def inputs(self) -> Function:

@@ -1,23 +1,21 @@
 """A record of everything that one roll worked out, for explanations and for the coverage of examples.
 
-The recorder is the ordinary lowering, with a mark round each term. Walked with the same dice, its graph gives the same
-result. So a roll that nobody asks about pays nothing for explanations, and explaining only reads the record.
+The recorder is the ordinary lowering, with each term between an `enter` and a `leave`. Run on the same dice, it gives
+the same result. So a roll that nobody asks about pays nothing for explanations, and explaining only reads the record.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import Apply, Node
-from ruledsl.compiler.walker import Walker
+from ruledsl.compiler.nodes import Node
 from ruledsl.engine.sources import DiceSource, Throw
-from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
-from ruledsl.terms.operations import Operation
+from ruledsl.terms.operations import Operation, always
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.types import Value
 
-_MARK = Operation("mark", lambda _what, value: value)
 _LETTERS_IN_A_STEP = 32
 
 
@@ -51,54 +49,18 @@ class Entry:
             waiting += entry.children[::-1]
 
 
-class Recorder(Lowering):
-    def __init__(self, action: Scope, limits: Limits) -> None:
-        super().__init__(action.inputs(), limits)
-        self.scope = action
-        refusals, steps = self.action(action)
-        self.root = self.graph.then([*refusals, *steps], self.graph.none)
-
-    def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
-        return self.graph.effect(_MARK, [self.graph.constant(what), node], self.loop)
-
-    def words(self, term: Term) -> Node:
-        return self.lower(term)
-
-    def order_check(self, term: t.Ladder, limits: Sequence[Node]) -> list[Node]:
-        """The roll has passed it already, and the later limits are no part of an explanation."""
-        return []
-
-
-class Record(Walker):
-    """`fill` rolls, and puts entries under the `root` as far as it gets."""
-
-    def __init__(self, recorder: Recorder, source: DiceSource, values: Sequence[Value]) -> None:
-        super().__init__(recorder.graph, source, dict(zip(recorder.slots.values(), values, strict=True)))
-        self.root = self._current = Entry(recorder.scope, None)
-        self._action = recorder.root
-        source.thrown = []
+class Record:
+    def __init__(self, action: Scope, source: DiceSource) -> None:
+        self.root = self._current = Entry(action, None)
+        self._source = source
+        self._thrown = source.thrown = []
         self._claimed = self._time = 0
         self._definitions: dict[Binding, Entry] = {}  # The latest of each, since passes come one after another.
         self._passes: dict[Scope, Entry] = {}
 
-    def fill(self) -> Entry:
-        self.graph.within_depth(self.value, self._action)
-        return self.root
-
-    def work_out(self, node: Node) -> Value:
-        if not (type(node) is Apply and node.operation is _MARK):
-            return super().work_out(node)
+    def enter(self, what: Term | Binding | Scope) -> Entry:
         parent = self._current
-        self._current = entry = self._begin(self.value(node.args[0]), parent)
-        try:
-            entry.value = self.value(node.args[1])
-        finally:
-            self._current = parent
-        self._end(entry)
-        return entry.value
-
-    def _begin(self, what: Term | Binding | Scope, parent: Entry) -> Entry:
-        entry = Entry(what, parent)
+        self._current = entry = Entry(what, parent)
         if isinstance(what, Scope):
             entry.number = 1 + (parent.children[-1].number if parent.children else 0)
             self._passes[what] = entry.inside = entry
@@ -107,16 +69,56 @@ class Record(Walker):
         parent.children.append(entry)
         return entry
 
-    def _end(self, entry: Entry) -> None:
-        what, thrown = entry.what, self.source.thrown
+    def leave(self, entry: Entry, value: Value) -> Value:
+        what, entry.value, self._current = entry.what, value, entry.parent or self.root
         self._time = entry.time = self._time + 1
         if isinstance(what, Binding):
             self._definitions[what] = entry
         elif isinstance(what, t.Read | t.Loop):
             entry.definition = self._definitions.get(what.binding)
         elif isinstance(what, t.Roll | t.Pool | t.Reroll):
-            entry.thrown, self._claimed = thrown[self._claimed :], len(thrown)
+            entry.thrown, self._claimed = self._thrown[self._claimed :], len(self._thrown)
         if isinstance(what, t.Read | t.Cell | t.ChosenCell | t.Text):
             # An explanation may repeat a name and its value for every pass, so long ones count as work.
-            text = what.type.show(entry.value) if what.type.kind in ("text", "level", "row", "dice") else ""
-            self.source.spend((what.span.end - what.span.start + len(text)) // _LETTERS_IN_A_STEP)
+            text = what.type.show(value) if what.type.kind in ("text", "level", "row", "dice") else ""
+            self._source.spend((what.span.end - what.span.start + len(text)) // _LETTERS_IN_A_STEP)
+        return value
+
+    def recover(self, entry: Entry, value: Value) -> Value:
+        self._current = entry
+        return value
+
+    def current(self) -> Entry:
+        return self._current
+
+
+_ENTER, _CURRENT = (Operation(each.__name__, each, is_safe=always) for each in (Record.enter, Record.current))
+_LEAVE, _RECOVER = (
+    Operation(each.__name__, each, bounds=lambda *args: args[-1], is_safe=always)
+    for each in (Record.leave, Record.recover)
+)
+
+
+class Recorder(Lowering):
+    @cached_property
+    def record(self) -> Node:
+        """The slot for the `Record` that a roll fills."""
+        return self.graph.slot()
+
+    def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
+        graph, record = self.graph, self.record
+        return graph.apply(_LEAVE, record, graph.effect(_ENTER, [record, graph.constant(what)], self.loop), node)
+
+    def caught(self, node: Node) -> Node:
+        """What follows a caught error stands beside the entry that failed, and not inside it."""
+        graph, record, held = self.graph, self.record, super().caught(node)
+        return (
+            held if held is node else graph.apply(_RECOVER, record, graph.effect(_CURRENT, [record], self.loop), held)
+        )
+
+    def words(self, term: Term) -> Node:
+        return self.lower(term)
+
+    def order_check(self, term: t.Ladder, limits: Sequence[Node]) -> list[Node]:
+        """The roll has passed it already, and the later limits are no part of an explanation."""
+        return []
