@@ -7,7 +7,6 @@ from operator import add, sub
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.inputs import MissingInput
 from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, Then, below
 from ruledsl.compiler.words import REFUSE
 from ruledsl.diagnostics import Refused, RuleError, Span
@@ -30,10 +29,9 @@ def _is_quotient(node: Node) -> bool:
 
 
 class Figures:
-    """`known` starts with a diagram for each slot. The rules might see that an `optional` input is left out."""
+    """`known` starts with a diagram for each slot."""
 
-    def __init__(self, graph: Graph, diagrams: Diagrams, known: dict[Node, Diagram], optional: set[str]) -> None:
-        self._optional = optional
+    def __init__(self, graph: Graph, diagrams: Diagrams, known: dict[Node, Diagram]) -> None:
         self.graph = graph
         self.diagrams = diagrams
         self.known = known
@@ -146,7 +144,4 @@ class Figures:
         return diagrams.unless_stopped(self.first_failure(node.args[:sure]), later)
 
     def _unsure(self, leaf: Diagram) -> Diagram:
-        """If no roll comes to an input, leaving it out is the same as giving it, so that request need not be solved."""
-        error = leaf.value.error if isinstance(leaf.value, Failed) else None
-        is_needed = isinstance(error, MissingInput) and error.input not in self._optional
-        return self.diagrams.stop(UNSURE) if leaf.stops and not is_needed else leaf
+        return self.diagrams.stop(UNSURE) if leaf.stops else leaf

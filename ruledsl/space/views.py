@@ -54,7 +54,7 @@ class View:
         self._inputs: dict[Node, Diagram] = {
             slot: space.diagram(each.name, partial(self._leaf, each)) for each, slot in lowered.slots.items()
         }
-        self.figures = Figures(lowered.graph, self.diagrams, dict(self._inputs), lowered.optional)
+        self.figures = Figures(lowered.graph, self.diagrams, dict(self._inputs))
         self.has_exploded = False
         self._cases: dict[int, dict[tuple[Value, ...], Diagram]] = defaultdict(dict)
         self._parts: dict[object, tuple[Value, int]] = {}

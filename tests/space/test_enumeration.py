@@ -70,12 +70,9 @@ def test_diff_finds_what_listing_finds(seed):
     pairs = [(rolls(old, request), rolls(new, request)) for request in requests()]
     found = ruledsl.diff(old, new)
     moved = [(sum(b) - sum(a)) / 3 for a, b in pairs if is_legal(a) and is_legal(b) and sorted(a) != sorted(b)]
-    # A request with no gun counts as incomplete once any branch reads the gun, even one that no roll takes.
-    with_gun = [pair for pair, request in zip(pairs, requests(), strict=True) if "gun" in request]
-    outputs = {each.output for each in found.swings}
+    allowed_by_one = any(is_legal(a) != is_legal(b) for a, b in pairs)
     assert found.complete
-    assert outputs - {"allowed"} == {*["damage"] * bool(moved)}
-    assert "allowed" in outputs or all(is_legal(a) == is_legal(b) for a, b in with_gun)
+    assert {each.output for each in found.swings} == {*["damage"] * bool(moved), *["allowed"] * allowed_by_one}
     for swing in found.swings:
         a, b = rolls(old, swing.request), rolls(new, swing.request)
         assert is_legal(a) != is_legal(b) if swing.output == "allowed" else swing.new.mean * 3 == sum(b)
