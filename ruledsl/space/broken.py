@@ -145,13 +145,11 @@ def _against_trend(promise: Promise, view: View) -> tuple[_Point, _Point] | None
     def goes_up(least: Diagram, leaf: Diagram) -> Diagram:
         return diagrams.yes if leaf in ranks and least in ranks and ranks[leaf] > ranks[least] else diagrams.no
 
-    known: dict[object, dict[tuple[Diagram, ...], Diagram]] = {lower: {}, goes_up: {}}
-
     def wrong_steps(branches: Sequence[Diagram]) -> Diagram:
         wrong, least = [diagrams.no] * len(branches), diagrams.none
         for number in order:
-            wrong[number] = diagrams.combine(goes_up, [least, branches[number]], known=known[goes_up])
-            least = diagrams.combine(lower, [least, branches[number]], known=known[lower])
+            wrong[number] = diagrams.combine(goes_up, [least, branches[number]], key=goes_up)
+            least = diagrams.combine(lower, [least, branches[number]], key=lower)
         return diagrams.fork(level, tuple(wrong))
 
     late = space.simplest(diagrams.along(level, wrong_steps, amounts)).get(diagrams.yes)

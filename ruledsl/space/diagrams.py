@@ -5,15 +5,18 @@ keep to one order of variables, one whose branches are all the same is left out,
 diagrams that always agree are one object, and ten flags that add to a roll take 55 forks and not 1,024.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, repeat
 from math import prod
+from operator import attrgetter
+from typing import Any
 
-from ruledsl.compiler.failures import Failed
 from ruledsl.values.types import Value
 
 LEAF = 1 << 30  # Its level is below every variable.
 Path = tuple[int, ...]  # One request, as the number of a candidate for each variable.
+
+_LEVEL, _BRANCHES = attrgetter("level"), attrgetter("branches")
 
 
 class TooBig(Exception):
@@ -37,20 +40,45 @@ class Diagram:
             node = node.branches[path[node.level]]
         return node
 
-    def parts(self) -> "Iterator[Diagram]":
-        """Itself and all under it, each once and after its branches."""
-        seen, waiting = set[Diagram](), [(self, False)]
-        while waiting:
-            node, is_ready = waiting.pop()
-            if is_ready:
-                yield node
-            elif node not in seen:
-                seen.add(node)
-                waiting.append((node, True))
-                waiting += [(each, False) for each in reversed(dict.fromkeys(node.branches)) if each not in seen]
+    def parts(self) -> "tuple[list[Diagram], list[Diagram]]":
+        """Its forks, each before its branches, and its leaves."""
+        seen, newest = {self: None}, [self]
+        while newest:
+            newest = [each for each in dict.fromkeys(chain.from_iterable(map(_BRANCHES, newest))) if each not in seen]
+            seen.update(dict.fromkeys(newest))
+        forks = sorted(filter(_BRANCHES, seen), key=_LEVEL)
+        return forks, [each for each in seen if not each.branches]
 
     def leaves(self) -> "list[Diagram]":
-        return [part for part in self.parts() if not part.branches]
+        return self.parts()[1]
+
+
+Shortcut = Callable[..., Diagram | None]
+
+
+class _Combined(dict[tuple[Diagram, ...], Diagram]):
+    """What one function makes of each row of diagrams, worked out when it is first looked up."""
+
+    __slots__ = ("diagrams", "function", "shortcut")
+
+    def __init__(self, diagrams: "Diagrams", function: Callable[..., Diagram], shortcut: Shortcut | None) -> None:
+        self.diagrams = diagrams
+        self.function = function
+        self.shortcut = shortcut
+
+    def __missing__(self, row: tuple[Diagram, ...]) -> Diagram:
+        diagrams = self.diagrams
+        if self.shortcut and (found := self.shortcut(*row)):
+            diagrams.steps -= 2
+        elif (level := min(map(_LEVEL, row))) == LEAF:
+            diagrams.steps -= 4
+            found = self.function(*row)
+        else:
+            diagrams.spend(6 + len(row) + (diagrams.sizes[level] * (4 + len(row)) >> 4))
+            columns = [each.branches if each.level == level else repeat(each) for each in row]
+            found = diagrams.fork(level, tuple(map(self.__getitem__, zip(*columns))))  # noqa: B905
+        self[row] = found
+        return found
 
 
 class Diagrams:
@@ -59,74 +87,75 @@ class Diagrams:
     def __init__(self, sizes: Sequence[int], steps: int) -> None:
         self.sizes = sizes
         self.steps = steps
-        self._made: dict[object, Diagram] = {}
+        self._leaves: dict[object, Diagram] = {}
+        self._forks: list[dict[tuple[Diagram, ...], Diagram]] = [{} for _ in sizes]
+        self._remembered: dict[Hashable, _Combined] = {}
         self.yes, self.no, self.none = self.leaf(True), self.leaf(False), self.leaf(None)
+        self.left_out = self.stop("the question is not about this request")
+
+    def spend(self, steps: int) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise TooBig
 
     def leaf(self, value: Value) -> Diagram:
         key = type(value), value
-        return self._made.get(key) or self._made.setdefault(key, Diagram(LEAF, (), value))
+        return self._leaves.get(key) or self._leaves.setdefault(key, Diagram(LEAF, (), value))
 
-    def stop(self, reason: Failed | str) -> Diagram:
+    def stop(self, reason: Any) -> Diagram:
         key = None, reason
-        return self._made.get(key) or self._made.setdefault(key, Diagram(LEAF, (), reason, True))
+        return self._leaves.get(key) or self._leaves.setdefault(key, Diagram(LEAF, (), reason, True))
 
     def fork(self, level: int, branches: tuple[Diagram, ...]) -> Diagram:
-        if branches.count(branches[0]) == len(branches):
+        if branches[0] is branches[-1] and branches.count(branches[0]) == len(branches):
             return branches[0]
-        key = level, branches
-        return self._made.get(key) or self._made.setdefault(key, Diagram(level, branches))
+        return self._forks[level].setdefault(branches, Diagram(level, branches))
 
     def combine(
         self,
         function: Callable[..., Diagram],
         args: Sequence[Diagram],
-        shortcut: Callable[..., Diagram | None] | None = None,
-        known: dict[tuple[Diagram, ...], Diagram] | None = None,
+        shortcut: Shortcut | None = None,
+        key: Hashable = None,
     ) -> Diagram:
-        """For each request, `function` of its leaves. Once the first is a leaf, `shortcut` may give the rest.
+        """For each request, `function` of its leaves. A `shortcut` may give the result before all are leaves.
 
-        Several calls with one function can share what is `known`.
+        Calls with one `key` promise to have the same function, and share their work.
         """
-        known = {} if known is None else known
-
-        def combined(nodes: tuple[Diagram, ...]) -> Diagram:
-            if shortcut and not nodes[0].branches and (found := shortcut(*nodes)):
-                return found
-            level = LEAF
-            for node in nodes:
-                level = node.level if node.level < level else level
-            if level == LEAF:
-                return function(*nodes)
-            columns = [node.branches if node.level == level else repeat(node) for node in nodes]
-            rows = [*zip(*columns, strict=False)]
-            new = [row for row in dict.fromkeys(rows) if row not in known]
-            self.steps -= 6 + (3 + len(nodes)) * len(new) + (len(rows) >> 2)
-            if self.steps < 0:
-                raise TooBig
-            for row in new:
-                known[row] = known.get(row) or combined(row)
-            return self.fork(level, tuple(map(known.__getitem__, rows)))
-
-        top = tuple(args)
-        return known.get(top) or known.setdefault(top, combined(top))
+        known = _Combined(self, function, shortcut)
+        return (known if key is None else self._remembered.setdefault(key, known))[tuple(args)]
 
     def map(self, function: Callable[[Diagram], Diagram], diagram: Diagram) -> Diagram:
-        return self.combine(function, [diagram])
+        forks, leaves = diagram.parts()
+        self.spend(2 * len(leaves) + len(forks))
+        new = {leaf: function(leaf) for leaf in leaves}
+        if len({*new.values()}) == 1:
+            return new[leaves[0]]
+        if [*new.values()] == leaves:
+            return diagram
+        self.spend(sum([3 + (len(each.branches) >> 3) for each in forks]))
+        for each in reversed(forks):
+            new[each] = self.fork(each.level, tuple(map(new.__getitem__, each.branches)))
+        return new[diagram]
 
     def test(self, holds: Callable[[Diagram], object], diagram: Diagram) -> Diagram:
         return self.map(lambda leaf: self.yes if holds(leaf) else self.no, diagram)
 
-    def choose(self, test: Diagram, yes: Diagram, no: Diagram) -> Diagram:
-        def pick(test: Diagram, yes: Diagram, no: Diagram) -> Diagram:
-            return test if test.stops else yes if test.value else no
+    def region(self, holds: Callable[[Diagram], object], diagram: Diagram) -> Diagram:
+        """`none` for the requests whose leaves pass a test. The others are `left_out`."""
+        return self.map(lambda leaf: self.none if holds(leaf) else self.left_out, diagram)
 
-        return self.combine(pick, [test, yes, no], pick)
+    def choose(self, test: Diagram, yes: Diagram, no: Diagram) -> Diagram:
+        def pick(test: Diagram, yes: Diagram, no: Diagram) -> Any:
+            return None if test.branches else test if test.stops else yes if test.value else no
+
+        return self.combine(pick, [test, yes, no], pick, "choose")
 
     def unless_stopped(self, first: Diagram, then: Diagram) -> Diagram:
-        def pick(first: Diagram, then: Diagram) -> Diagram:
-            return first if first.stops else then
+        def pick(first: Diagram, then: Diagram) -> Any:
+            return then if first is then else None if first.branches else first if first.stops else then
 
-        return self.combine(pick, [first, then], pick)
+        return self.combine(pick, [first, then], pick, "unless stopped")
 
     def along(self, level: int, change: Callable[[tuple[Diagram, ...]], Diagram], diagram: Diagram) -> Diagram:
         """With all else equal, `change` gets what each candidate of one variable gives, and makes a diagram of them."""
@@ -145,8 +174,8 @@ class Diagrams:
     def count(self, diagram: Diagram) -> dict[Diagram, int]:
         """How many requests come to each leaf."""
         ways = {diagram: prod(self.sizes)}
-        for node in reversed([*diagram.parts()]):
-            share = ways.pop(node) // len(node.branches) if node.branches else 0
+        for node in diagram.parts()[0]:
+            share = ways.pop(node) // len(node.branches)
             for branch in node.branches:
                 ways[branch] = ways.get(branch, 0) + share
         return ways
@@ -154,9 +183,7 @@ class Diagrams:
     def cheapest(self, diagram: Diagram, costs: Sequence[Sequence[int]]) -> dict[Diagram, Path]:
         """For each leaf, the request that costs least, and in that order. A variable's first candidate is free."""
         best = {diagram: (0, (0,) * len(self.sizes))}
-        for node in reversed([*diagram.parts()]):
-            if not node.branches:
-                continue
+        for node in diagram.parts()[0]:
             cost, path = best.pop(node)
             for number, (branch, more) in enumerate(zip(node.branches, costs[node.level], strict=True)):
                 if branch not in best or cost + more < best[branch][0]:

@@ -26,9 +26,8 @@ def never_better(name: str, score: Term | None, pairs: Sequence[Pair], view: Vie
         return diagrams.leaf((ours.value > theirs.value) - (ours.value < theirs.value))
 
     found = {}
-    known: dict[tuple[Diagram, ...], Diagram] = {}
     for pair in pairs:
-        leads = {leaf.value for leaf in diagrams.combine(lead, [of_row[row] for row in pair], known=known).leaves()}
+        leads = {leaf.value for leaf in diagrams.combine(lead, [of_row[row] for row in pair], key=lead).leaves()}
         if 1 not in leads:
             found[pair] = -1 in leads
     return found

@@ -15,7 +15,7 @@ from ruledsl.space.candidates import domain_of
 from ruledsl.space.showing import command, dice_that_show
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
-from ruledsl.space.views import View, is_fault
+from ruledsl.space.views import View, errors_of, is_fault
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.spans import SPAN
 from ruledsl.values.tables import UnknownRow
@@ -25,8 +25,10 @@ _TURN_AWAY = "allow for this with `if` or `otherwise`, or turn the request away 
 
 def _failing(view: View) -> dict[Failed, Request]:
     found: dict[Failed, Request] = {}
-    for leaf, path in view.space.simplest(view.errors).items():
-        for failed in filter(is_fault, () if leaf.stops else leaf.value):
+    diagrams = view.diagrams
+    failing = diagrams.map(lambda leaf: diagrams.leaf(tuple(filter(is_fault, errors_of(leaf)))), view.endings)
+    for leaf, path in view.space.simplest(failing).items():
+        for failed in leaf.value:
             found.setdefault(failed, view.space.request(path))
     return found
 

@@ -1,31 +1,40 @@
-"""Works a graph's figures out for every request at once."""
+"""Works a graph's figures out for every request at once.
 
-from collections.abc import Callable, Iterable
-from functools import reduce
+A figure's value is only right for the requests in which it does not fail, and failures.py says which those are. So
+`if too_far then refuse "..." else gun.damage` has the small diagram of `gun.damage`, however big that of the test is.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from operator import add, sub
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, Then, below
-from ruledsl.compiler.words import REFUSE
-from ruledsl.diagnostics import Refused, RuleError, Span
+from ruledsl.diagnostics import LimitError, RuleError, Span
 from ruledsl.engine.sources import DiceSource
-from ruledsl.functions.operators import divides_safely
+from ruledsl.functions.operators import COMPARISONS
 from ruledsl.space.diagrams import Diagram, Diagrams
+from ruledsl.space.failures import Failures, never_gives
+from ruledsl.terms.bounds import ANY, Bounds, either, of_value, total
 from ruledsl.values.numbers import bounded
 from ruledsl.values.types import Value
 
-# Reasons to stop, besides a `Failed`.
-UNSURE = "a figure fails, but the dice may not come to it"
-_UNREACHED = "no roll works this out with these values"
 # A figure is worked out even for the requests whose tests keep them away from it, where it may meet None.
 OUT_OF_PLACE = (TypeError, AttributeError, LookupError)
 
 
-def _is_quotient(node: Node) -> bool:
-    """Whether it fails depends only on what it divides by."""
-    return isinstance(node, Apply) and node.operation.is_safe is divides_safely and not node.lists
+def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
+    """The parts of a sum, and of the sums in it."""
+    if isinstance(node, Sum):
+        for arg, own in zip(node.args, node.signs, strict=True):
+            yield from _terms(arg, sign * own)
+    else:
+        yield node, sign
+
+
+def _last_level(diagram: Diagram) -> int:
+    return diagram.parts()[0][-1].level if diagram.branches else -1
 
 
 class Figures:
@@ -35,40 +44,75 @@ class Figures:
         self.graph = graph
         self.diagrams = diagrams
         self.known = known
-        self._failures: dict[Node, Diagram] = {}
+        self.failures = Failures(self)
+        self._void = diagrams.stop("it has no value here")
+        self._results: dict[Node, Diagram] = {}
+        self._bounds: dict[Node, Bounds] = {}
 
     def value(self, figure: Node) -> Diagram:
         if figure not in self.known:
             self.known[figure] = self._value(figure)
         return self.known[figure]
 
+    def outcome(self, figure: Node) -> Diagram:
+        """Its value, or the error that it stops at."""
+        return self.diagrams.unless_stopped(self.failures.of(figure), self.value(figure))
+
     def _value(self, node: Node) -> Diagram:
-        diagrams, value, limits = self.diagrams, self.value, self.graph.limits
+        diagrams, value = self.diagrams, self.value
         match node:
             case Constant():
                 return diagrams.leaf(node.value)
-            case If():
-                test = value(node.args[0])
-                if not test.branches:
-                    return test if test.stops else value(node.args[1 if test.value else 2])
-                return diagrams.choose(test, *map(value, node.args[1:]))
+            case If(args=(test, yes, no)):
+                if never_gives(yes) or never_gives(no):
+                    return value(no if never_gives(yes) else yes)
+                if (holds := value(test)).branches:
+                    return diagrams.choose(holds, value(yes), value(no))
+                return holds if holds.stops else value(yes if holds.value else no)
             case Then():
-                return diagrams.unless_stopped(self.first_failure(node.args[:-1]), value(node.args[-1]))
+                return value(node.args[-1])
             case Caught():
-                return diagrams.map(lambda leaf: self._held(leaf, node.kind), value(node.args[0]))
+                return diagrams.map(lambda leaf: self._held(leaf, node.kind), self.outcome(node.args[0]))
             case Sum():
-                total = diagrams.leaf(0)
-                for arg, sign in zip(node.args, node.signs, strict=True):
-                    total = self._applied(add if sign > 0 else sub, [total, value(arg)], node.span, grows=True)
-                return total
-            case Apply() if node.operation is REFUSE:  # Refusals that differ only in their words are merged.
-                refusal = diagrams.stop(Failed(Refused("refused", "the rules refuse it")))
-                return diagrams.unless_stopped(self.failure(node.args[0]), refusal)
-            case Apply() if not node.lists:
-                function, grows = self.graph.function(node.operation), node.operation.grows
-                return self._applied(function, [*map(value, node.args)], node.span, grows)
-        # Anything that goes through a list is compiled, as a function of the figures under it.
-        graph = self.graph
+                return self._total([*_terms(node, 1)])
+            case Apply() if never_gives(node):
+                return self._void
+            case Apply(args=(a, b), lists=()) if Sum in (type(a), type(b)) and node.operation in COMPARISONS.values():
+                gap = self._total([*_terms(a, 1), *_terms(b, -1)])
+                return diagrams.map(lambda x: x if x.stops else diagrams.leaf(node.operation.value(x.value, 0)), gap)
+        return diagrams.map(self._merged, self.result(node)) if node.fails else self.result(node)
+
+    def _merged(self, leaf: Diagram) -> Diagram:
+        """Only passing a limit stays apart, since no failure tells of that."""
+        is_error = leaf.stops and isinstance(leaf.value, Failed) and not isinstance(leaf.value.error, LimitError)
+        return self._void if is_error else leaf
+
+    def _held(self, leaf: Diagram, kind: type[Failed]) -> Diagram:
+        is_caught = leaf.stops and isinstance(leaf.value, Failed) and isinstance(leaf.value.error, kind.catches)
+        return self.diagrams.leaf(kind(leaf.value.error)) if is_caught else self._merged(leaf)
+
+    def _total(self, terms: Sequence[tuple[Node, int]]) -> Diagram:
+        """Added from the top variable down, so that each part only meets the totals of those above it."""
+        result = self.diagrams.leaf(0)
+        for part, sign in sorted(((self.value(node), sign) for node, sign in terms), key=lambda x: _last_level(x[0])):
+            function = add if sign > 0 else sub
+            result = self._applied(function, [result, part], None, True, function)
+        return result
+
+    def result(self, node: Node) -> Diagram:
+        """Of an operation or a loop. It stops at any error of its own."""
+        if node not in self._results:
+            if isinstance(node, Apply) and not node.lists:
+                operation, args = node.operation, [*map(self.value, node.args)]
+                span, key = (node.span, None) if node.can_fail else (None, operation.value)
+                self._results[node] = self._applied(self.graph.function(operation), args, span, operation.grows, key)
+            else:
+                self._results[node] = self._through_list(node)
+        return self._results[node]
+
+    def _through_list(self, node: Node) -> Diagram:
+        """It is compiled, as a function of the figures under it."""
+        graph, diagrams = self.graph, self.diagrams
         under = below(node.args, lambda each: each.is_figure and type(each) is not Run)
         parts = [each for each in under if each.is_figure and not isinstance(each, Run | Constant)]
         slots = [graph.slot(each.bounds) for each in parts]
@@ -76,23 +120,24 @@ class Figures:
             each: graph.raised(slot) if each.fails else slot for each, slot in zip(parts, slots, strict=True)
         }
         run = compiled(graph, graph.replaced([node], stand_ins)[0], slots)
-        held = [value(graph.caught(each)) for each in parts] or [diagrams.none]
+        held = [self.value(graph.caught(each)) for each in parts] or [diagrams.none]
 
         def paid_for(*values: Value) -> Value:
-            source = DiceSource(limits)
+            source = DiceSource(graph.limits)
             try:
                 return run(source, *values[: len(slots)])
             finally:
-                diagrams.steps -= 10 + (limits.roll_steps - source.steps >> 1)
+                diagrams.spend(10 + (graph.limits.roll_steps - source.steps >> 1))
 
         return self._applied(paid_for, held, node.span)
 
-    def _held(self, leaf: Diagram, kind: type[Failed]) -> Diagram:
-        is_caught = leaf.stops and isinstance(leaf.value, Failed) and isinstance(leaf.value.error, kind.catches)
-        return self.diagrams.leaf(kind(leaf.value.error)) if is_caught else leaf
-
     def _applied(
-        self, function: Callable[..., Value], args: list[Diagram], span: Span | None, grows: bool = False
+        self,
+        function: Callable[..., Value],
+        args: list[Diagram],
+        span: Span | None,
+        grows: bool = False,
+        key: Hashable = None,
     ) -> Diagram:
         diagrams, limits = self.diagrams, self.graph.limits
 
@@ -106,42 +151,24 @@ class Figures:
             except RuleError as error:
                 return diagrams.stop(Failed(error.at(span)))
             except OUT_OF_PLACE:
-                return diagrams.stop(_UNREACHED)
+                return self._void
 
-        return diagrams.combine(apply, args, lambda first, *_: first if first.stops else None)
+        return diagrams.combine(apply, args, key=key) if args[1:] else diagrams.map(apply, *args)
 
-    # ---- Failures, which need far fewer of the values ----
+    def bounds(self, figure: Node) -> Bounds:
+        """Over the candidates. Arithmetic goes by the bounds of its parts, which spares working it out."""
+        if figure not in self._bounds:
+            found = self._bounds_of(figure)
+            self._bounds[figure] = found if found.least <= found.most else Bounds(0, 0, True)
+        return self._bounds[figure]
 
-    def first_failure(self, nodes: Iterable[Node]) -> Diagram:
-        failures = [each for each in dict.fromkeys(map(self.failure, nodes)) if each is not self.diagrams.none]
-        unless = self.diagrams.unless_stopped
-        return reduce(lambda later, first: unless(first, later), reversed(failures), self.diagrams.none)
-
-    def failure(self, node: Node) -> Diagram:
-        """Stops where a figure under any node fails, with `UNSURE` if the dice decide whether that is met."""
-        if node.is_figure and not node.fails:  # What is caught among the dice still has to be solved carefully.
-            return self.diagrams.none
-        if node not in self._failures:
-            self._failures[node] = self._failure(node)
-        return self._failures[node]
-
-    def _failure(self, node: Node) -> Diagram:
-        diagrams = self.diagrams
-        if isinstance(node, If) and node.args[0].is_figure:
-            test, yes, no = node.args
-            ends = self.failure(yes), self.failure(no)
-            if ends == (diagrams.none, diagrams.none):
-                return self.failure(test)
-            return diagrams.choose(self.value(test), *ends)
-        fails_itself = isinstance(node, Apply) and node.can_fail
-        if fails_itself and node.is_figure and _is_quotient(node) and node.args[0] is not self.graph.zero:
-            top, bottom = node.args
-            return self.first_failure([top, self.graph.rebuilt(node, [self.graph.zero, bottom])])
-        if node.is_figure and (fails_itself or not isinstance(node, Apply | Sum | Then)):
-            return diagrams.map(lambda leaf: leaf if leaf.stops else diagrams.none, self.value(node))
-        sure = 0 if isinstance(node, Caught) else 1 if isinstance(node, If | Run) else len(node.args)
-        later = diagrams.map(self._unsure, self.first_failure(node.args[sure:]))
-        return diagrams.unless_stopped(self.first_failure(node.args[:sure]), later)
-
-    def _unsure(self, leaf: Diagram) -> Diagram:
-        return self.diagrams.stop(UNSURE) if leaf.stops else leaf
+    def _bounds_of(self, node: Node) -> Bounds:
+        match node:
+            case If() | Then():
+                options = node.args[1:] if isinstance(node, If) else node.args[-1:]
+                return either(self.bounds(each) for each in options if not never_gives(each))
+            case Sum():
+                return total(map(self.bounds, node.args), node.signs)
+            case Apply(lists=()) if node.bounds != ANY and ANY not in (parts := [*map(self.bounds, node.args)]):
+                return node.operation.bounds(*parts)
+        return either(of_value(leaf.value) for leaf in self.value(node).leaves() if not leaf.stops)

@@ -11,10 +11,11 @@ from ruledsl.space.candidates import domain_of
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.lowered import Lowered
 from ruledsl.space.outputs import formulas, odds_form, terms
-from ruledsl.space.spaces import Request, sample
+from ruledsl.space.searches import sample
+from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
 from ruledsl.space.thresholds import thinned
-from ruledsl.space.views import View, is_fault
+from ruledsl.space.views import View, errors_of, is_fault
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, inputs_read, reachable
 from ruledsl.terms.kinds import Term
@@ -95,11 +96,11 @@ def _is_idle(survey: Survey, binding: Binding) -> bool:
 
 def _varies(binding: Binding, term: Term | None, view: View) -> bool:
     """Whether an input changes the odds of a term or, with None, how a request ends."""
-    diagrams, ignored = view.diagrams, view.diagrams.stop("ignored")
+    diagrams = view.diagrams
 
     def of_errors(leaf: Diagram) -> Diagram:
-        codes = frozenset(each.error.code for each in (() if leaf.stops else leaf.value))
-        return ignored if "missing-input" in codes else diagrams.leaf(codes)
+        codes = frozenset(each.error.code for each in errors_of(leaf))
+        return diagrams.left_out if "missing-input" in codes else diagrams.leaf(codes)
 
     def odds(leaf: Diagram) -> Diagram:
         assert term
@@ -108,7 +109,7 @@ def _varies(binding: Binding, term: Term | None, view: View) -> bool:
     def differ(*leaves: Diagram) -> Diagram:
         return diagrams.yes if len({leaf for leaf in leaves if not leaf.stops}) > 1 else diagrams.no
 
-    results = view.judged(odds, view.cases(view.lowered.nodes[term])) if term else diagrams.map(of_errors, view.errors)
+    results = view.judged(odds, view.cases(view.lowered.nodes[term])) if term else diagrams.map(of_errors, view.endings)
     level = view.space.levels[binding.name]
     changes = diagrams.along(level, lambda branches: diagrams.combine(differ, [*dict.fromkeys(branches)]), results)
     return changes is not diagrams.no
@@ -176,7 +177,7 @@ def _uses(survey: Survey) -> Iterator[tuple[Table, list[Row] | Node, bool]]:
 def _rows(survey: Survey, table: Table, figure: Node) -> list[Row]:
     def reached(view: View) -> list[Row]:
         diagrams = view.diagrams
-        allowed = diagrams.test(lambda leaf: leaf.stops or all(map(is_fault, leaf.value)), view.errors)
+        allowed = diagrams.test(lambda leaf: all(map(is_fault, errors_of(leaf))), view.endings)
         values = [leaf.value for leaf in diagrams.choose(allowed, view.figures.value(figure), diagrams.none).leaves()]
         return [row for each in values for row in (each if type(each) is tuple else [each]) if isinstance(row, Row)]
 

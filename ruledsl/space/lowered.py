@@ -15,7 +15,7 @@ from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Signed, Slicer
 from ruledsl.odds.solver import action_lines
 from ruledsl.odds.streams import folded
-from ruledsl.terms.dependencies import reachable
+from ruledsl.terms.dependencies import inputs_read, reachable
 from ruledsl.terms.kinds import Cell, ChosenCell, Given, Lookup, Otherwise, Read, Term
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
@@ -96,6 +96,11 @@ class Lowered:
         """The inputs that most requests must give."""
         optional = {each.binding for each in self._tried if isinstance(each, Read)}
         return {each.name for each in self.slots if each.term is None and each not in optional}
+
+    @cached_property
+    def optional(self) -> set[str]:
+        """The inputs that the rules might see to be left out."""
+        return {each.name for each in inputs_read(self._tried)}
 
     @cached_property
     def _slicers(self) -> tuple[Slicer, Slicer]:

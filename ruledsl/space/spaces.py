@@ -1,9 +1,7 @@
 """Sets of requests: every combination of some candidates, or a seeded sample of them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from collections.abc import Callable, Collection, Mapping, Sequence
 from math import prod
-from random import Random
 
 from ruledsl.space.candidates import Candidates
 from ruledsl.space.diagrams import Diagram, Diagrams, Path
@@ -11,8 +9,8 @@ from ruledsl.space.diagrams import Diagram, Diagrams, Path
 Request = dict[str, str]
 Picks = tuple[int, ...]  # One request, as the number of a candidate for each input.
 
+_SMALL = 100_000
 _GIVEN = 1_000_000  # Giving an input costs more than any choice among values.
-_CHANCE_GIVEN = 0.25
 
 
 class Space:
@@ -30,6 +28,7 @@ class Space:
         self._costs += [[_cost([number]) for number in range(len(each.texts))] for each in varied]
         self.diagrams = Diagrams([*map(len, self._costs)], steps)
         self.size = prod(self.diagrams.sizes)
+        self.is_small = self.size <= _SMALL
 
     def diagram(self, name: str, leaf: Callable[[str | None], Diagram]) -> Diagram:
         """What each request gives for one input."""
@@ -58,35 +57,3 @@ def _cost(picks: Sequence[int]) -> int:
 def fixed(inputs: Sequence[Candidates], texts: Mapping[str, Sequence[str | None]]) -> list[Candidates]:
     """The same inputs, with other candidates for some of them."""
     return [Candidates(each.name, tuple(texts[each.name])) if each.name in texts else each for each in inputs]
-
-
-def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) -> list[Picks]:
-    """Requests that cover each value, then each pair of values, and then are random, as far as `count` goes.
-
-    Most inputs are left out of each, unless they are `needed`, since the rules refuse most requests that give them all.
-    """
-    chance, sizes = Random(0), [len(each.texts) for each in inputs]
-    covered: set[tuple[tuple[int, int], ...]] = set()
-
-    def wanted() -> Iterator[tuple[tuple[int, int], ...]]:
-        for number in range(max(sizes, default=0)):
-            yield from (((place, number),) for place, size in enumerate(sizes) if number < size)
-        for a, b in sorted(combinations(range(len(sizes)), 2), key=lambda pair: sizes[pair[0]] * sizes[pair[1]]):
-            yield from (((a, x), (b, y)) for x, y in product(range(1, sizes[a]), range(1, sizes[b])))
-        yield from [()] * count
-
-    def any_value(place: int) -> int:
-        is_given = chance.random() < (0.95 if inputs[place].name in needed else _CHANCE_GIVEN)
-        return 1 + int((sizes[place] - 1) * chance.random() ** 2) if is_given and sizes[place] > 1 else 0
-
-    found: dict[Picks, None] = {}
-    for values in wanted():
-        if len(found) >= count:
-            break
-        if values not in covered:
-            set_here = dict(values)
-            picks = tuple([set_here[place] if place in set_here else any_value(place) for place in range(len(sizes))])
-            given = [pair for pair in enumerate(picks) if pair[1]]
-            covered.update(combinations(given, 2), combinations(given, 1))
-            found[picks] = None
-    return [*found]

@@ -1,6 +1,6 @@
 """Asks questions about every request to an action, or about a sample if that is too much work."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -12,9 +12,10 @@ from attrs import define, field
 from ruledsl.api.action import Action
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.space.candidates import Candidates, candidates
-from ruledsl.space.diagrams import TooBig
+from ruledsl.space.diagrams import Diagram, TooBig
 from ruledsl.space.lowered import Lowered
-from ruledsl.space.spaces import Picks, Request, Space, fixed, sample
+from ruledsl.space.searches import Search, sample
+from ruledsl.space.spaces import Picks, Request, Space, fixed
 from ruledsl.space.views import Effort, View
 
 T = TypeVar("T")
@@ -88,6 +89,7 @@ class Survey:
     """`sides` are one action, in one ruleset or in two. A question is a function of their views.
 
     `texts` has other candidates for some inputs. Questions about all the odds ask for `sparse` ones, which are fewer.
+    `aims` give the regions that a search should try most, from the views of the whole space.
     """
 
     def __init__(
@@ -96,7 +98,9 @@ class Survey:
         allowance: Allowance,
         texts: Mapping[str, Sequence[str | None]] | None = None,
         sparse: bool = False,
+        aims: Iterable[Callable[..., Diagram]] = (),
     ) -> None:
+        self._aims = aims
         self.sides = sides
         self.allowance = allowance
         self._allowed = allowance.scaled(sides[-1].action)
@@ -106,6 +110,7 @@ class Survey:
         size = prod(len(each.texts) for each in self.inputs)
         self.coverage = Coverage(sides[0].action.scope.name, size, self.in_order(tried))
         self._whole = self._views(Space(self.inputs, 0))
+        self._whole[0].effort.sample_size = self._allowed.samples
         self._sampled: dict[tuple[str, ...], list[View]] = {}
         self._overruns = 0
 
@@ -120,7 +125,8 @@ class Survey:
     @cached_property
     def samples(self) -> list[Picks]:
         needed = {name for side in self.sides for name in side.needed}
-        return sample(self.inputs, needed, self._allowed.samples)
+        plain = sample(self.inputs, needed, self._allowed.samples)
+        return Search(self._whole, plain, self._allowed.diagrams // 2).aimed(self._aims)
 
     def ask(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
         """In a sample, each request is still tried with every candidate of the `free` inputs."""

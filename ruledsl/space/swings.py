@@ -1,6 +1,6 @@
 """Finds the requests whose odds differ between two rulesets."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -13,12 +13,13 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Weights
 from ruledsl.space.candidates import domain_of, written_default
 from ruledsl.space.diagrams import Diagram
-from ruledsl.space.lowered import Lowered, Split
+from ruledsl.space.failures import INCOMPLETE, MAY_FAIL
+from ruledsl.space.lowered import Lowered
 from ruledsl.space.outputs import formulas, odds_form, terms
 from ruledsl.space.signatures import plain_domain, plain_type, plain_value, signature
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Allowance, Coverage, Survey
-from ruledsl.space.views import Case, View
+from ruledsl.space.views import Case, View, errors_of
 from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Type
 
@@ -56,17 +57,18 @@ def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
     names = [*dict.fromkeys([*formulas(new.scope), *formulas(old.scope)])]
     asked = terms(old, names), terms(new, names)
     sides = Lowered(old, [*asked[0].values()]), Lowered(new, [*asked[1].values()])
-    survey, found = Survey(sides, _ALLOWANCE, sparse=True), list[Swing]()
     inputs = [{each.name: plain_domain(domain_of(each)) for each in side.slots} for side in sides]
     same_inputs = all(inputs[1].get(name, domain) == domain for name, domain in inputs[0].items())
-    if not same_inputs or len({_signature(side) for side in sides}) > 1:
+    pairs = {name: (asked[0][name], asked[1][name]) for name in names if name in asked[0] and name in asked[1]}
+    pairs = {name: pair for name, pair in pairs.items() if len({*map(_signature, sides, pair)}) > 1}
+    aims = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
+    survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims), list[Swing]()
+    if not same_inputs or len({*map(_signature, sides)}) > 1:
         found += _swings(survey, ALLOWED, _allowed_by_one)
-    for name in (name for name in names if name in asked[0] and name in asked[1]):
+    for name, pair in pairs.items():
         if "." in name and any(each.output != ALLOWED for each in found):
             break  # What single passes show only matters if no total has moved.
-        pair = asked[0][name], asked[1][name]
-        if len({_signature(side, term) for side, term in zip(sides, pair, strict=True)}) > 1:
-            found += _swings(survey, name, partial(_moved, pair))
+        found += _swings(survey, name, partial(_moved, pair))
     return found, survey.coverage
 
 
@@ -112,44 +114,67 @@ def _picked(view: View, sizes: Diagram) -> Found:
     return [(view.space.request(paths[leaf]), leaf.value, moved) for leaf in dict.fromkeys(picked)]
 
 
-def _allowed_by_one(old: View, new: View) -> Found:
-    """The simplest request for each thing that stops only one side, so that a new row does not hide a new refusal."""
+def _differing(old: View, new: View, questions: Sequence[Node | None], others: Iterable[Diagram]) -> Diagram:
+    """Stops for the requests that need no solving, since the dice do the same with the same figures.
+
+    Those for which any of the `others` holds always need it.
+    """
+    diagrams = old.diagrams
+    a, b = (view.lowered.split(node, careful=False) for view, node in zip((old, new), questions, strict=True))
+    if len({signature([each.node], {slot: n for n, slot in enumerate(each.slots)}) for each in (a, b)}) > 1:
+        return diagrams.none
+    new.share_solutions(b, old, a)
+    pairs = zip(map(old.figures.value, a.figures), map(new.figures.value, b.figures), strict=True)
+
+    def differ(ours: Diagram, theirs: Diagram) -> Any:
+        return diagrams.no if ours is theirs else None if ours.branches or theirs.branches else diagrams.yes
+
+    differences = [*others, *(diagrams.combine(differ, pair, differ, "differ") for pair in pairs)]
+    differs = reduce(lambda x, y: diagrams.choose(x, diagrams.yes, y), differences)
+    return diagrams.choose(differs, diagrams.none, diagrams.left_out)
+
+
+def _may_end_apart(old: View, new: View) -> Diagram:
     diagrams = old.diagrams
 
-    def change(*leaves: Diagram) -> Diagram:
-        stops = [leaf.value for leaf in leaves if leaf.stops]
-        if len(stops) != 1 or not isinstance(stops[0], Failed):
-            return diagrams.none
-        return diagrams.leaf((leaves[0].stops - leaves[1].stops, stops[0].error.code, stops[0].error.span))
+    def is_open(ours: Diagram, theirs: Diagram) -> Diagram:
+        if ours.value is theirs.value is INCOMPLETE and not new.space.is_small:
+            return diagrams.no
+        return diagrams.leaf(ours.stops != theirs.stops or ours.value in MAY_FAIL or theirs.value in MAY_FAIL)
 
-    causes = diagrams.combine(change, [old.legal, new.legal])
+    return _differing(old, new, (None, None), [diagrams.combine(is_open, [old.before_dice, new.before_dice])])
+
+
+def _allowed_by_one(old: View, new: View) -> Found:
+    """The simplest request for each thing that stops only one side, so that a new row does not hide a new refusal."""
+    diagrams, wanted = old.diagrams, _may_end_apart(old, new)
+
+    def change(*leaves: Diagram) -> Diagram:
+        stops = [leaf for leaf in leaves if leaf.stops]
+        if len(stops) != 1 or not (errors := errors_of(stops[0])):
+            return diagrams.none
+        return diagrams.leaf((leaves[0].stops - leaves[1].stops, errors[0].error.code, errors[0].error.span))
+
+    causes = diagrams.combine(change, [view.endings_among(wanted, thorough=True) for view in (old, new)])
     paths = {leaf: path for leaf, path in new.space.simplest(causes).items() if not leaf.stops and leaf.value}
     counts = diagrams.count(causes)
     moved = sum(counts[leaf] for leaf in paths)
     return [(new.space.request(path), float(leaf.value[0]), moved) for leaf, path in paths.items()]
 
 
-def _same_dice(a: Split, b: Split) -> bool:
-    return len({signature([each.node], {slot: n for n, slot in enumerate(each.slots)}) for each in (a, b)}) == 1
+def _may_move(pair: tuple[Term, Term], old: View, new: View) -> Diagram:
+    diagrams, views = old.diagrams, (old, new)
+    if plain_type(pair[0].type) != plain_type(pair[1].type):
+        return diagrams.none
+    nodes = [view.lowered.nodes[term] for view, term in zip(views, pair, strict=True)]
+    shaky = [view.shaky(node) for view, node in zip(views, nodes, strict=True)]
+    return _differing(old, new, nodes, [diagrams.test(lambda leaf: leaf.stops, each) for each in shaky])
 
 
 def _moved(pair: tuple[Term, Term], old: View, new: View) -> Found:
-    diagrams, views = old.diagrams, (old, new)
+    diagrams, views, wanted = old.diagrams, (old, new), _may_move(pair, old, new)
     nodes = [view.lowered.nodes[term] for view, term in zip(views, pair, strict=True)]
-    a, b = (view.lowered.split(node, careful=False) for view, node in zip(views, nodes, strict=True))
-    wanted = diagrams.unless_stopped(old.legal, diagrams.unless_stopped(new.legal, diagrams.yes))
-    if plain_type(pair[0].type) == plain_type(pair[1].type) and _same_dice(a, b):
-        # The dice do the same with the same figures, so only the requests whose figures differ need solving.
-        new.share_solutions(b, old, a)
-        differences = [view.shaky(node) for view, node in zip(views, nodes, strict=True)]
-        for ours, theirs in zip(map(old.figures.value, a.figures), map(new.figures.value, b.figures), strict=True):
-            differences.append(
-                diagrams.combine(lambda x, y: diagrams.leaf(x is not y), [ours, theirs])
-                if ours is not theirs
-                else diagrams.no
-            )
-        differs = reduce(lambda x, y: diagrams.choose(x, diagrams.yes, y), differences)
-        wanted = diagrams.choose(differs, wanted, diagrams.no)
+    wanted = diagrams.unless_stopped(old.only_legal(wanted), new.only_legal(wanted))
     cases = [view.cases(node, wanted) for view, node in zip(views, nodes, strict=True)]
     pairs = diagrams.combine(lambda x, y: x if x.stops else y if y.stops else diagrams.leaf((x.value, y.value)), cases)
     known: dict[object, tuple[Hashable, float | None]] = {}

@@ -1,8 +1,9 @@
 """One action in one space: how each request ends, and its odds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
+from math import inf
 from random import Random
 
 from ruledsl.compiler.failures import Failed
@@ -10,8 +11,9 @@ from ruledsl.compiler.nodes import Node, below
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import OutOfWork, Weights, Work
 from ruledsl.space.candidates import readable, written_default
-from ruledsl.space.diagrams import Diagram, Diagrams
-from ruledsl.space.figures import UNSURE, Figures
+from ruledsl.space.diagrams import Diagram, TooBig
+from ruledsl.space.failures import INCOMPLETE, MAY_FAIL, UNSURE, Failures
+from ruledsl.space.figures import Figures
 from ruledsl.space.lowered import Lowered, Split
 from ruledsl.space.spaces import Space
 from ruledsl.terms.kinds import Term
@@ -37,12 +39,20 @@ class Case:
 
 
 class Effort:
-    """The `steps` left for solving odds, and how many requests have been `skipped` for want of them."""
+    """The `steps` left for solving odds, and how many requests have been `skipped` for want of them.
 
-    def __init__(self, steps: int) -> None:
+    More cases than a sample has are `TooBig`, as soon as it is plain that most of them would be skipped.
+    """
+
+    def __init__(self, steps: int, sample_size: float = inf) -> None:
         self.steps = steps
+        self.sample_size = sample_size
         self.share = 2  # One case may take the steps divided by this.
         self.skipped = 0
+
+    def foresee(self, cases: int, each: float) -> None:
+        if cases > self.sample_size and cases * each > 2 * self.steps:
+            raise TooBig
 
 
 class View:
@@ -55,6 +65,7 @@ class View:
             slot: space.diagram(each.name, partial(self._leaf, each)) for each, slot in lowered.slots.items()
         }
         self.figures = Figures(lowered.graph, self.diagrams, dict(self._inputs))
+        self._failures = Failures(self.figures, lowered.optional)
         self.has_exploded = False
         self._cases: dict[int, dict[tuple[Value, ...], Diagram]] = defaultdict(dict)
         self._parts: dict[object, tuple[Value, int]] = {}
@@ -68,58 +79,64 @@ class View:
     # ---- How requests end ----
 
     @cached_property
-    def _before_dice(self) -> Diagram:
-        diagrams, failure = self.diagrams, self.figures.first_failure(self.lowered.lines)
-        for each in self._inputs.values():
-            unknown = diagrams.map(lambda leaf: leaf if leaf.stops else diagrams.none, each)
-            failure = diagrams.unless_stopped(unknown, failure)
-        return failure
+    def before_dice(self) -> Diagram:
+        """Stops for the requests in which a figure fails, or may."""
+        diagrams = self.diagrams
+        unknown = [diagrams.map(lambda x: x if x.stops else diagrams.none, each) for each in self._inputs.values()]
+        return self._failures.first([*unknown, self._failures.of_lines(self.lowered.lines)])
 
     @cached_property
-    def errors(self) -> Diagram:
-        """For each request, a tuple with the `Failed` of each error that its rolls can end in, refusals included."""
+    def endings(self) -> Diagram:
+        return self.endings_among(self.diagrams.none)
+
+    def endings_among(self, wanted: Diagram, thorough: bool = False) -> Diagram:
+        """`none` for a legal request. The others stop, and `errors_of` says at what. Those not `wanted` stop anyway.
+
+        If no roll comes to an input, leaving it out is the same as giving it. So in a big space those requests stay
+        `INCOMPLETE`, unless it is `thorough`.
+        """
         diagrams, has_risks = self.diagrams, bool(self.lowered.split(None, careful=False).node.fails)
+        thorough = thorough or self.space.is_small
 
-        def care(leaf: Diagram) -> Diagram:
-            if leaf.stops and leaf.value is not UNSURE:
-                return diagrams.yes if has_risks and is_fault(leaf.value) else leaf
-            return diagrams.yes if leaf.stops else diagrams.no
+        def doubted(leaf: Diagram) -> Diagram:
+            may_come_second = has_risks and is_fault(leaf.value)
+            return diagrams.stop(UNSURE) if may_come_second or (thorough and leaf.value is INCOMPLETE) else leaf
 
-        def errors(leaf: Diagram) -> Diagram:
-            if leaf.stops:
-                return diagrams.leaf((leaf.value,)) if isinstance(leaf.value, Failed) else leaf
-            return diagrams.leaf(tuple(each for each in self.solve(leaf.value) if type(each) is Failed))
+        care = diagrams.map(doubted, self._failures.first([wanted, self.before_dice]))
 
-        return self.judged(errors, self._cases_of(None, diagrams.map(care, self._before_dice)), stopped_too=True)
+        def ending(leaf: Diagram) -> Diagram:
+            errors = tuple(each for each in self.solve(leaf.value) if type(each) is Failed) if leaf.value else ()
+            return diagrams.stop(errors) if errors else diagrams.none
+
+        return self.judged(ending, self._careful(None, self._quick(None, care) if has_risks else care))
+
+    def only_legal(self, wanted: Diagram) -> Diagram:
+        """`none` for the legal requests that are wanted. All the others stop alike, which keeps it small."""
+        endings = self.endings if wanted is self.diagrams.none else self.endings_among(wanted)
+        return self.diagrams.region(lambda leaf: not leaf.stops, endings)
 
     @cached_property
     def legal(self) -> Diagram:
-        """Stops for a request that some roll does not get through."""
-        diagrams = self.diagrams
-
-        def first(leaf: Diagram) -> Diagram:
-            return leaf if leaf.stops else diagrams.stop(leaf.value[0]) if leaf.value else diagrams.none
-
-        return diagrams.map(first, self.errors)
+        return self.only_legal(self.diagrams.none)
 
     # ---- Odds ----
 
     def value(self, term: Term) -> Diagram:
         """Of a question that no dice decide. It does not stop for the requests that are not legal."""
-        return self.figures.value(self._with_means(self.lowered.nodes[term]))
+        return self.figures.outcome(self._with_means(self.lowered.nodes[term]))
 
     def shaky(self, question: Node) -> Diagram:
-        """Whether a figure fails, in a request that may still be legal."""
-        diagrams = self.diagrams
-        failure = diagrams.unless_stopped(self._before_dice, self.figures.failure(self._with_means(question)))
-        return diagrams.unless_stopped(self.legal, diagrams.test(lambda leaf: leaf.stops, failure))
+        """Stops at `UNSURE` where a figure may fail, in a request that may still be legal."""
+        diagrams, unsure = self.diagrams, self.diagrams.stop(UNSURE)
+        doubts = MAY_FAIL if self.space.is_small else [UNSURE]
+        in_lines = diagrams.map(lambda leaf: unsure if leaf.value in doubts else diagrams.none, self.before_dice)
+        own = diagrams.map(lambda leaf: unsure if leaf.stops else leaf, self._failures.of(self._with_means(question)))
+        return self._failures.first([in_lines, own])
 
-    def cases(self, question: Node, wanted: Diagram | None = None) -> Diagram:
-        """The `Case` of each legal request, or of those that are `wanted`."""
-        care = self.shaky(question)
-        if wanted:
-            care = self.diagrams.choose(wanted, care, self.diagrams.stop("not wanted"))
-        return self._cases_of(question, care)
+    def cases(self, question: Node, legal: Diagram | None = None) -> Diagram:
+        """The `Case` of each legal request, or of some that are known to be `legal`."""
+        care = self._failures.first([legal or self.legal, self.shaky(question)])
+        return self._careful(question, self._quick(question, care))
 
     def share_solutions(self, split: Split, other: "View", same: Split) -> None:
         """Take the cases of one split from another view, where the `same` calculation is done."""
@@ -142,26 +159,34 @@ class View:
 
         return self.judged(mean, self.cases(question))
 
-    def _cases_of(self, question: Node | None, care: Diagram) -> Diagram:
-        """`care` says for each request whether a figure may fail, so that it must be solved carefully."""
-        diagrams, leaves = self.diagrams, care.leaves()
-        both = [
-            self._cases_where(self.lowered.split(question, careful), diagrams.test(lambda x, y=leaf: x is y, care))  # type: ignore[misc]
-            if leaf in leaves
-            else diagrams.none
-            for careful, leaf in ((True, diagrams.yes), (False, diagrams.no))
-        ]
-        return diagrams.choose(care, *both)
+    def _quick(self, question: Node | None, care: Diagram) -> Diagram:
+        """Puts a case in the place of each `none`."""
+        return self._with_cases(care, self.diagrams.none, question, careful=False)
 
-    def _cases_where(self, split: Split, wanted: Diagram) -> Diagram:
+    def _careful(self, question: Node | None, care: Diagram) -> Diagram:
+        """Puts one in the place of each `UNSURE`. It has all the figures, with their errors."""
+        return self._with_cases(care, self.diagrams.stop(UNSURE), question, careful=True)
+
+    def _with_cases(self, care: Diagram, place: Diagram, question: Node | None, careful: bool) -> Diagram:
         diagrams = self.diagrams
+        where = diagrams.region(lambda leaf: leaf is place, care)
+        if where is diagrams.left_out:
+            return care
+        split = self.lowered.split(question, careful)
         figures, known = [*map(self.figures.value, split.figures)], self._cases[id(split)]
 
         def case(_: Diagram, *leaves: Diagram) -> Diagram:
             key = tuple([None if leaf.stops else leaf.value for leaf in leaves])
-            return known.get(key) or known.setdefault(key, diagrams.leaf(Case(split, key)))
+            if key not in known:
+                self.effort.foresee(len(known), 4 * _SOLVING)
+                known[key] = diagrams.leaf(Case(split, key))
+            return known[key]
 
-        return diagrams.combine(case, [wanted, *figures], lambda first, *_: None if first.value else diagrams.none)
+        def placed(before: Diagram, new: Diagram) -> Diagram | None:
+            return new if before is place else before if new is diagrams.left_out else None
+
+        cases = diagrams.combine(case, [where, *figures], lambda first, *_: first if first.stops else None)
+        return cases if where is care else diagrams.combine(diagrams.unless_stopped, [care, cases], placed)
 
     def solve(self, case: Case) -> Weights:
         """Raises `OutOfWork` if there is too little effort left."""
@@ -181,19 +206,17 @@ class View:
                 self.effort.steps -= steps - max(0, work.steps)
         return case.solved
 
-    def judged(self, judge: Callable[[Diagram], Diagram], diagram: Diagram, stopped_too: bool = False) -> Diagram:
+    def judged(self, judge: Callable[[Diagram], Diagram], diagram: Diagram) -> Diagram:
         """Maps the leaves of a diagram with a function that solves odds. Those left over stop as `UNSOLVED`."""
-        diagrams, leaves = self.diagrams, diagram.leaves()
+        diagrams, effort, leaves = self.diagrams, self.effort, diagram.leaves()
         Random(0).shuffle(leaves)
-        unsolved, verdicts = diagrams.stop(UNSOLVED), dict[Diagram, Diagram]()
-        for share in (
-            2 + len(leaves) // 4,
-            2,
-        ):  # The easy ones first, or a few hard ones could use it all.
-            self.effort.share = share
+        unsolved, verdicts, steps = diagrams.stop(UNSOLVED), dict[Diagram, Diagram](), effort.steps
+        for effort.share in (2 + len(leaves) // 4, 2):  # The easy ones first, or a few hard ones could use it all.
             for leaf in [leaf for leaf in leaves if verdicts.get(leaf, unsolved) is unsolved]:
+                if 10 * effort.steps < 9 * steps:
+                    effort.foresee(len(leaves) - len(verdicts), (steps - effort.steps) / len(verdicts))
                 try:
-                    verdicts[leaf] = leaf if leaf.stops and not stopped_too else judge(leaf)
+                    verdicts[leaf] = leaf if leaf.stops else judge(leaf)
                 except OutOfWork:
                     verdicts[leaf] = unsolved
         result = diagrams.map(verdicts.__getitem__, diagram)
@@ -207,6 +230,6 @@ def is_fault(reason: Value) -> bool:
     return isinstance(reason, Failed) and reason.error.code not in NOT_FAULTS
 
 
-def together(diagrams: Diagrams, parts: Sequence[Diagram]) -> Diagram:
-    """For each request, a tuple of the parts' leaves."""
-    return diagrams.combine(lambda *leaves: diagrams.leaf(leaves), parts)
+def errors_of(ending: Diagram) -> tuple[Failed, ...]:
+    """Each error that the rolls of a request can end in, refusals included."""
+    return ending.value if type(ending.value) is tuple else (ending.value,) * isinstance(ending.value, Failed)

@@ -1,0 +1,138 @@
+"""Chooses the requests to search, when there are too many to cover. The choice is seeded."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain, combinations, product
+from math import ceil
+from operator import is_
+from random import Random
+
+from ruledsl.compiler.needs import needs
+from ruledsl.compiler.nodes import Node
+from ruledsl.space.candidates import Candidates
+from ruledsl.space.diagrams import LEAF, Diagram, TooBig
+from ruledsl.space.failures import UNSURE
+from ruledsl.space.spaces import Picks
+from ruledsl.space.views import View, is_fault
+
+_CHANCE_GIVEN = 0.25
+_MOST_STEERING = 400  # Forks for one request, besides those on its own path.
+
+
+def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) -> list[Picks]:
+    """Requests that cover each value, then each pair of values, and then are random, as far as `count` goes.
+
+    Most inputs are left out of each, unless they are `needed`, since the rules refuse most requests that give them all.
+    """
+    chance, sizes = Random(0), [len(each.texts) for each in inputs]
+    covered: set[tuple[tuple[int, int], ...]] = set()
+
+    def wanted() -> Iterator[tuple[tuple[int, int], ...]]:
+        for number in range(max(sizes, default=0)):
+            yield from (((place, number),) for place, size in enumerate(sizes) if number < size)
+        for a, b in sorted(combinations(range(len(sizes)), 2), key=lambda pair: sizes[pair[0]] * sizes[pair[1]]):
+            yield from (((a, x), (b, y)) for x, y in product(range(1, sizes[a]), range(1, sizes[b])))
+        yield from [()] * count
+
+    def any_value(place: int) -> int:
+        is_given = chance.random() < (0.95 if inputs[place].name in needed else _CHANCE_GIVEN)
+        return 1 + int((sizes[place] - 1) * chance.random() ** 2) if is_given and sizes[place] > 1 else 0
+
+    found: dict[Picks, None] = {}
+    for values in wanted():
+        if len(found) >= count:
+            break
+        if values not in covered:
+            set_here = dict(values)
+            picks = tuple([set_here[place] if place in set_here else any_value(place) for place in range(len(sizes))])
+            given = [pair for pair in enumerate(picks) if pair[1]]
+            covered.update(combinations(given, 2), combinations(given, 1))
+            found[picks] = None
+    return [*found]
+
+
+class Search:
+    """Steers some of a `plain` sample into regions of the whole space, which `views` are of, within some `steps`.
+
+    So a branch that takes four inputs at once is tried, as it would never be by chance.
+    """
+
+    def __init__(self, views: Sequence[View], plain: Sequence[Picks], steps: int) -> None:
+        self._views = views
+        self._diagrams = views[0].diagrams
+        self._plain = plain
+        self._steps = steps
+        self._chance = Random(0)
+        self._apart: set[tuple[Diagram, ...]] = set()  # Regions that have no request in common.
+        self._allowed = self._affordable(partial(_allowed, view) for view in views)
+
+    def aimed(self, aims: Iterable[Callable[..., Diagram]]) -> list[Picks]:
+        """Up to a third go to the aims and the branches that only one view has, and a third to the other branches."""
+        first = self._affordable(partial(aim, *self._views) for aim in aims)
+        branches = [self._affordable(_branches(view)) for view in self._views]
+        first += [each for side in branches for each in side if not all(each in other for other in branches)]
+        first += self._affordable(_faults(self._views[-1]))
+        found = [*self._spread(first), *self._spread(branches[-1])]
+        return [*dict.fromkeys([*found, *self._plain])][: len(self._plain)]
+
+    def _affordable(self, regions: Iterable[Callable[[], Diagram]]) -> list[Diagram]:
+        """Each may take half of the steps that are left."""
+        found = []
+        for region in regions:
+            self._diagrams.steps = steps = max(0, self._steps // 2)
+            with suppress(TooBig):
+                found.append(region())
+            self._steps -= steps - self._diagrams.steps
+        return [each for each in dict.fromkeys(found) if each.branches]
+
+    def _spread(self, regions: Sequence[Diagram]) -> Iterator[Picks]:
+        """Requests in each region. They are ones that the rules allow, if that is quick to arrange."""
+        for region in regions:
+            for picks in self._chance.sample(self._plain, ceil(len(self._plain) / 3 / len(regions))):
+                path, self._diagrams.steps = [0, *picks], _MOST_STEERING + len(picks)
+                with suppress(TooBig):
+                    if self._steer(path, (region, *self._allowed)):
+                        yield tuple(path[1:])
+                        continue
+                self._diagrams.steps = len(path)
+                self._steer(path, (region,))
+                yield tuple(path[1:])
+
+    def _steer(self, path: list[int], regions: tuple[Diagram, ...]) -> bool:
+        """Brings a request into all the regions. It keeps each value that it can, from the top down."""
+        if regions in self._apart or any(each.stops for each in regions):
+            return False
+        if (level := min(each.level for each in regions)) == LEAF:
+            return True
+        self._diagrams.spend(1)
+        size = self._diagrams.sizes[level]
+        start = int(size * self._chance.random() ** 2)
+        for number in chain([path[level]], range(start, size), range(start)):
+            if self._steer(path, tuple([each.branches[number] if each.level == level else each for each in regions])):
+                path[level] = number
+                return True
+        self._apart.add(regions)
+        return False
+
+
+def _allowed(view: View) -> Diagram:
+    """The requests that get as far as the dice."""
+    return view.diagrams.region(lambda leaf: not leaf.stops or leaf.value is UNSURE, view.before_dice)
+
+
+def _faults(view: View) -> Iterator[Callable[[], Diagram]]:
+    """For each fault in a figure, the requests that end in it, if that has been worked out."""
+    for fault in view.before_dice.leaves() if "before_dice" in vars(view) else ():
+        if is_fault(fault.value) or fault.value is UNSURE:
+            yield partial(view.diagrams.region, partial(is_, fault), view.before_dice)
+
+
+def _branches(view: View) -> Iterator[Callable[[], Diagram]]:
+    """For each branch of the rules, the requests that can come to it."""
+
+    def region(test: Node) -> Diagram:
+        return view.diagrams.region(partial(is_, view.diagrams.yes), view.figures.value(test))
+
+    found = needs(view.lowered.graph, view.lowered.roots, lambda node: node.is_figure, stops=False, may_raise=True)
+    return (partial(region, test) for test in dict.fromkeys(found.values()))
