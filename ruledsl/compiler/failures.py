@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.terms.bounds import YES_OR_NO
-from ruledsl.terms.operations import MISTAKE, NOT_GIVEN, Operation, always
+from ruledsl.terms.operations import MISTAKE, NOT_GIVEN, Operation, ThresholdRule, always
 from ruledsl.values.types import Value
 
 
@@ -41,12 +41,18 @@ def _raising(kind: type[Failed]) -> Operation:
     def value(held: Value) -> Value:
         return held.raise_again() if type(held) is kind else held
 
-    return Operation("raise", value, bounds=lambda held: held, fails=kind.fails)
+    return Operation("raise", value, bounds=lambda held: held, fails=kind.fails, thresholds=ThresholdRule.GIVES_ON)
 
 
 # Each gives a value back, or raises the error that was held in its place.
 RAISING = {kind: _raising(kind) for kind in (Failed, Missing)}
-IS_MISSING = Operation("is missing", lambda held: type(held) is Missing, bounds=lambda _: YES_OR_NO, is_safe=always)
+IS_MISSING = Operation(
+    "is missing",
+    lambda held: type(held) is Missing,
+    bounds=lambda _: YES_OR_NO,
+    is_safe=always,
+    thresholds=ThresholdRule.IGNORES,
+)
 
 
 class Absent:

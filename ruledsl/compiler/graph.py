@@ -30,7 +30,7 @@ from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import ADD, DIVIDE, NOT, SUBTRACT, TIMES
 from ruledsl.limits import Limits
 from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, either, of_value, total
-from ruledsl.terms.operations import MISTAKE, Operation, always
+from ruledsl.terms.operations import MISTAKE, Operation, ThresholdRule, always
 from ruledsl.values.numbers import bounded, simplest
 from ruledsl.values.types import Value
 
@@ -46,9 +46,15 @@ def is_none(value: Value) -> bool:
     return value is None
 
 
-LIST = Operation("list", make_list, bounds=lambda *items: either(items).listed(len(items)), is_safe=always)
-PART = Operation("part", operator.getitem, is_safe=always)
-IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always)
+LIST = Operation(
+    "list",
+    make_list,
+    bounds=lambda *items: either(items).listed(len(items)),
+    is_safe=always,
+    thresholds=ThresholdRule.GIVES_ON,
+)
+PART = Operation("part", operator.getitem, is_safe=always, thresholds=ThresholdRule.GIVES_ON)
+IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always, thresholds=ThresholdRule.IGNORES)
 EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
 # Longer sums and chains of tests are cut in halves, so that no graph is much deeper than its formula.
 _LONGEST = 12

@@ -7,7 +7,7 @@ from ruledsl.diagnostics import LimitError, NotGiven, RuleError
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import NO_VALUE, VAST, Bounds, of_domain
-from ruledsl.terms.operations import MISSING, Operation
+from ruledsl.terms.operations import MISSING, Operation, ThresholdRule
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import bounded
 from ruledsl.values.types import Value
@@ -35,7 +35,7 @@ def _default(binding: Binding, held: Value) -> Value:
 
 
 MISSING_INPUT = Operation("missing", _missing, bounds=lambda _: NO_VALUE, fails=MISSING)
-DEFAULT = Operation("default", _default, bounds=lambda _, held: held, fails=MISSING)
+DEFAULT = Operation("default", _default, bounds=lambda _, held: held, fails=MISSING, thresholds=ThresholdRule.GIVES_ON)
 
 
 def holding(term: t.Within, limits: Limits) -> Operation:
@@ -65,4 +65,6 @@ def holding(term: t.Within, limits: Limits) -> Operation:
         high = value.most if most is None else min(value.most, bounds.most)
         return Bounds(low, high, value.whole or bounds.whole, value.shortest)
 
-    return Operation("within", check, bounds=narrowed, is_safe=is_safe, made_for=term)
+    return Operation(
+        "within", check, bounds=narrowed, is_safe=is_safe, made_for=term, thresholds=ThresholdRule.GIVES_ON
+    )

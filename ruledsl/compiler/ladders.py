@@ -11,7 +11,7 @@ from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import VAST, Bounds
 from ruledsl.terms.growths import Growth
-from ruledsl.terms.operations import Operation
+from ruledsl.terms.operations import Operation, ThresholdRule
 from ruledsl.values.numbers import Number, bounded, show_number
 from ruledsl.values.types import Value
 
@@ -29,7 +29,13 @@ def strides(limits: Limits, growth: Growth, value: Number, last: Number, stride:
     return count
 
 
-_STRIDES = Operation("strides", strides, bounds=lambda *_: Bounds(0, VAST, True), needs_limits=True)
+_STRIDES = Operation(
+    "strides",
+    strides,
+    bounds=lambda *_: Bounds(0, VAST, True),
+    needs_limits=True,
+    thresholds=ThresholdRule.COUNTS_STRIDES,
+)
 
 
 def ladder(
@@ -66,4 +72,4 @@ def order_check(term: t.Ladder, limits: Sequence[t.Term]) -> Operation:
             lower = upper
         return True
 
-    return Operation("rising", check, made_for=term)
+    return Operation("rising", check, made_for=term, thresholds=ThresholdRule.IGNORES)

@@ -8,7 +8,7 @@ from ruledsl.diagnostics import Refused
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import NO_VALUE
-from ruledsl.terms.operations import Operation, always
+from ruledsl.terms.operations import Operation, ThresholdRule, always
 from ruledsl.values.types import ListType, Value, item_type
 
 _PLURAL = re.compile(r"(?<=\w)\((e?s)\)")
@@ -28,7 +28,7 @@ def filling(term: t.Text) -> Operation:
             limits.require("text_letters", len(text))
         return text
 
-    return Operation("text", fill, is_safe=always, needs_limits=True, made_for=term)
+    return Operation("text", fill, is_safe=always, needs_limits=True, made_for=term, thresholds=ThresholdRule.IGNORES)
 
 
 def _refuse(message: str) -> NoReturn:

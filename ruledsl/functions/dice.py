@@ -7,7 +7,7 @@ from ruledsl.terms.bounds import VAST, Bounds, product, total
 from ruledsl.terms.dependencies import behind_names
 from ruledsl.terms.fitting import fit, written, wrong_type
 from ruledsl.terms.kinds import Apply, Constant, Faces, ListOf, Pool, Reroll, Roll, Term
-from ruledsl.terms.operations import Operation, always
+from ruledsl.terms.operations import Operation, ThresholdRule, always
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, how_many, whole
 from ruledsl.values.types import DICE, NUMBER, ListType, item_type
@@ -33,6 +33,7 @@ DICE_SUMS = {
         "{0} + {1}",
         bounds=lambda *parts: total(parts, (1, 1)),
         is_safe=always,
+        thresholds=ThresholdRule.GIVES_ON,
         needs_limits=True,
     ),
     "-": Operation(

@@ -13,7 +13,7 @@ from ruledsl.limits import Limits
 from ruledsl.terms.bounds import YES_OR_NO, Bounds, either, product
 from ruledsl.terms.fitting import ORDERED, fit, unify, wrong_type
 from ruledsl.terms.kinds import Apply, ListOf, Term
-from ruledsl.terms.operations import OddsRule, Operation, always
+from ruledsl.terms.operations import OddsRule, Operation, ThresholdRule, always
 from ruledsl.values.numbers import Number, bounded, how_many
 from ruledsl.values.types import NUMBER, YES_NO, ListType, Type, Value
 
@@ -57,13 +57,33 @@ def _join(limits: Limits, *lists: Items) -> Items:
 
 
 SUM = Operation(
-    "sum", _sum, "the total of {0}", OddsRule.SUM, partial(product, _LENGTHS), always, needs_limits=True, grows=True
+    "sum",
+    _sum,
+    "the total of {0}",
+    OddsRule.SUM,
+    partial(product, _LENGTHS),
+    always,
+    needs_limits=True,
+    grows=True,
+    thresholds=ThresholdRule.GIVES_ON,
+    trend=(1,),
 )
-COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: _LENGTHS, always)
-LENGTH = Operation("length", len, "the size of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always)
-ANY = Operation("any", any, "any of {0}", OddsRule.ANY, lambda _: YES_OR_NO, always)
-ALL = Operation("all", all, "all of {0}", OddsRule.ALL, lambda _: YES_OR_NO, always)
-MAX = Operation("max", _of_some(max), "the highest of {0}", OddsRule.MAX, lambda x: x.item, lambda x: x.shortest > 0)
+COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: _LENGTHS, always, trend=(1,))
+LENGTH = Operation(
+    "length", len, "the size of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always, thresholds=ThresholdRule.IGNORES
+)
+ANY = Operation("any", any, "any of {0}", OddsRule.ANY, lambda _: YES_OR_NO, always, trend=(1,))
+ALL = Operation("all", all, "all of {0}", OddsRule.ALL, lambda _: YES_OR_NO, always, trend=(1,))
+MAX = Operation(
+    "max",
+    _of_some(max),
+    "the highest of {0}",
+    OddsRule.MAX,
+    lambda x: x.item,
+    lambda x: x.shortest > 0,
+    thresholds=ThresholdRule.GIVES_ON,
+    trend=(1,),
+)
 MIN = MAX._replace(name="min", value=_of_some(min), words="the lowest of {0}", odds=OddsRule.MIN)
 LARGER = Operation(
     "larger",
@@ -71,6 +91,8 @@ LARGER = Operation(
     "the higher of {0} and {1}",
     bounds=lambda a, b: Bounds(max(a.least, b.least), max(a.most, b.most), a.whole and b.whole),
     is_safe=always,
+    thresholds=ThresholdRule.PICKS,
+    trend=(1, 1),
 )
 SMALLER = Operation(
     "smaller",
@@ -78,6 +100,8 @@ SMALLER = Operation(
     "the lower of {0} and {1}",
     bounds=lambda a, b: Bounds(min(a.least, b.least), min(a.most, b.most), a.whole and b.whole),
     is_safe=always,
+    thresholds=ThresholdRule.PICKS,
+    trend=(1, 1),
 )
 HIGHEST = Operation(
     "highest",
@@ -90,7 +114,14 @@ HIGHEST = Operation(
 LOWEST = HIGHEST._replace(
     name="lowest", value=partial(_best, False), words="the lowest {1} of {0}", odds=OddsRule.LOWEST
 )
-FILTER = Operation("filter", _filter, "{0} where {1}", OddsRule.FILTER, lambda items, _: items.listed())
+FILTER = Operation(
+    "filter",
+    _filter,
+    "{0} where {1}",
+    OddsRule.FILTER,
+    lambda items, _: items.listed(),
+    thresholds=ThresholdRule.GIVES_ON,
+)
 OF_PASSES_RUN = FILTER._replace(is_safe=always)  # Two lists from one loop are always equally long.
 JOIN = Operation(
     "join",
@@ -100,6 +131,7 @@ JOIN = Operation(
     lambda *lists: either(lists).listed(sum(each.shortest for each in lists)),
     always,
     needs_limits=True,
+    thresholds=ThresholdRule.GIVES_ON,
 )
 FLATTEN = Operation(
     "flatten",

@@ -10,7 +10,7 @@ from ruledsl.functions.operators import divides_safely, quotient_bounds, rounded
 from ruledsl.terms.bounds import Bounds
 from ruledsl.terms.fitting import fit
 from ruledsl.terms.kinds import Apply, Term
-from ruledsl.terms.operations import Operation, always
+from ruledsl.terms.operations import Operation, ThresholdRule, always
 from ruledsl.values.numbers import Number, divide, simplest, whole
 from ruledsl.values.types import NUMBER, ListType, item_type
 
@@ -36,11 +36,20 @@ def _remainder(top: Number, bottom: Number) -> Number:
     return simplest(top % bottom) if bottom else divide(top, bottom)
 
 
-ROUND = Operation("round", _round, "{0}, rounded", bounds=rounded_bounds, is_safe=always)
-ROUND_UP = Operation("round_up", ceil, "{0}, rounded up", bounds=rounded_bounds, is_safe=always)
-ROUND_DOWN = Operation("round_down", floor, "{0}, rounded down", bounds=rounded_bounds, is_safe=always)
+def _rounding(name: str, value: Callable[..., int], words: str, rule: ThresholdRule) -> Operation:
+    return Operation(name, value, words, bounds=rounded_bounds, is_safe=always, thresholds=rule, trend=(1,))
+
+
+ROUND = _rounding("round", _round, "{0}, rounded", ThresholdRule.ROUNDS_AT_HALVES)
+ROUND_UP = _rounding("round_up", ceil, "{0}, rounded up", ThresholdRule.ROUNDS_AT_WHOLES)
+ROUND_DOWN = _rounding("round_down", floor, "{0}, rounded down", ThresholdRule.ROUNDS_AT_WHOLES)
 ABS = Operation(
-    "abs", abs, "{0}, without its sign", bounds=lambda x: Bounds(0, max(-x.least, x.most), x.whole), is_safe=always
+    "abs",
+    abs,
+    "{0}, without its sign",
+    bounds=lambda x: Bounds(0, max(-x.least, x.most), x.whole),
+    is_safe=always,
+    thresholds=ThresholdRule.DROPS_SIGN,
 )
 REMAINDER = Operation(
     "remainder",
@@ -49,6 +58,7 @@ REMAINDER = Operation(
     bounds=lambda top, bottom: Bounds(min(0, bottom.least), max(0, bottom.most), top.whole and bottom.whole),
     is_safe=divides_safely,
     on_wholes=operator.mod,
+    thresholds=ThresholdRule.REPEATS,
 )
 
 
@@ -68,6 +78,7 @@ def _of_quotient(rounding: Operation, quotient: Callable[[Number, Number], int])
         bounds=lambda top, bottom: rounded_bounds(quotient_bounds(top, bottom)),
         is_safe=divides_safely,
         on_wholes=quotient,
+        trend=(),
     )
 
 

@@ -5,7 +5,7 @@ import operator
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import DEFAULT_LIMITS, Limits
 from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, product, total
-from ruledsl.terms.operations import OddsRule, Operation, always
+from ruledsl.terms.operations import OddsRule, Operation, ThresholdRule, always
 from ruledsl.values.numbers import Number, divide, whole
 from ruledsl.values.spans import SpanType
 from ruledsl.values.types import Value
@@ -13,8 +13,9 @@ from ruledsl.values.types import Value
 Items = tuple[Value, ...]
 
 
-def _test(name: str, value: Value, words: str) -> Operation:
-    return Operation(name, value, words, bounds=lambda *_: YES_OR_NO, is_safe=always)
+def _test(name: str, value: Value, words: str, *trend: int) -> Operation:
+    rule = ThresholdRule.COMPARES
+    return Operation(name, value, words, bounds=lambda *_: YES_OR_NO, is_safe=always, thresholds=rule, trend=trend)
 
 
 COMPARISONS = {
@@ -22,23 +23,23 @@ COMPARISONS = {
     for each in (
         _test("=", operator.eq, "{0} is {1}"),
         _test("!=", operator.ne, "{0} is not {1}"),
-        _test("<", operator.lt, "{0} is less than {1}"),
-        _test("<=", operator.le, "{0} is at most {1}"),
-        _test(">", operator.gt, "{0} is more than {1}"),
-        _test(">=", operator.ge, "{0} is at least {1}"),
+        _test("<", operator.lt, "{0} is less than {1}", -1, 1),
+        _test("<=", operator.le, "{0} is at most {1}", -1, 1),
+        _test(">", operator.gt, "{0} is more than {1}", 1, -1),
+        _test(">=", operator.ge, "{0} is at least {1}", 1, -1),
     )
 }
-NOT = _test("not", operator.not_, "not {0}")
+NOT = _test("not", operator.not_, "not {0}", -1)
 BETWEEN = _test("between", lambda value, low, high: low <= value <= high, "{0} is from {1} to {2}")
 AMONG = _test("in", lambda value, items: value in items, "{0} is one of {1}")
 IN_SPAN = _test("in span", lambda value, span: span.covers(value), "{0} is within {1}")
 # These two are for lists. Between single values, `and` and `or` skip what they do not need.
-LOGIC = {"and": _test("and", operator.and_, "{0} and {1}"), "or": _test("or", operator.or_, "{0} or {1}")}
+LOGIC = {"and": _test("and", operator.and_, "{0} and {1}", 1, 1), "or": _test("or", operator.or_, "{0} or {1}", 1, 1)}
 
 
 def in_key(kind: SpanType) -> Operation:
     """`IN_SPAN` for a key's cell, which holds its span as text."""
-    return IN_SPAN._replace(value=lambda value, text: kind.band(text, DEFAULT_LIMITS).covers(value))
+    return IN_SPAN._replace(value=lambda value, text: kind.band(text, DEFAULT_LIMITS).covers(value), made_for=kind)
 
 
 def _power(limits: Limits, base: Number, exponent: Number) -> Number:
@@ -64,8 +65,18 @@ def divides_safely(top: Bounds, bottom: Bounds) -> bool:
 
 ADD = Operation("+", operator.add, "{0} + {1}", bounds=lambda *parts: total(parts, (1, 1)), is_safe=always, grows=True)
 SUBTRACT = ADD._replace(name="-", value=operator.sub, words="{0} − {1}", bounds=lambda *parts: total(parts, (1, -1)))
-TIMES = Operation("*", operator.mul, "{0} × {1}", bounds=product, is_safe=always, grows=True)
-DIVIDE = Operation("/", divide, "{0} ÷ {1}", bounds=quotient_bounds, is_safe=divides_safely, grows=True)
+TIMES = Operation(
+    "*", operator.mul, "{0} × {1}", bounds=product, is_safe=always, grows=True, thresholds=ThresholdRule.MULTIPLIES
+)
+DIVIDE = Operation(
+    "/",
+    divide,
+    "{0} ÷ {1}",
+    bounds=quotient_bounds,
+    is_safe=divides_safely,
+    grows=True,
+    thresholds=ThresholdRule.DIVIDES,
+)
 POWER = Operation("^", _power, "{0} to the power of {1}", needs_limits=True, grows=True)
 ARITHMETIC = {each.name: each for each in (ADD, SUBTRACT, TIMES, DIVIDE, POWER)}
 

@@ -1,20 +1,21 @@
 """Finds the simplest request that breaks a promise."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
 from ruledsl.api.distribution import decimal, percent
-from ruledsl.compiler.failures import ABSENT, Failed
+from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Then
 from ruledsl.diagnostics import Diagnostic, RuleError
 from ruledsl.engine.sources import DiceSource, GivenDice
-from ruledsl.space.candidates import domain_of, readable, written_default
-from ruledsl.space.diagrams import Diagram, Path
+from ruledsl.space.candidates import domain_of, written_default
+from ruledsl.space.diagrams import Diagram
 from ruledsl.space.promises import Promise, about_promise, is_by_dice
 from ruledsl.space.showing import command, dice_that_show
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
+from ruledsl.space.trends import Trend
 from ruledsl.space.views import View, is_fault
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import Bounds
@@ -119,45 +120,17 @@ def _amount(term: Term, value: Value) -> str:
 _Point = tuple[Request, Value]
 
 
-def _against_trend(promise: Promise, view: View) -> tuple[_Point, _Point] | None:
+def _against_trend(promise: Promise, view: View) -> list[_Point] | None:
     """Two requests that differ only in the one input, the lower first, whose amounts go the wrong way."""
-    binding, diagrams, space = promise.along, view.diagrams, view.space
-    assert binding
-    level, sign = space.levels[binding.name], 1 if promise.line.trend == "falls" else -1
-    given = [
-        written_default(binding) if text is None else readable(binding, text, view.lowered.limits)
-        for text in space.inputs[binding.name].texts
-    ]
-    order = sorted((number for number, value in enumerate(given) if value is not None), key=given.__getitem__)
-    amounts = diagrams.unless_stopped(view.legal, view.value(promise.term))
-    slack = _CUT_OFF_ERROR if view.has_exploded else 0
-    # Ranks are quicker to compare than fractions. A trend is broken where a rank is above the lowest before it.
-    leaves = [leaf for leaf in amounts.leaves() if not leaf.stops and leaf.value is not ABSENT]
-    ranks: dict[Diagram, int] = {}
-    rank, last = 0, None
-    for leaf in sorted(leaves, key=lambda leaf: sign * leaf.value):
-        rank += last is None or abs(leaf.value - last) > slack
-        ranks[leaf], last = rank, leaf.value
-
-    def lower(least: Diagram, leaf: Diagram) -> Diagram:
-        return leaf if leaf in ranks and (least not in ranks or ranks[leaf] < ranks[least]) else least
-
-    def goes_up(least: Diagram, leaf: Diagram) -> Diagram:
-        return diagrams.yes if leaf in ranks and least in ranks and ranks[leaf] > ranks[least] else diagrams.no
-
-    def wrong_steps(branches: Sequence[Diagram]) -> Diagram:
-        wrong, least = [diagrams.no] * len(branches), diagrams.none
-        for number in order:
-            wrong[number] = diagrams.combine(goes_up, [least, branches[number]], key=goes_up)
-            least = diagrams.combine(lower, [least, branches[number]], key=lower)
-        return diagrams.fork(level, tuple(wrong))
-
-    late = space.simplest(diagrams.along(level, wrong_steps, amounts)).get(diagrams.yes)
-    if late is None:
+    assert promise.along
+    trend, direction = Trend(view, promise.along), -1 if promise.line.trend == "falls" else 1
+    mean = promise.term.value if isinstance(promise.term, t.When) else promise.term
+    is_plain_mean = isinstance(mean, t.Mean) and len(promise.means) == 1
+    if is_plain_mean and trend.direction(view.lowered.nodes[promise.means[0].value]) in (0, direction):
         return None
-    before: list[Path] = [(*late[:level], number, *late[level + 1 :]) for number in order[: order.index(late[level])]]
-    early = next(path for path in reversed(before) if goes_up(amounts.at(path), amounts.at(late)).value)
-    return (space.request(early), amounts.at(early).value), (space.request(late), amounts.at(late).value)
+    amounts = view.diagrams.unless_stopped(view.legal, view.value(promise.term))
+    paths = trend.against(direction, amounts, _CUT_OFF_ERROR if view.has_exploded else 0)
+    return paths and [(view.space.request(path), amounts.at(path).value) for path in paths]
 
 
 def _given(binding: Binding, request: Request) -> str:

@@ -14,6 +14,7 @@ from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, 
 from ruledsl.diagnostics import LimitError, RuleError, Span
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
+from ruledsl.odds.slicing import Signed
 from ruledsl.space.diagrams import Diagram, Diagrams
 from ruledsl.space.failures import Failures, never_gives
 from ruledsl.terms.bounds import ANY, Bounds, either, of_value, total
@@ -24,11 +25,11 @@ from ruledsl.values.types import Value
 OUT_OF_PLACE = (TypeError, AttributeError, LookupError)
 
 
-def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
+def summands(node: Node, sign: int) -> Iterator[Signed]:
     """The parts of a sum, and of the sums in it."""
     if isinstance(node, Sum):
         for arg, own in zip(node.args, node.signs, strict=True):
-            yield from _terms(arg, sign * own)
+            yield from summands(arg, sign * own)
     else:
         yield node, sign
 
@@ -74,11 +75,11 @@ class Figures:
             case Caught():
                 return diagrams.map(lambda leaf: self._held(leaf, node.kind), self.outcome(node.args[0]))
             case Sum():
-                return self._total([*_terms(node, 1)])
+                return self.total([*summands(node, 1)])
             case Apply() if never_gives(node):
                 return self._void
             case Apply(args=(a, b), lists=()) if Sum in (type(a), type(b)) and node.operation in COMPARISONS.values():
-                gap = self._total([*_terms(a, 1), *_terms(b, -1)])
+                gap = self.total([*summands(a, 1), *summands(b, -1)])
                 return diagrams.map(lambda x: x if x.stops else diagrams.leaf(node.operation.value(x.value, 0)), gap)
         return diagrams.map(self._merged, self.result(node)) if node.fails else self.result(node)
 
@@ -91,7 +92,7 @@ class Figures:
         is_caught = leaf.stops and isinstance(leaf.value, Failed) and isinstance(leaf.value.error, kind.catches)
         return self.diagrams.leaf(kind(leaf.value.error)) if is_caught else self._merged(leaf)
 
-    def _total(self, terms: Sequence[tuple[Node, int]]) -> Diagram:
+    def total(self, terms: Sequence[Signed]) -> Diagram:
         """Added from the top variable down, so that each part only meets the totals of those above it."""
         result = self.diagrams.leaf(0)
         for part, sign in sorted(((self.value(node), sign) for node, sign in terms), key=lambda x: _last_level(x[0])):

@@ -11,7 +11,6 @@ from ruledsl.space.candidates import domain_of
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.lowered import Lowered
 from ruledsl.space.outputs import formulas, odds_form, terms
-from ruledsl.space.searches import sample
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
 from ruledsl.space.thresholds import thinned
@@ -64,8 +63,7 @@ def _in_words(scope: Scope) -> Iterator[Binding]:
 
 def _seen_to_matter(survey: Survey, bindings: Sequence[Binding]) -> Iterator[Binding]:
     """A few rolls show at once that most inputs change something."""
-    lowered = survey.sides[0]
-    action, texts = lowered.action, {each.name: each.texts for each in survey.inputs}
+    action, texts = survey.sides[0].action, {each.name: each.texts for each in survey.inputs}
 
     def result(request: Request, seed: int) -> object:
         try:
@@ -74,7 +72,7 @@ def _seen_to_matter(survey: Survey, bindings: Sequence[Binding]) -> Iterator[Bin
             return "refused" if isinstance(error, Refused) else None
         return tuple(results[place] for place in (*action.program.outputs.values(), *action.program.changes.values()))
 
-    picks = sample(survey.inputs, lowered.needed, _TRIES) if bindings else []
+    picks = survey.search(_TRIES).allowed() if bindings else []
     requests = [{name: texts[name][number] for name, number in zip(texts, each, strict=True)} for each in picks]
     for binding in bindings:
         for seed, request in enumerate(requests):
@@ -91,6 +89,8 @@ def _is_idle(survey: Survey, binding: Binding) -> bool:
     lowered = wider.sides[0]
     readers = [term for term in outputs if lowered.slots[binding] in below([lowered.nodes[term]])]
     questions = [partial(_varies, binding, term) for term in (None, *readers)]
+    if any(wider.glance(each, [binding.name]) for each in questions):
+        return False
     return not any(wider.ask(each, [binding.name]) or not wider.coverage.complete for each in questions)
 
 

@@ -76,6 +76,10 @@ class Search:
         found = [*self._spread(first), *self._spread(branches[-1])]
         return [*dict.fromkeys([*found, *self._plain])][: len(self._plain)]
 
+    def allowed(self) -> list[Picks]:
+        """The sample, with each request changed into one that the rules allow."""
+        return [self._steered(picks, self._diagrams.none) for picks in self._plain]
+
     def _affordable(self, regions: Iterable[Callable[[], Diagram]]) -> list[Diagram]:
         """Each may take half of the steps that are left."""
         found = []
@@ -87,17 +91,19 @@ class Search:
         return [each for each in dict.fromkeys(found) if each.branches]
 
     def _spread(self, regions: Sequence[Diagram]) -> Iterator[Picks]:
-        """Requests in each region. They are ones that the rules allow, if that is quick to arrange."""
         for region in regions:
             for picks in self._chance.sample(self._plain, ceil(len(self._plain) / 3 / len(regions))):
-                path, self._diagrams.steps = [0, *picks], _MOST_STEERING + len(picks)
-                with suppress(TooBig):
-                    if self._steer(path, (region, *self._allowed)):
-                        yield tuple(path[1:])
-                        continue
-                self._diagrams.steps = len(path)
-                self._steer(path, (region,))
-                yield tuple(path[1:])
+                yield self._steered(picks, region)
+
+    def _steered(self, picks: Picks, region: Diagram) -> Picks:
+        """Into a region, and into what the rules allow if that is quick to arrange."""
+        path = [0, *picks]
+        for regions in ((region, *self._allowed), (region,)):
+            self._diagrams.steps = _MOST_STEERING + len(path)
+            with suppress(TooBig):
+                if self._steer(path, regions):
+                    break
+        return tuple(path[1:])
 
     def _steer(self, path: list[int], regions: tuple[Diagram, ...]) -> bool:
         """Brings a request into all the regions. It keeps each value that it can, from the top down."""

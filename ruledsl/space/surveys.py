@@ -122,24 +122,34 @@ class Survey:
         """As the ruleset lists its inputs."""
         return {name: request[name] for name in self._written if name in request}
 
+    def search(self, count: int) -> Search:
+        plain = sample(self.inputs, {name for side in self.sides for name in side.needed}, count)
+        return Search(self._whole, plain, self._allowed.diagrams // 2)
+
     @cached_property
-    def samples(self) -> list[Picks]:
-        needed = {name for side in self.sides for name in side.needed}
-        plain = sample(self.inputs, needed, self._allowed.samples)
-        return Search(self._whole, plain, self._allowed.diagrams // 2).aimed(self._aims)
+    def _samples(self) -> list[Picks]:
+        return self.search(self._allowed.samples).aimed(self._aims)
 
     def ask(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
-        """In a sample, each request is still tried with every candidate of the `free` inputs."""
         # After a question that was too big, the others only get what is cheap.
         with suppress(TooBig):
             return self._put(question, self._whole, self._allowed.diagrams >> 4 * (self._overruns > 0))
         self._overruns += 1
-        key = tuple(free)
-        if key not in self._sampled:
+        return self._put(question, self._sample_views(tuple(free)), _NO_END)
+
+    def glance(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
+        """Asks only the sample, for an answer that one request can settle. It is no part of the coverage."""
+        views = self._sample_views(tuple(free))
+        views[0].diagrams.steps, views[0].effort.steps = _NO_END, self._allowed.odds
+        return question(*views)
+
+    def _sample_views(self, free: tuple[str, ...]) -> list[View]:
+        """Each request of the sample is still tried with every candidate of the `free` inputs."""
+        if free not in self._sampled:
             each = prod(len(each.texts) for each in self.inputs if each.name in free)
-            samples = self.samples[:: max(1, min(each // 8, len(self.samples) // 30))]
-            self._sampled[key] = self._views(Space(self.inputs, 0, samples, free))
-        return self._put(question, self._sampled[key], _NO_END)
+            samples = self._samples[:: max(1, min(each // 8, len(self._samples) // 30))]
+            self._sampled[free] = self._views(Space(self.inputs, 0, samples, free))
+        return self._sampled[free]
 
     def _put(self, question: Callable[..., T], views: list[View], steps: int) -> T:
         space, effort = views[0].space, views[0].effort

@@ -61,7 +61,7 @@ def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
     same_inputs = all(inputs[1].get(name, domain) == domain for name, domain in inputs[0].items())
     pairs = {name: (asked[0][name], asked[1][name]) for name in names if name in asked[0] and name in asked[1]}
     pairs = {name: pair for name, pair in pairs.items() if len({*map(_signature, sides, pair)}) > 1}
-    aims = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
+    aims: list[Callable[..., Diagram]] = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
     survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims), list[Swing]()
     if not same_inputs or len({*map(_signature, sides)}) > 1:
         found += _swings(survey, ALLOWED, _allowed_by_one)

@@ -10,16 +10,19 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from math import ceil, floor, inf, prod
+from typing import assert_never
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Column, Constant, If, Node, Run, Sum, Then, Throw, below
 from ruledsl.diagnostics import RuleError
 from ruledsl.space.figures import OUT_OF_PLACE
 from ruledsl.terms import kinds as t
-from ruledsl.terms.bounds import of_value
+from ruledsl.terms.bounds import ANY, of_value
+from ruledsl.terms.operations import OddsRule, Operation
+from ruledsl.terms.operations import ThresholdRule as Rule
 from ruledsl.values.dice import Dice
 from ruledsl.values.numbers import Number, divide, simplest
-from ruledsl.values.spans import Interval, Intervals
+from ruledsl.values.spans import Interval, Intervals, SpanType
 from ruledsl.values.tables import Index, Row
 from ruledsl.values.types import Value
 
@@ -30,10 +33,6 @@ _MOST_TRIES = 1500
 _MOST_PAIRS = 30_000
 _LONG_RUN = 24
 _REPEATS = 4  # How far to follow what goes on for ever: a rounding, or a ladder's ending.
-_TESTS = ("=", "!=", "<", "<=", ">", ">=", "in", "between")
-_SILENT = ("is none", "is missing", "text", "refuse", "rising", "not", "length")
-_PASSING = ("raise", "or none", "default", "list", "join", "part", "sum", "max", "min", "filter", "dice +")
-_ROUNDINGS: dict[str, Number] = {"round": Fraction(1, 2), "round_up": 1, "round_down": 1}
 
 
 def thinned(values: Sequence[Value], most: int) -> Sequence[Value]:
@@ -84,8 +83,19 @@ def keys_of(node: Apply, position: int) -> list[Value]:
         keys = _keys(term.table.index, position)
     else:
         keys = [*term.columns] if isinstance(term, t.ChosenCell) and position else []
+    return _ends(keys)
+
+
+def _ends(keys: Iterable[Value]) -> list[Value]:
     ends = [end for key in keys for end in (key[:2] if isinstance(key, Interval) else (key,))]
     return [end for end in ends if end not in (inf, -inf)]
+
+
+def _tells_apart(operation: Operation, step: int) -> bool:
+    """Whether a comparison can come out one way at its mark, and another a `step` away. One with no trend may."""
+    if operation.thresholds is Rule.PICKS:
+        return False
+    return len(operation.trend) != 2 or bool(operation.value(0, 0) != operation.value(step, 0))
 
 
 class Thresholds:
@@ -145,10 +155,10 @@ class Thresholds:
         return [(item,) * length for length in (1, longest) for item in items]
 
     def _results(self, node: Apply, args: list[Sequence[Value]]) -> list[Value]:
-        name, term = node.operation.name, node.operation.made_for
-        if name in _TESTS or name in _SILENT[:-1]:
+        rule, term = node.operation.thresholds, node.operation.made_for
+        if rule is Rule.COMPARES or (rule is Rule.IGNORES and node.bounds == ANY):
             return [(False,), (True,), (True,) * 10] if node.lists else [False, True]
-        if name == "strides":
+        if rule is Rule.COUNTS_STRIDES:
             return [*range(_REPEATS + 1)]
         if isinstance(term, t.Lookup):
             return [(row,) for row in term.table.rows] if node.lists else [*term.table.rows]
@@ -169,9 +179,9 @@ class Thresholds:
         holders, found, is_key = {slot}, [], False
         for node in self._nodes:
             for place in [place for place, arg in enumerate(node.args) if arg in holders]:
-                if not isinstance(node, Apply) or node.operation.name in (*_PASSING, "within"):
+                if not isinstance(node, Apply) or node.operation.thresholds is Rule.GIVES_ON:
                     holders.add(node)
-                elif node.operation.name in _TESTS:
+                elif node.operation.thresholds is Rule.COMPARES:
                     found += _items(self._values[node.args[1 - place]]) if len(node.args) == 2 else []
                 elif keys := keys_of(node, place):
                     found, is_key = found + keys, True
@@ -235,44 +245,65 @@ class Thresholds:
                 self._found[place] = self._found.get(place, False) or (below if slope > 0 else above)
 
     def _applied(self, node: Apply, args: list[Lines]) -> Lines:
-        name, term = node.operation.name, node.operation.made_for
-        numbers = [self.numbers(arg) for arg in node.args] if name not in _SILENT else []
-        if name in _TESTS or name in ("larger", "smaller"):
-            below, above = name not in ("<=", ">", "larger", "smaller"), name not in ("<", ">=", "larger", "smaller")
-            for other in range(1, len(args)):
-                self._meets(args[0], numbers[other], below, above)
-                self._meets(args[other], numbers[0], above, below)
-        elif name == "*":
-            return _merged(_scaled(args[0], numbers[1]), _scaled(args[1], numbers[0]))
-        elif name == "/" or name in _ROUNDINGS:
-            lines = args[0]
-            if args[1:]:
-                self._meets(args[1], [0])
-                lines = _scaled(lines, [divide(1, each) for each in numbers[1] if each])
-            if name == "/":
-                return lines
-            shift = _ROUNDINGS[name]
-            self._meets(lines, [shift + step for step in range(-1, _REPEATS)])
-            return {slope: _sums(offsets, [-shift, 0, shift], 1) for slope, offsets in lines.items()}
-        elif name == "strides":
-            self._meets(args[1], self._strides(node), below=False)
-            return {}
-        elif name == "abs":
-            self._meets(args[0], [0])
-            return _scaled(args[0], [-1, 1])
-        elif name == "remainder":
-            self._meets(args[0], range(ceil(min(60, max(numbers[1], default=0))) + 1))
-            self._meets(args[1], [0, 1])
-        elif isinstance(term, t.Within):
-            self._meets(args[0], _numbers(term.domain[1:]))
-        elif isinstance(term, t.Lookup | t.ChosenCell):
+        term = node.operation.made_for
+        if isinstance(term, t.Lookup | t.ChosenCell):
             for place, lines in enumerate(args):
                 self._meets(lines, _numbers(keys_of(node, place)))
             return {}
-        elif name not in _PASSING and name not in _SILENT:
-            longest = max((len(each) for each in self._values[node.args[0]] if type(each) is tuple), default=1)
-            self._meets(_merged(*args), [0, 1, floor(longest) if name == "item" else 1])
-        return {} if name in _TESTS or name in _SILENT else _merged(*args)
+        if isinstance(term, t.Within):
+            self._meets(args[0], _numbers(term.domain[1:]))
+        return self._by_rule(node, args)
+
+    def _by_rule(self, node: Apply, args: list[Lines]) -> Lines:
+        operation, first, last = node.operation, node.args[0], node.args[-1]
+        match rule := operation.thresholds:
+            case Rule.IGNORES:
+                return {}
+            case Rule.COMPARES | Rule.PICKS:
+                below, above = _tells_apart(operation, -1), _tells_apart(operation, 1)
+                for other in range(1, len(args)):
+                    self._meets(args[0], self._marks(node, other), below, above)
+                    self._meets(args[other], self.numbers(first), above, below)
+                return {} if rule is Rule.COMPARES else _merged(*args)
+            case Rule.MULTIPLIES:
+                return _merged(_scaled(args[0], self.numbers(last)), _scaled(args[1], self.numbers(first)))
+            case Rule.DIVIDES:
+                return self._divided(node, args)
+            case Rule.ROUNDS_AT_WHOLES | Rule.ROUNDS_AT_HALVES:
+                lines = self._divided(node, args) if args[1:] else args[0]
+                shift = 1 if rule is Rule.ROUNDS_AT_WHOLES else Fraction(1, 2)
+                self._meets(lines, [shift + step for step in range(-1, _REPEATS)])
+                return {slope: _sums(offsets, [-shift, 0, shift], 1) for slope, offsets in lines.items()}
+            case Rule.COUNTS_STRIDES:
+                self._meets(args[1], self._strides(node), below=False)
+                return {}
+            case Rule.DROPS_SIGN:
+                self._meets(args[0], [0])
+                return _scaled(args[0], [-1, 1])
+            case Rule.REPEATS:
+                self._meets(args[0], range(ceil(min(60, max(self.numbers(last), default=0))) + 1))
+                self._meets(args[1], [0, 1])
+            case Rule.PLAIN:
+                lists = self._values[node.args[0]] if operation.odds is OddsRule.ITEM else ()
+                self._meets(
+                    _merged(*args), [0, 1, max((len(each) for each in lists if type(each) is tuple), default=1)]
+                )
+            case Rule.GIVES_ON:
+                pass
+            case _:
+                assert_never(rule)
+        return _merged(*args)
+
+    def _marks(self, node: Apply, place: int) -> list[Number]:
+        """What a comparison's argument stands for. A span, which a key's cell holds as text, gives its ends."""
+        values, kind = self._values[node.args[place]], node.operation.made_for
+        if isinstance(kind, SpanType):
+            values = [kind.band(text, self._graph.limits) for text in values if text]
+        return _numbers(_ends(values))
+
+    def _divided(self, node: Apply, args: list[Lines]) -> Lines:
+        self._meets(args[1], [0])
+        return _scaled(args[0], [divide(1, each) for each in self.numbers(node.args[1]) if each])
 
     def _strides(self, node: Apply) -> list[Number]:
         (growth,), lasts, strides = self._values[node.args[0]], *map(self.numbers, node.args[2:])

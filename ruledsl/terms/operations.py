@@ -34,6 +34,26 @@ class OddsRule(Enum):
     ITEM = auto()
 
 
+class ThresholdRule(Enum):
+    """How the search for the values at which the rules decide something goes through an operation.
+
+    `PLAIN` takes it to give its arguments on, and perhaps to turn at 0 or 1. So it may miss where another turns.
+    """
+
+    PLAIN = auto()
+    IGNORES = auto()  # The size of its numbers makes no difference to it.
+    GIVES_ON = auto()
+    COMPARES = auto()  # Its first argument with the others.
+    PICKS = auto()  # It compares them, and gives one on.
+    MULTIPLIES = auto()
+    DIVIDES = auto()
+    ROUNDS_AT_WHOLES = auto()
+    ROUNDS_AT_HALVES = auto()
+    DROPS_SIGN = auto()
+    REPEATS = auto()  # It begins again at each multiple of its second argument.
+    COUNTS_STRIDES = auto()
+
+
 def always(*_: Bounds) -> bool:
     return True
 
@@ -46,6 +66,9 @@ class Operation(NamedTuple):
     those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways
     in which it may. A result that `grows` is held to the limit on digits. `on_wholes` is a bare `value`, for whole
     numbers that it is safe for. One that differs between rulesets has the term that it was `made_for`.
+
+    Two are for `check` and `diff`: `thresholds`, and `trend`, which has for each argument 1 if the result never falls
+    as that rises, or -1 if it never rises.
     """
 
     name: str
@@ -59,3 +82,5 @@ class Operation(NamedTuple):
     on_wholes: Callable[..., Value] | None = None
     grows: bool = False
     made_for: object = None
+    thresholds: ThresholdRule = ThresholdRule.PLAIN
+    trend: tuple[int, ...] = ()
