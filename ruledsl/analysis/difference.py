@@ -11,6 +11,7 @@ from ruledsl.space.outputs import formulas
 from ruledsl.space.showing import request_words
 from ruledsl.space.surveys import Coverage, Progress, coverage_words
 from ruledsl.space.swings import ALLOWED, Swing, swings
+from ruledsl.space.views import Cases
 
 _MOST_SWINGS = 12
 
@@ -97,12 +98,12 @@ def diff(old: Ruleset, new: Ruleset | None = None, *, progress: Progress | None 
         old = parent
     shared = [name for name in new.model.actions if name in old.model.actions]
     unmatched = [f"the action {name}" for name in (*old.model.actions, *new.model.actions) if name not in shared]
-    found, coverage = [], []
+    found, coverage, cases = [], [], Cases()
     for done, name in enumerate(shared):
         if progress:
             progress(done, len(shared))
         actions = old.find_action(name), new.find_action(name)
-        moved, covered = swings(*actions)
+        moved, covered = swings(*actions, cases)
         found += moved
         coverage.append(covered)
         states = {state.name for action in actions for state in action.scope.after}

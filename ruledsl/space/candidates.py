@@ -203,7 +203,7 @@ def _in_order(sides: Sequence[Lowered], texts: dict[str, dict[str, None]]) -> li
         met = {id(groups[name]): groups[name] for name in names if name in groups}
         joined = [name for group in sorted(met.values(), key=len, reverse=True) for name in group]
         groups |= dict.fromkeys(joined, joined)
-    last = {name for side in sides for name in _added_to_dice(side) if len(texts[name]) > _WIDEST_GAP}
+    last = {name for side in sides for name in _added_to_dice(side)}
     return [
         *sorted(first, key=lambda name: -uses[name]),
         *sorted(next(iter(groups.values()), ()), key=last.__contains__),

@@ -1,6 +1,6 @@
 """One action as a graph, with the questions that will be asked of it, split into figures and what dice do to them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Signed, Slicer
 from ruledsl.odds.solver import action_lines
 from ruledsl.odds.streams import folded
+from ruledsl.space.signatures import signature
 from ruledsl.terms.dependencies import inputs_read, reachable
 from ruledsl.terms.kinds import Cell, ChosenCell, Given, Lookup, Otherwise, Read, Term
 from ruledsl.terms.scopes import Binding, Scope
@@ -22,10 +23,13 @@ from ruledsl.values.tables import Table
 
 
 class Split(NamedTuple):
-    """`build` makes the function from the values of the `figures`, which `slots` stand for, to `node`'s weights."""
+    """`build` makes the function from the values of the `figures` to `node`'s weights.
+
+    Two with one `signature` do the same with the same figures.
+    """
 
     node: Node
-    slots: Sequence[Node]
+    signature: Hashable
     figures: Sequence[Node]
     build: Callable[[], Part]
 
@@ -125,5 +129,6 @@ class Lowered:
                 figures = graph.replaced(
                     [graph.if_(need.get(slot, graph.no), slot, graph.none) for slot in slots], slicer.figures
                 )
-            self._splits[question, careful] = Split(node, slots, figures, self._planner.function(solved, slots, None))
+            same = signature([node], {slot: place for place, slot in enumerate(slots)})
+            self._splits[question, careful] = Split(node, same, figures, self._planner.function(solved, slots, None))
         return self._splits[question, careful]

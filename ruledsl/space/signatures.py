@@ -1,6 +1,6 @@
 """Tells when two rulesets' nodes are the same calculation, so that no request need be tried."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, Node, Run, Sum, Throw, below
 from ruledsl.compiler.words import REFUSE
@@ -59,7 +59,7 @@ def _meaning(node: Apply) -> object:
     return node.operation.value
 
 
-def signature(roots: Sequence[Node], slots: Mapping[Node, object]) -> object:
+def signature(roots: Sequence[Node], slots: Mapping[Node, object]) -> Hashable:
     """Equal only for the same calculations on the same `slots`. The words of refusals are left out."""
     places: dict[Node, int] = {}
     marks: dict[object, int] = {}  # Dice and loops are numbered as they are met.

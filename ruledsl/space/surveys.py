@@ -16,7 +16,7 @@ from ruledsl.space.diagrams import Diagram, TooBig
 from ruledsl.space.lowered import Lowered
 from ruledsl.space.searches import Search, sample
 from ruledsl.space.spaces import Picks, Request, Space, fixed
-from ruledsl.space.views import Effort, View
+from ruledsl.space.views import Cases, Effort, View
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
@@ -89,7 +89,8 @@ class Survey:
     """`sides` are one action, in one ruleset or in two. A question is a function of their views.
 
     `texts` has other candidates for some inputs. Questions about all the odds ask for `sparse` ones, which are fewer.
-    `aims` give the regions that a search should try most, from the views of the whole space.
+    `aims` give the regions that a search should try most, from the views of the whole space. Surveys that share
+    their `cases` solve each once.
     """
 
     def __init__(
@@ -99,8 +100,10 @@ class Survey:
         texts: Mapping[str, Sequence[str | None]] | None = None,
         sparse: bool = False,
         aims: Iterable[Callable[..., Diagram]] = (),
+        cases: Cases | None = None,
     ) -> None:
         self._aims = aims
+        self._cases = {} if cases is None else cases
         self.sides = sides
         self.allowance = allowance
         self._allowed = allowance.scaled(sides[-1].action)
@@ -116,7 +119,7 @@ class Survey:
 
     def _views(self, space: Space) -> list[View]:
         effort = Effort(0)
-        return [View(side, space, effort) for side in self.sides]
+        return [View(side, space, effort, self._cases) for side in self.sides]
 
     def in_order(self, request: Request) -> Request:
         """As the ruleset lists its inputs."""

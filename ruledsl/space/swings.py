@@ -19,12 +19,12 @@ from ruledsl.space.outputs import formulas, odds_form, terms
 from ruledsl.space.signatures import plain_domain, plain_type, plain_value, signature
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Allowance, Coverage, Survey
-from ruledsl.space.views import Case, View, errors_of
+from ruledsl.space.views import Case, Cases, View, errors_of
 from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Type
 
 ALLOWED = "allowed"
-_ALLOWANCE = Allowance(diagrams=20_000_000, odds=8_000_000, samples=3_000)
+_ALLOWANCE = Allowance(diagrams=10_000_000, odds=8_000_000, samples=3_000)
 
 
 class Swing(NamedTuple):
@@ -52,7 +52,7 @@ class Swing(NamedTuple):
 Found = list[tuple[Request, float, int]]
 
 
-def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
+def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverage]:
     """For each output: its biggest rise, its biggest fall, and the simplest request that moves it."""
     names = [*dict.fromkeys([*formulas(new.scope), *formulas(old.scope)])]
     asked = terms(old, names), terms(new, names)
@@ -62,7 +62,7 @@ def swings(old: Action, new: Action) -> tuple[list[Swing], Coverage]:
     pairs = {name: (asked[0][name], asked[1][name]) for name in names if name in asked[0] and name in asked[1]}
     pairs = {name: pair for name, pair in pairs.items() if len({*map(_signature, sides, pair)}) > 1}
     aims: list[Callable[..., Diagram]] = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
-    survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims), list[Swing]()
+    survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims, cases=cases), list[Swing]()
     if not same_inputs or len({*map(_signature, sides)}) > 1:
         found += _swings(survey, ALLOWED, _allowed_by_one)
     for name, pair in pairs.items():
@@ -121,9 +121,8 @@ def _differing(old: View, new: View, questions: Sequence[Node | None], others: I
     """
     diagrams = old.diagrams
     a, b = (view.lowered.split(node, careful=False) for view, node in zip((old, new), questions, strict=True))
-    if len({signature([each.node], {slot: n for n, slot in enumerate(each.slots)}) for each in (a, b)}) > 1:
+    if a.signature != b.signature:
         return diagrams.none
-    new.share_solutions(b, old, a)
     pairs = zip(map(old.figures.value, a.figures), map(new.figures.value, b.figures), strict=True)
 
     def differ(ours: Diagram, theirs: Diagram) -> Any:
@@ -175,23 +174,30 @@ def _moved(pair: tuple[Term, Term], old: View, new: View) -> Found:
     diagrams, views, wanted = old.diagrams, (old, new), _may_move(pair, old, new)
     nodes = [view.lowered.nodes[term] for view, term in zip(views, pair, strict=True)]
     wanted = diagrams.unless_stopped(old.only_legal(wanted), new.only_legal(wanted))
-    cases = [view.cases(node, wanted) for view, node in zip(views, nodes, strict=True)]
-    pairs = diagrams.combine(lambda x, y: x if x.stops else y if y.stops else diagrams.leaf((x.value, y.value)), cases)
-    known: dict[object, tuple[Hashable, float | None]] = {}
+    kinds, means = [term.type for term in pair], dict[Case, float | None]()
 
-    def summary(view: View, case: Case, kind: Type) -> tuple[Hashable, float | None]:
-        if case not in known:
-            weights = view.solve(case)
-            known[case] = odds_form(weights, kind), _mean(weights, kind)
-        return known[case]
+    def both(ours: Diagram, theirs: Diagram) -> Diagram:
+        if ours.stops or theirs.stops or (ours is theirs and is_one_type):
+            return diagrams.left_out
+        return diagrams.leaf((ours.value, theirs.value))
+
+    def mean(view: View, case: Case, kind: Type) -> float | None:
+        if case not in means or not is_one_type:
+            means[case] = _mean(view.solve(case), kind)
+        return means[case]
 
     def size(leaf: Diagram) -> Diagram:
-        (before, mean), (after, new_mean) = map(summary, views, leaf.value, (term.type for term in pair))
-        if before == after:
+        before, after = map(mean, views, leaf.value, kinds)
+        if before is not None and after is not None and (change := round(after - before, 12)):
+            return diagrams.leaf(change)
+        weights = [*map(View.solve, views, leaf.value)]
+        if is_one_type and weights[0] == weights[1]:
             return diagrams.none
-        change = 0 if mean is None or new_mean is None else round(new_mean - mean, 12)
-        return diagrams.leaf(change or _share_moved(before, after))
+        forms = [*map(odds_form, weights, kinds)]
+        return diagrams.none if forms[0] == forms[1] else diagrams.leaf(_share_moved(*forms))
 
+    is_one_type = plain_type(kinds[0]) == plain_type(kinds[1])
+    pairs = diagrams.combine(both, [view.cases(node, wanted) for view, node in zip(views, nodes, strict=True)])
     return _picked(new, new.judged(size, pairs))
 
 
@@ -199,7 +205,7 @@ def _mean(weights: Weights, kind: Type) -> float | None:
     if kind.kind not in ("number", "yes/no", "level", "distance"):
         return None
     total = sum(
-        value * weight for value, weight in weights.items() if value is not ABSENT and type(value) is not Failed
+        [value * weight for value, weight in weights.items() if value is not ABSENT and type(value) is not Failed]
     )
     return float(total / (sum(weights.values()) * kind.unit_size))
 

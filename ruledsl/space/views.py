@@ -1,7 +1,6 @@
 """One action in one space: how each request ends, and its odds."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property, partial
 from math import inf
 from random import Random
@@ -30,12 +29,16 @@ _SOLVING = 30  # The steps that it takes to start on some odds.
 class Case:
     """The figures that some requests bring to a question. Their odds are solved once, when first asked for."""
 
-    __slots__ = ("figures", "solved", "split")
+    __slots__ = ("figures", "has_exploded", "solved", "split")
 
     def __init__(self, split: Split, figures: tuple[Value, ...]) -> None:
         self.split = split
         self.figures = figures
         self.solved: Weights | None = None
+        self.has_exploded = False
+
+
+Cases = dict[Hashable, dict[tuple[Value, ...], Case]]  # By what the dice do, and then by figures. Views may share one.
 
 
 class Effort:
@@ -56,7 +59,7 @@ class Effort:
 
 
 class View:
-    def __init__(self, lowered: Lowered, space: Space, effort: Effort) -> None:
+    def __init__(self, lowered: Lowered, space: Space, effort: Effort, cases: Cases) -> None:
         self.lowered = lowered
         self.space = space
         self.effort = effort
@@ -67,7 +70,8 @@ class View:
         self.figures = Figures(lowered.graph, self.diagrams, dict(self._inputs))
         self._failures = Failures(self.figures, lowered.optional)
         self.has_exploded = False
-        self._cases: dict[int, dict[tuple[Value, ...], Diagram]] = defaultdict(dict)
+        self._cases = cases
+        self._leaves: dict[int, dict[tuple[Diagram, ...], Diagram]] = {}
         self._parts: dict[object, tuple[Value, int]] = {}
 
     def _leaf(self, binding: Binding, text: str | None) -> Diagram:
@@ -138,10 +142,6 @@ class View:
         care = self._failures.first([legal or self.legal, self.shaky(question)])
         return self._careful(question, self._quick(question, care))
 
-    def share_solutions(self, split: Split, other: "View", same: Split) -> None:
-        """Take the cases of one split from another view, where the `same` calculation is done."""
-        self._cases[id(split)] = other._cases[id(same)]
-
     def _with_means(self, node: Node) -> Node:
         read = set(below([node])) if self.lowered.means else ()
         for mean, slot in self.lowered.means.items():
@@ -173,14 +173,16 @@ class View:
         if where is diagrams.left_out:
             return care
         split = self.lowered.split(question, careful)
-        figures, known = [*map(self.figures.value, split.figures)], self._cases[id(split)]
+        figures, leaves = [*map(self.figures.value, split.figures)], self._leaves.setdefault(id(split), {})
+        # An error has a place, so only one split can have its cases.
+        known = self._cases.setdefault(split.node if split.node.fails else split.signature, {})
 
-        def case(_: Diagram, *leaves: Diagram) -> Diagram:
-            key = tuple([None if leaf.stops else leaf.value for leaf in leaves])
-            if key not in known:
-                self.effort.foresee(len(known), 4 * _SOLVING)
-                known[key] = diagrams.leaf(Case(split, key))
-            return known[key]
+        def case(_: Diagram, *parts: Diagram) -> Diagram:
+            if parts not in leaves:
+                self.effort.foresee(len(leaves), 4 * _SOLVING)
+                key = tuple([None if part.stops else part.value for part in parts])
+                leaves[parts] = diagrams.leaf(known.get(key) or known.setdefault(key, Case(split, key)))
+            return leaves[parts]
 
         def placed(before: Diagram, new: Diagram) -> Diagram | None:
             return new if before is place else before if new is diagrams.left_out else None
@@ -200,10 +202,10 @@ class View:
                 work.spend(_SOLVING)
                 weights = case.split.build()(work, *case.figures)
                 work.spend(len(weights))
-                case.solved = weights
-                self.has_exploded |= bool(work.exploding)
+                case.solved, case.has_exploded = weights, bool(work.exploding)
             finally:
                 self.effort.steps -= steps - max(0, work.steps)
+        self.has_exploded |= case.has_exploded
         return case.solved
 
     def judged(self, judge: Callable[[Diagram], Diagram], diagram: Diagram) -> Diagram:
@@ -213,7 +215,7 @@ class View:
         unsolved, verdicts, steps = diagrams.stop(UNSOLVED), dict[Diagram, Diagram](), effort.steps
         for effort.share in (2 + len(leaves) // 4, 2):  # The easy ones first, or a few hard ones could use it all.
             for leaf in [leaf for leaf in leaves if verdicts.get(leaf, unsolved) is unsolved]:
-                if 10 * effort.steps < 9 * steps:
+                if 4 * effort.steps < 3 * steps:
                     effort.foresee(len(leaves) - len(verdicts), (steps - effort.steps) / len(verdicts))
                 try:
                     verdicts[leaf] = leaf if leaf.stops else judge(leaf)
