@@ -1,6 +1,7 @@
 """Questions about several rounds of an action, made ready to be asked of any request."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.lost import Lost, lost_rounds
@@ -15,12 +16,20 @@ from ruledsl.odds.rounds.courses import Rounds, Wanted, course
 from ruledsl.odds.rounds.goals import Formula
 from ruledsl.odds.rounds.moves import Move
 from ruledsl.odds.weights import tally
-from ruledsl.odds.work import Budget
+from ruledsl.odds.work import Budget, Weights
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
 from ruledsl.terms.fitting import TOTALLED
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
+
+
+class _Start(NamedTuple):
+    """A request's `first` values. `ends` has the totals and exploding dice of each question, by who paid for it."""
+
+    first: Values
+    repeat: int
+    ends: dict[tuple[int, Budget | None], tuple[Weights, int]]
 
 
 class OverRounds:
@@ -59,7 +68,7 @@ class OverRounds:
         first = self.action.start(values)
         untracked = {name for name, state in self._states.items() if first[self.rounds.places[state]] is None}
         numbers = {name: number for name, number in self.numbers.items() if self._is_chosen or name not in untracked}
-        odds = Odds(self, numbers, values, (first, repeat), budget)
+        odds = Odds(self, numbers, values, _Start(first, repeat, {}), budget)
         odds.repeat = repeat
         odds.refusal = self.refusal(first, budget)
         return odds
@@ -70,27 +79,28 @@ class OverRounds:
             turn = rounds.turn(rounds.first)
         return turn.refusal.error.message if turn.refusal and not turn.remedy else None
 
-    def lost(self, start: tuple[Values, int], budget: Budget | None) -> tuple[Lost, ...]:
-        with course(self.rounds, self.rounds.bare, start[0], budget) as rounds:
-            return lost_rounds(rounds.lost(start[1]))
+    def lost(self, start: _Start, budget: Budget | None) -> tuple[Lost, ...]:
+        with course(self.rounds, self.rounds.bare, start.first, budget) as rounds:
+            return lost_rounds(rounds.lost(start.repeat))
 
-    def answer(self, start: tuple[Values, int], number: int, budget: Budget | None) -> Distribution:
-        (values, repeat), (name, checked), limits = start, self._checked[number], self.action.limits
-        with course(self.rounds, number, values, budget) as rounds:
-            ends = rounds.totals(repeat)
+    def answer(self, start: _Start, number: int, budget: Budget | None) -> Distribution:
+        (name, checked), question, limits = self._checked[number], self.rounds.numbers[number], self.action.limits
+        if (question, budget) not in start.ends:
+            with course(self.rounds, question, start.first, budget) as rounds:
+                start.ends[question, budget] = rounds.totals(start.repeat), rounds.most_exploding * start.repeat
+        ends, exploding = start.ends[question, budget]
         value = self.formula(number).value
-        results = [value(DiceSource(limits), *values, *states, *totals) for states, *totals in ends]
+        results = [value(DiceSource(limits), *start.first, *states, *totals) for states, *totals in ends]
         assert checked.term
-        return distribution(
-            limits, name, checked.term.type, tally(results, ends.values()), rounds.most_exploding * repeat
-        )
+        return distribution(limits, name, checked.term.type, tally(results, ends.values()), exploding)
 
     def formula(self, number: int) -> Formula:
         """It takes a request's values, then the wanted states, and then the totals."""
         return self._formulas.get(number) or self._formulas.setdefault(number, self._compiled(number))
 
     def _compiled(self, number: int) -> Formula:
-        (_, checked), (outputs, states) = self._checked[number], self.rounds.wanted[number]
+        (_, checked), question = self._checked[number], self.rounds.numbers[number]
+        outputs, states = self.rounds.questions[question].outputs, self.rounds.kept[question]
         assert checked.inner and checked.term
         lowering = Lowering(self.action.bindings, self.action.limits)
         graph, names = lowering.graph, checked.inner.names

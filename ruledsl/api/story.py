@@ -106,7 +106,7 @@ class _Fighter:
         self.has_met = self.fate == MET
 
     def play(self, number: int, side: int, seed: int) -> Round:
-        routine, outputs = self._questions.action, self._course.wanted.outputs
+        routine, outputs = self._questions.action, self._course.outputs
         turn = self._course.turn(self._course.state_in(self._values))
         action = routine.actions[turn.remedy or routine.scope.name]
         refusal = turn.refusal.error.message if turn.refusal else None

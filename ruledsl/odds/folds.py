@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
-from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, follow
+from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
 from ruledsl.odds.dice import best_of_alike
 from ruledsl.odds.totals import totals_of
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, tally
@@ -126,7 +126,7 @@ def gather(
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
         items = items[::-1] if passes.any_order and starts else items
-        ends = follow(work, items, lambda item, carried: one_pass(work, *known, item, *carried), starts, gatherings)
+        ends = follow(work, items, lambda item, now: Ways(one_pass(work, *known, item, *now)), starts, gatherings)
         weights = tally([_finished(passes, end) for end in ends], ends.values())
     if work.exploding:
         work.note_passes(passes.loop.bit, len(items))

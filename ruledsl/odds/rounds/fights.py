@@ -16,7 +16,7 @@ from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.packing import packable, unpack
 from ruledsl.odds.rounds.absorption import chance_of_never, is_hopeless
 from ruledsl.odds.rounds.outlooks import MET, Fate, Outlook, Totals, added
-from ruledsl.odds.rounds.remedies import State
+from ruledsl.odds.rounds.turns import State
 from ruledsl.odds.work import OutOfWork, Weights
 
 _LEFT = 4e-13  # Rounds are followed until less than this is left. Two sides of a duel leave less than 1e-12.

@@ -10,7 +10,7 @@ from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.sources import DiceSource
 from ruledsl.odds.rounds.courses import Course
 from ruledsl.odds.rounds.goals import NO, Formula, Prospect
-from ruledsl.odds.rounds.remedies import State
+from ruledsl.odds.rounds.turns import State
 from ruledsl.terms.bounds import YES_OR_NO, Bounds
 from ruledsl.values.types import Value
 
@@ -53,9 +53,9 @@ class Outlook:
         self._goal = goal
         self.states = self._survey()
         self._futures = dict(self._foresee())
-        bounds = [course.rounds.main.outputs[name].bounds for name in course.wanted.outputs]
+        bounds = [course.rounds.main.outputs[name].bounds for name in course.outputs]
         ways = tuple((each.least < 0, each.most > 0) for each in bounds) + ((True, True),) * goal.gaps
-        self._any_future = _Future(ways, None if course.wanted.states else ((),))
+        self._any_future = _Future(ways, None if course.wanted_states else ((),))
         self._standing_for: dict[object, Totals] = {}
         self._holds = cache(self._holds_now)
         self._prospect = cache(self._prospect_now)

@@ -4,36 +4,16 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from math import inf
-from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.odds.rounds.moves import Move
+from ruledsl.odds.rounds.turns import State, Turn
 from ruledsl.odds.work import Weights
 from ruledsl.terms.scopes import Binding
-from ruledsl.values.types import Value
-
-State = tuple[Value, ...]
 
 # An action may count something up for ever, so the search for a way out of a refusal has to stop somewhere.
 _MOST_SEARCHED = 1000
-
-
-class Turn(NamedTuple):
-    """One round. It has the `weights` of (the state after it, *what it adds to the totals), which sum to `total`.
-
-    `refused` has the weight of each refusal among those. If the round went on another action, `remedy` names it.
-    """
-
-    weights: Weights
-    total: int
-    refused: dict[Failed, int]
-    remedy: str | None
-
-    @property
-    def refusal(self) -> Failed | None:
-        """Why the action is refused however the dice fall."""
-        return next(iter(self.refused)) if sum(self.refused.values()) == self.total else None
 
 
 class Remedies:
