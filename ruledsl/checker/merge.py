@@ -26,12 +26,13 @@ _VERBS = {"add": "add to", "remove all": "remove from"}
 
 
 class Layer(NamedTuple):
-    """One parsed file, and those that it extends."""
+    """One parsed file, and those that it extends. `types` has those of its tables' headings that are parsed already."""
 
     source: Source
     body: tuple[n.Node, ...]
     bundled: bool
     parents: tuple[Source, ...] = ()
+    types: tuple[tuple[Span, n.TypeName], ...] = ()
 
 
 class Merged(NamedTuple):

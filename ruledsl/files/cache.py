@@ -23,13 +23,13 @@ def code_stamp() -> str:
     """Changes whenever Python, this package's code or its grammar does."""
     folders = (import_module(name).__path__[0] for name in ("ruledsl", "ruledsl.grammar"))
     files = (
-        Path(top, name)
+        f"{top}/{name}"
         for folder in folders
         for top, _, names in os.walk(folder)
         for name in names
         if name.endswith((".py", ".lark"))
     )
-    return sys.version + str(sorted((status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)))
+    return sys.version + str(sorted((status.st_mtime_ns, status.st_size) for status in map(os.stat, files)))
 
 
 def cached(name: str, key: str, build: Callable[[], bytes]) -> bytes:

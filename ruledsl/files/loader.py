@@ -6,10 +6,12 @@ from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
 from ruledsl.checker.merge import Layer
+from ruledsl.checker.tables.headers import heading_types
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Source
 from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.cache import cached, code_stamp
@@ -17,25 +19,39 @@ from ruledsl.files.reading import decode, read_bytes
 from ruledsl.files.sheets import read_sheet
 from ruledsl.limits import DEFAULT_LIMITS, Limits
 from ruledsl.syntax import nodes as n
-from ruledsl.syntax.blocks import ParsedFile, parse_file
-from ruledsl.syntax.parser import Parser
 from ruledsl.values.text import plain, quoted
+
+if TYPE_CHECKING:
+    from ruledsl.syntax.parser import Parser
 
 
 @cache
-def shared_parser() -> Parser:
+def shared_parser() -> "Parser":
+    from ruledsl.syntax.parser import Parser  # A bundled ruleset does without it.
+
     grammar = (Path(import_module("ruledsl.grammar").__path__[0]) / "ruledsl.lark").read_text("utf-8")
     name = f"tables-{sys.implementation.cache_tag}"
     return Parser.load(cached(name, Parser.VERSION + grammar, lambda: Parser.build(grammar).saved()))
 
 
-def _parse_bundled(source: Source) -> tuple[Source, ParsedFile]:
-    """Parsing takes most of a load, so it is cached. The tree's spans point into the copy of `source` that it gives."""
+def _parse(source: Source, bundled: bool, limits: Limits) -> tuple[Layer, list[Diagnostic]]:
+    from ruledsl.syntax.blocks import parse_file
+
+    parsed = parse_file(source, shared_parser(), limits)
+    return Layer(source, parsed.body, bundled), parsed.diagnostics
+
+
+def _parse_bundled(source: Source) -> tuple[Layer, list[Diagnostic]]:
+    """Starting the parser and parsing take most of a load, so all that a bundled file needs of them is cached."""
 
     def parse() -> bytes:
-        return pickle.dumps((source, parse_file(source, shared_parser(), DEFAULT_LIMITS)._replace(layout=[])))
+        layer, diagnostics = _parse(source, True, DEFAULT_LIMITS)
+        types = heading_types(layer.body, lambda span: shared_parser().parse(span, "type", DEFAULT_LIMITS))
+        return pickle.dumps((layer._replace(types=(*types,)), diagnostics))
 
-    found: tuple[Source, ParsedFile] = pickle.loads(cached(f"tree-{source.name}", code_stamp() + source.text, parse))
+    found: tuple[Layer, list[Diagnostic]] = pickle.loads(
+        cached(f"tree-{source.name}", code_stamp() + source.text, parse)
+    )
     return found
 
 
@@ -85,15 +101,13 @@ class Loader:
         return layer
 
     def _load_source(self, source: Source, path: Path | None, bundled: bool) -> Layer:
-        if bundled and self.limits == DEFAULT_LIMITS:
-            source, parsed = _parse_bundled(source)
-        else:
-            parsed = parse_file(source, shared_parser(), self.limits)
-        self.diagnostics += parsed.diagnostics
+        is_cached = bundled and self.limits == DEFAULT_LIMITS
+        parsed, diagnostics = _parse_bundled(source) if is_cached else _parse(source, bundled, self.limits)
+        self.diagnostics += diagnostics
         named = [parent for node in parsed.body if isinstance(node, n.Extends) for parent in node.parents]
         parents = tuple(self._load_parent(parent, path).source for parent in named)
         body = tuple(self._with_sheets(node, path) for node in parsed.body)
-        self.layers.append(Layer(source, body, bundled, parents))
+        self.layers.append(parsed._replace(body=body, parents=parents))
         self.limits.require("extends_depth", len(self.layers) - 1)
         return self.layers[-1]
 

@@ -1,11 +1,12 @@
 """Parses one line, or one formula, with the Lark grammar."""
 
 import re
+from functools import lru_cache
 from io import BytesIO
 from itertools import islice
 from typing import Any, Self
 
-from lark import Lark, UnexpectedInput, UnexpectedToken, __version__
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken, __version__
 
 from ruledsl.diagnostics import Span
 from ruledsl.limits import Limits
@@ -14,16 +15,18 @@ from ruledsl.syntax.builder import Builder
 START_RULES = ["definition", "statement", "step", "case", "modifier", "expectation", "sheet", "formula", "type"]
 # Roughly a token. What is quoted counts too, because braces in it hold formulas.
 _PART = re.compile(r"\w+|\S")
+_KEPT_LINES, _LONGEST_KEPT = 2000, 300
 
 
 class Parser:
-    """Holds no state between lines, so threads can share it."""
+    """Threads can share it. It keeps Lark's trees of recent lines, since an edit leaves nearly all of a file alone."""
 
     # What a saved parser depends on, besides the grammar.
     VERSION = f"{__version__} {START_RULES}"
 
     def __init__(self, lark: Lark) -> None:
         self.lark = lark
+        self._kept_tree = lru_cache(_KEPT_LINES)(lark.parse)
 
     @classmethod
     def build(cls, grammar: str, strict: bool = False) -> Self:
@@ -44,7 +47,7 @@ class Parser:
             parts = islice(_PART.finditer(line.text), limits.formula_parts + 1)
             limits.require("formula_parts", sum(1 for _ in parts), line)
         try:
-            tree = self.lark.parse(line.text, start)
+            tree = self._tree(line.text, start)
         except UnexpectedInput as error:
             from ruledsl.syntax.mistakes import syntax_error  # A file with no mistakes does not pay for this import.
 
@@ -52,12 +55,15 @@ class Parser:
             raise syntax_error(line, start, position, lambda text: self.stops_at(text, start)) from None
         return Builder(line, limits, lambda hole: self.parse(hole, "formula", limits)).build(tree)
 
+    def _tree(self, text: str, start: str) -> Tree[Token]:
+        return self._kept_tree(text, start) if len(text) <= _LONGEST_KEPT else self.lark.parse(text, start)
+
     def stops_at(self, text: str, start: str) -> int | None:
         """How far the parser gets in some text, or None if it reads it all. A statement may also be a definition."""
         furthest = 0
         for rule in ("statement", "definition") if start in ("statement", "definition") else (start,):
             try:
-                self.lark.parse(text, rule)
+                self._tree(text, rule)
                 return None
             except UnexpectedInput as error:
                 furthest = max(furthest, _position(error, text))

@@ -1,7 +1,8 @@
 """Reads a table's header rows, which declare its columns and say where they stand in the rows below."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from ruledsl.checker.domains import read_domain
@@ -46,6 +47,7 @@ class Headers:
     def __init__(self, model: Model, parse_type: ParseType, report: Report, limits: Limits) -> None:
         self.model = model
         self.parse_type = parse_type
+        self.parsed = dict(pair for layer in model.merged.layers for pair in layer.types)
         self.report = report
         self.limits = limits
 
@@ -107,7 +109,8 @@ class Headers:
             raise RuleError("bad-table", "only the first two columns can be keys", hint="move it, or use `text`")
         if heading.word in ("span", "key", ""):
             return Domain(SPAN if heading.word == "span" else TEXT if heading.word or not position else NUMBER)
-        domain = read_domain(self.model, self.parse_type(heading.type, self.limits), self.report)
+        written = self.parsed.get(heading.type) or self.parse_type(heading.type, self.limits)
+        domain = read_domain(self.model, written, self.report)
         if domain.type.kind == "list" and not position:
             raise RuleError("bad-table", "a key cannot be a list", hint="commas in a key already give aliases")
         return domain
@@ -152,6 +155,16 @@ class Headers:
                 message = f"the column {column.name} already holds {old.describe()}"
                 notes = [Pointer(f"it is declared at {column.span.place(heading.span)}", column.span)]
                 raise RuleError("wrong-type", message, hint="leave the type out here", notes=notes)
+
+
+def heading_types(body: Iterable[n.Node], parse: Callable[[Span], n.TypeName]) -> Iterator[tuple[Span, n.TypeName]]:
+    """Each cell of a file that reads as a heading with a type: where that type is written, and what it parses to."""
+    rows = (line for node in body for line in getattr(node, "body", ()) if isinstance(line, n.Row))
+    for row in rows:
+        for place in range(len(row.cells)):
+            with suppress(RuleError):
+                if (heading := _heading(row, place)).word:
+                    yield heading.type, parse(heading.type)
 
 
 def _heading(line: n.Row, place: int) -> _Heading:
