@@ -123,7 +123,9 @@ def check(draft: Draft) -> Checked:
         return Checked(draft.problems(error.diagnostics), None)
     parent = parent_of(draft)
     compared = (parent.name, (*parent.model.actions,)) if parent else ("", ())
-    return Checked(draft.problems(ruledsl.review(rules)), Outline(draft, rules.title, bool(rules.actions), *compared))
+    return Checked(
+        draft.problems(ruledsl.review(rules)), Outline(draft, rules.title, bool(rules.model.actions), *compared)
+    )
 
 
 def findings(draft: Draft) -> tuple[Problem, ...]:

@@ -32,8 +32,8 @@ class Messages:
                 with html.summary():
                     self._score = ui.label("Examples").classes("summary")
                 self._results = html.ul()
-        self._lane: Lane[Examples] = Lane(self._details, self._show_examples, delay=0.3)
-        self._findings: Lane[tuple[Problem, ...]] = Lane(self._list, self._show_findings, delay=_QUIET_SECONDS)
+        self._lane: Lane[Examples] = Lane(self._details, self._show_examples, delay=0.3, is_slow=True)
+        self._findings: Lane[tuple[Problem, ...]] = Lane(self._list, self._show_findings, _QUIET_SECONDS, is_slow=True)
 
     def show(self, problems: tuple[Problem, ...], draft: Draft | None) -> None:
         """`draft` is the text, if it loads."""

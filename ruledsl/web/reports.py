@@ -52,7 +52,7 @@ class _Report:
             html.span("Working…").classes("working")
             self._notice = Notice()
             self._body = html.div().classes("result")
-        self._lane: Lane[Findings | Problem] = Lane(self._box, self._show, delay=0.1)
+        self._lane: Lane[Findings | Problem] = Lane(self._box, self._show, delay=0.1, is_slow=True)
 
     def ask(self, job: partial[Findings | Problem]) -> None:
         before, self._job = self._job, job

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import partial
+from random import randrange
 
 from nicegui import html, ui
 from nicegui.events import GenericEventArguments
@@ -9,10 +10,11 @@ from nicegui.events import GenericEventArguments
 from ruledsl import DiceNeeded, LogEntry, Scene
 from ruledsl.values.text import label
 from ruledsl.web import steps
-from ruledsl.web.jobs import Problem
+from ruledsl.web.jobs import Draft, Problem
 from ruledsl.web.parts import Notice, button, set_props, shot_name, text_field
 from ruledsl.web.stage import Stage
 from ruledsl.web.steps import Played
+from ruledsl.web.workers import Lane
 
 
 class Rolling:
@@ -26,6 +28,8 @@ class Rolling:
         self._obstacle = obstacle
         self._played: Played | None = None
         self._sample: LogEntry | Problem | None = None
+        self._sampled: Draft | None = None
+        self._sample_seed = randrange(1_000_000)  # One for the visit, so that typing does not throw new dice.
         self._answers: tuple[str, ...] = ()  # The real dice so far, of a roll that needs more.
         self._chore = ""  # The action that they are for, if it is not the one in hand.
         self._rolled_at: object = None
@@ -52,6 +56,8 @@ class Rolling:
                 self._entries = html.div()
         for part in (self._undo, self._asking, self._earlier):
             part.set_visibility(False)
+        # Explaining a roll of a new text takes longer than its messages and its odds together, so they go first.
+        self._samples: Lane[LogEntry] = Lane(self._latest, self._show_sample, delay=0.1)
 
     def follow(self, played: Played) -> None:
         before, self._played = self._played, played
@@ -68,8 +74,16 @@ class Rolling:
                     button(label(name), None, None).on("click", partial(self._click, chore=name), ["detail"])
         if not before or (before.log, before.form.shooters) != (played.log, played.form.shooters):
             self._show_log(played.log)
+        if not played.log and self._sampled != played.draft:
+            self._sampled = played.draft
+            self._samples.submit(partial(steps.sample, played.draft, played.saved, self._sample_seed))
 
-    def show_sample(self, entry: LogEntry | Problem | None) -> None:
+    def drop_sample(self) -> None:
+        self._sampled = None
+        self._samples.drop()
+        self._show_sample(None)
+
+    def _show_sample(self, entry: LogEntry | Problem | None) -> None:
         if entry == self._sample or (self._played and self._played.log):
             return
         self._sample = entry

@@ -84,7 +84,8 @@ def serve(opened: Document | None, listener: socket, announce: Callable[[str], N
         gzip_middleware_factory=None,
         reconnect_timeout=30,
     )
-    config = uvicorn.Config(OwnPageOnly(site, port), log_level="warning", timeout_graceful_shutdown=2)
+    # Not uvloop, which fails if two of its loops start a process at once.
+    config = uvicorn.Config(OwnPageOnly(site, port), loop="asyncio", log_level="warning", timeout_graceful_shutdown=2)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that Python cleans up, as it does after Ctrl+C.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -45,14 +45,11 @@ def play(draft: Draft, saved: SavedScene | None, step: Step) -> Played:
     return Played(draft, scene.to_json(), form, scene.log[::-1][:_LOGGED], outputs, first_dice, outcome)
 
 
-def follow_text(seed: int, scene: Scene) -> LogEntry | None:
-    """The step for a new text. Until the first roll it gives a sample, which is rolled on a copy and spends nothing."""
-    scene.follow_example()
-    if scene.log:
-        return None
-    copy = Scene.from_json(scene.rules, scene.to_json())
-    copy.roll(seed)
-    return copy.log[-1]
+def sample(draft: Draft, saved: SavedScene, seed: int) -> LogEntry:
+    """A roll to show until the author's first. It spends nothing, since the scene that it leaves is not kept."""
+    scene = Scene.from_json(loaded(draft), saved)
+    scene.roll(seed)
+    return scene.log[-1]
 
 
 def try_request(action: str, request: tuple[tuple[str, str], ...], scene: Scene) -> None:

@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from random import randrange
 
 from nicegui import app, html, ui
 
+from ruledsl import Scene
 from ruledsl.web import jobs, steps
 from ruledsl.web.documents import Document
 from ruledsl.web.editor import Editor
@@ -45,7 +45,6 @@ class _Workbench:
         self._document = document
         self._stamp = document.stamp()
         self._outline: Outline | None = None
-        self._sample_seed = randrange(1_000_000)  # One for the visit, so that typing does not throw new dice.
         self._checked = asyncio.Event()
         self._stage = Stage(scene, self._show_scene)
         with html.div().classes("workbench") as self._page:
@@ -129,9 +128,9 @@ class _Workbench:
             self._form.follow(None)
             self._odds.follow(outline, None)
             self._reports.follow(None)
-            self._rolling.show_sample(None)
+            self._rolling.drop_sample()
         else:
-            self._stage.start(partial(steps.follow_text, self._sample_seed), self._rolling.show_sample)
+            self._stage.start(Scene.follow_example)
 
     def _show_scene(self, played: Played | Problem) -> None:
         if isinstance(played, Problem):

@@ -1,13 +1,19 @@
-"""Runs jobs in other processes. A thread would slow the page down, and could not be stopped."""
+"""Runs jobs in other processes. A thread would slow the page down, and could not be stopped.
+
+Stopping a job ends its process, and a new one is slow to start. So slow jobs, which typing often stops, have a pool of
+their own, and the processes that answer a keystroke stay warm.
+"""
 
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 from anyio import BrokenWorkerProcess, CapacityLimiter, to_process
-from nicegui import background_tasks, ui
+from anyio.from_thread import BlockingPortal, start_blocking_portal
+from nicegui import app, background_tasks, ui
 
 from ruledsl.web.jobs import Problem, attempt
 
@@ -18,14 +24,28 @@ _PATIENCE = 0.5
 
 
 @cache
-def _limiter() -> CapacityLimiter:
+def _limiter(_: asyncio.AbstractEventLoop) -> CapacityLimiter:
     """The usual limit is one process for each core, under which slow odds could keep a roll waiting."""
     return CapacityLimiter(16)
 
 
+@cache
+def _slow_pool() -> BlockingPortal:
+    """AnyIO keeps one pool of processes for each event loop, so this is a second loop."""
+    stack = ExitStack()
+    portal = stack.enter_context(start_blocking_portal())
+    stack.callback(portal.call, portal.stop, True)  # Its jobs are stopped, not waited for.
+    app.on_shutdown(stack.close)
+    return portal
+
+
+async def in_slow_worker(job: Callable[[], T]) -> T | Problem:
+    return await asyncio.wrap_future(_slow_pool().start_task_soon(in_worker, job))
+
+
 async def in_worker(job: Callable[[], T]) -> T | Problem:
     try:
-        return await to_process.run_sync(attempt, job, cancellable=True, limiter=_limiter())
+        return await to_process.run_sync(attempt, job, cancellable=True, limiter=_limiter(asyncio.get_running_loop()))
     except BrokenWorkerProcess:
         return Problem("stopped", "the work was stopped from outside, perhaps for lack of memory", "try again")
     except Exception:  # Otherwise the page would go on showing an old result as if it were fresh.
@@ -39,8 +59,11 @@ class Lane(Generic[T]):
     `place` is marked as busy until that answer is shown. A `delay` lets other lanes go first.
     """
 
-    def __init__(self, place: ui.element, show: Callable[[T | Problem], None], delay: float = 0) -> None:
+    def __init__(
+        self, place: ui.element, show: Callable[[T | Problem], None], delay: float = 0, is_slow: bool = False
+    ) -> None:
         self._delay = delay
+        self._run = in_slow_worker if is_slow else in_worker
         self._place = place
         self._show = show
         self._waiting: Callable[[], T] | None = None
@@ -63,7 +86,7 @@ class Lane(Generic[T]):
         while self._waiting:
             await asyncio.sleep(self._delay)
             job, self._waiting = self._waiting, None
-            running = asyncio.create_task(in_worker(job))
+            running = asyncio.create_task(self._run(job))
             try:
                 while not (running.done() or self._waiting):
                     await asyncio.wait([running], timeout=_PATIENCE)

@@ -54,7 +54,8 @@ def typist(settings):
 
 
 def keystroke(page, digit):
-    page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+    # All but the list of messages, whose search of every request waits for a long pause and then takes seconds.
+    page.wait_for_function("!document.querySelector('[aria-busy=true]:not(.messages > ul)')")
     page.keyboard.press("Shift+ArrowLeft")
     page.evaluate(STOPWATCH, f"mean probe{digit + 3.5:.2f}")
     page.keyboard.press(str(digit))
