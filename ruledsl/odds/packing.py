@@ -11,7 +11,7 @@ from ruledsl.values.types import Value
 
 _WHOLE = {int}
 # With more bits to a weight than this, a packed factor is nearly all zeros, and is quicker to take term by term.
-_WIDE = 400
+_WIDE = 120
 
 
 def packable(values: Collection[Value]) -> bool:

@@ -152,15 +152,15 @@ def compound(work: Work, counts: Weights, part: Weights) -> Weights:
     low, total = min(0, *part), sum(part.values())
     size = (max(0, *part) - low) * most
     work.make_room(size * (1 + (total.bit_length() * most >> 12)))
-    width = width_for(total**most * sum(counts.values()))
+    shares = reduced({count: weight * total ** (most - count) for count, weight in counts.items()})
+    width = width_for(sum([share * total**count for count, share in shares.items()]))
     terms = [((offset - low) * width, factor) for offset, factor in factors(part, width)]
     each = sum(product_steps(size * width // 2, factor.bit_length()) + (size * width >> 14) for _, factor in terms)
     _pay_for_packing(work, size, width, most * (1 + each))
-    packed, scale = counts[most], 1
+    packed = shares[most]
     for count in reversed(range(most)):  # Horner's rule.
-        scale *= total
         packed = sum([packed * factor << shift for shift, factor in terms])
-        packed += counts.get(count, 0) * scale << -low * width * (most - count)
+        packed += shares.get(count, 0) << -low * width * (most - count)
     return unpack(packed, low * most, width)
 
 
