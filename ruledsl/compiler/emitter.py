@@ -38,6 +38,7 @@ from ruledsl.values.types import Value
 _CHEAP = 2  # So few nodes are as quick to work out again as to look for.
 _WORTH_A_HELPER = 40
 _MOST_ASIDE = 40  # Each may do again what the others have done.
+_MOST_ASSUMED = 40  # Otherwise each of a thousand cases would learn again that those before it failed.
 _DEEPEST = 50  # Python has its own limits on nesting: of expressions, and of blocks.
 _BLOCK_DEPTH = 4
 _UNKNOWN = -1
@@ -240,14 +241,17 @@ class _Emitter:
         return py.logic(ast.Or(), condition, values[1]) if yes is self.graph.yes else py.choose(condition, *values)
 
     def _assume(self, test: Node, outcome: bool) -> None:
-        if (test, outcome) in self.facts:
-            return
-        self.facts[test, outcome] = None
-        if isinstance(test, Apply) and test.operation is NOT:
-            self._assume(test.args[0], not outcome)
-        elif isinstance(test, If) and test.args[1 + outcome] is (self.graph.no if outcome else self.graph.yes):
-            self._assume(test.args[0], outcome)
-            self._assume(test.args[2 - outcome], outcome)
+        """Learns how a test came out, and how the first few of the tests inside it must have."""
+        waiting, enough = [(test, outcome)], len(self.facts) + _MOST_ASSUMED
+        while waiting and len(self.facts) < enough:
+            if (fact := waiting.pop()) in self.facts:
+                continue
+            self.facts[fact] = None
+            test, outcome = fact
+            if isinstance(test, Apply) and test.operation is NOT:
+                waiting.append((test.args[0], not outcome))
+            elif isinstance(test, If) and test.args[1 + outcome] is (self.graph.no if outcome else self.graph.yes):
+                waiting += (test.args[2 - outcome], outcome), (test.args[0], outcome)
 
     def _then(self, node: Then, block: Block | None) -> Expression:
         *effects, value = node.args

@@ -56,7 +56,7 @@ LIST = Operation(
 PART = Operation("part", operator.getitem, is_safe=always, thresholds=ThresholdRule.GIVES_ON)
 IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always, thresholds=ThresholdRule.IGNORES)
 EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
-# Longer sums and chains of tests are cut in halves, so that no graph is much deeper than its formula.
+# Longer sums and chains of tests are cut up, so that no graph is much deeper than its formula.
 _LONGEST = 12
 
 
@@ -259,10 +259,10 @@ class Graph:
         return self.if_(self.any(tests[:half]), self.yes, self.any(tests[half:])) if half else (*tests, self.no)[0]
 
     def cases(self, tests: Sequence[Node], results: Sequence[Node], default: Node) -> Node:
-        if len(tests) > _LONGEST:
-            half = len(tests) // 2
-            early = self.cases(tests[: half - 1], results[: half - 1], results[half - 1])
-            return self.if_(self.any(tests[:half]), early, self.cases(tests[half:], results[half:], default))
+        while len(tests) > _LONGEST:  # Each group of cases becomes one case, whose last test need not be made again.
+            groups = [(tests[at : at + _LONGEST], results[at : at + _LONGEST]) for at in range(0, len(tests), _LONGEST)]
+            tests = [self.any(own) for own, _ in groups]
+            results = [self.cases(own[:-1], values[:-1], values[-1]) for own, values in groups]
         for test, result in zip(reversed(tests), reversed(results), strict=True):
             default = self.if_(test, result, default)
         return default
