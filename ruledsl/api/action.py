@@ -1,5 +1,6 @@
 """One action of a loaded ruleset, with the programs that run it. They are compiled when first needed."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
     from ruledsl.api.routine import Routine
 
 
+_BARE = {"number": (int,), "yes/no": (bool,)}
+
+
+def as_formulas(of: str | Iterable[str]) -> tuple[str, ...]:
+    return (of,) if isinstance(of, str) else tuple(dict.fromkeys(of))
+
+
 class Action:
     remedies: tuple["Action", ...] = ()  # Only a `Routine` has any.
 
@@ -33,7 +41,12 @@ class Action:
         self.scope = scope
         self.limits = limits
         self.program = Program(scope, limits)
-        self.exports = {name: (place, scope.outputs[name].type.export) for name, place in self.program.outputs.items()}
+        kinds = {name: term.type for name, term in scope.outputs.items()}
+        # For each output: its place among the steps, the values that need no exporting, and what exports the others.
+        self.exports = {
+            name: (place, _BARE.get(kinds[name].kind, ()), kinds[name].export)
+            for name, place in self.program.outputs.items()
+        }
         self.questions = lru_cache(32)(self._questions)
         self.routine = lru_cache(8)(self._routine)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.lost import Lost, advice
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import LimitError, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -23,7 +24,7 @@ class Questions(Protocol):
     @property
     def action(self) -> "Action": ...
 
-    def ask(self, values: Values, repeat: int, budget: Budget | None = None) -> "Odds": ...
+    def ask(self, values: Values, repeat: int, budget: Budget | None = None, shape: Shape = None) -> "Odds": ...
 
     def answer(self, start: Value, number: int, budget: Budget | None) -> Distribution: ...
 

@@ -10,6 +10,7 @@ from ruledsl.api.lost import Lost
 from ruledsl.api.odds import Odds, Questions
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.limits import Limits
@@ -63,9 +64,9 @@ class OneRoll:
         name, term = self._asked[number]
         return distribution(self.action.limits, name, term.type, weights, exploding)
 
-    def ask(self, values: Values, repeat: int = 1, budget: Budget | None = None) -> Odds:
+    def ask(self, values: Values, repeat: int = 1, budget: Budget | None = None, shape: Shape = None) -> Odds:
         try:
-            start = self._solver.begin(values + self._blank_means if self.means else values, budget)
+            start = self._solver.begin(values + self._blank_means if self.means else values, budget, shape)
         except RollsFail as failure:
             raise self._explained(failure, values) from None
         return Odds(self, self.numbers, values, start, budget)

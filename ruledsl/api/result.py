@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import getrandbits
 from typing import TYPE_CHECKING, Any
 
-from ruledsl.api.action import Action
+from ruledsl.api.action import Action, as_formulas
 from ruledsl.compiler.failures import ABSENT, Failed
+from ruledsl.compiler.python import Function
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.engine.recording import Entry, Record
 from ruledsl.engine.requests import Values
@@ -42,30 +44,27 @@ def checked_seed(seed: int | None) -> int:
     return seed
 
 
-def roll(action: Action, values: Values, seed: int | None, dice: Faces | None) -> "Result":
-    if dice is not None:
-        if seed is not None:
-            raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
-        source = GivenDice(action.limits, faces := read_faces(dice))
-        steps = action.program.roll(source, *values)
-        source.finish()
-        return Result(action, values, steps, None, faces)
-    seed, rolls = checked_seed(seed), action.program.rolls
-    return Result(action, values, rolls[rolls.of(values)](SeededDice(action.limits, seed), *values), seed, None)
-
-
-def odds(action: Action, values: Values, of: str | Iterable[str], repeat: int) -> "Odds":
-    return action.questions((of,) if isinstance(of, str) else tuple(of)).ask(values, repeat)
+def roll(action: Action, values: Values, shape: Shape, seed: int | None, dice: Faces | None) -> "Result":
+    function = action.program.rolls[shape]
+    if dice is None:
+        seed = getrandbits(32) if seed is None else checked_seed(seed)
+        return Result(action, values, function, function(SeededDice(action.limits, seed), *values), seed, None)
+    if seed is not None:
+        raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
+    source = GivenDice(action.limits, faces := read_faces(dice))
+    steps = function(source, *values)
+    source.finish()
+    return Result(action, values, function, steps, None, faces)
 
 
 class Prepared:
     """A request that has been read and validated."""
 
-    __slots__ = ("_action", "_values")
+    __slots__ = ("_action", "_shape", "_values")
 
     def __init__(self, action: Action, request: Mapping[str, object]) -> None:
         self._action = action
-        self._values = action.reader.read(request)
+        self._values, self._shape = action.reader.with_shape(request)
 
     @property
     def inputs(self) -> dict[str, str]:
@@ -75,30 +74,40 @@ class Prepared:
 
     def roll(self, seed: int | None = None, dice: Faces | None = None) -> "Result":
         """Roll with a new seed, with this `seed`, or with `dice` that were thrown at the table."""
-        return roll(self._action, self._values, seed, dice)
+        return roll(self._action, self._values, self._shape, seed, dice)
 
     def odds(self, of: str | Iterable[str] = (), repeat: int = 1) -> "Odds":
         """See `Ruleset.odds`."""
-        return odds(self._action if repeat == 1 else self._action.routine(()), self._values, of, repeat)
+        action = self._action if repeat == 1 else self._action.routine(())
+        return action.questions(as_formulas(of)).ask(self._values, repeat, None, self._shape)
 
 
 class Result(Mapping[str, Value]):
     """Maps each output of the action to its value. `seed` replays it, and is None if the dice were given."""
 
-    __slots__ = ("_action", "_faces", "_steps", "_values", "seed")
+    __slots__ = ("_action", "_faces", "_function", "_steps", "_values", "seed")
 
     def __init__(
-        self, action: Action, values: Values, steps: Sequence[Value], seed: int | None, faces: tuple[str, ...] | None
+        self,
+        action: Action,
+        values: Values,
+        function: Function,
+        steps: Sequence[Value],
+        seed: int | None,
+        faces: tuple[str, ...] | None,
     ) -> None:
         self._action = action
         self._values = values
+        self._function = function
         self._steps = steps
         self._faces = faces
         self.seed = seed
 
     def __getitem__(self, name: str) -> Value:
-        place, export = self._action.exports[name]
+        place, plain, export = self._action.exports[name]
         value = self._steps[place]
+        if type(value) in plain:
+            return value
         if value is ABSENT:
             raise KeyError(name)
         return export(value)
@@ -181,7 +190,7 @@ class Result(Mapping[str, Value]):
         """The face of every die, in order. Giving these as `dice` gives the same result."""
         source = self._same_dice()
         source.thrown = []
-        self._action.program.roll(source, *self._values)
+        self._function(source, *self._values)
         return source.faces_thrown()
 
     def to_json(self, explain: bool = True) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from ruledsl.api.action import Action
+from ruledsl.api.action import Action, as_formulas
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
 from ruledsl.api.outline import Part, outline
-from ruledsl.api.result import Faces, Prepared, Result, odds, roll
+from ruledsl.api.result import Faces, Prepared, Result, roll
 from ruledsl.checker.checker import check_ruleset
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
@@ -128,12 +128,14 @@ class Ruleset:
     ) -> Result:
         """Roll an action. Raises `Refused` if the rules forbid it, and `RuleError` if the request is wrong."""
         found = self._actions.exact.get(action) or self.find_action(action)
-        return roll(found, found.reader.read(request or {}), seed, dice)
+        values, shape = found.reader.with_shape(request or {})
+        return roll(found, values, shape, seed, dice)
 
     def attack(self, /, *, seed: int | None = None, dice: Faces | None = None, **request: object) -> Result:
         """`run("attack", request)`, with the request as keywords."""
         found = self._actions.exact.get("attack") or self.find_action("attack")
-        return roll(found, found.reader.read(request), seed, dice)
+        values, shape = found.reader.with_shape(request)
+        return roll(found, values, shape, seed, dice)
 
     def odds(
         self,
@@ -155,9 +157,8 @@ class Ruleset:
             found = self._actions.exact.get(action) or self.find_action(action)
         else:
             found = self.routine(action, otherwise or ())
-        return odds(
-            found, found.reader.read({**request, **inputs} if request and inputs else request or inputs), of, repeat
-        )
+        values, shape = found.reader.with_shape({**request, **inputs} if request and inputs else request or inputs)
+        return found.questions(() if of == () else as_formulas(of)).ask(values, repeat, None, shape)
 
     def routine(self, action: str, otherwise: Otherwise) -> "Routine":
         """An action that is to be repeated, with those that a refused round may go on."""

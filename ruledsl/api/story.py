@@ -112,7 +112,7 @@ class _Fighter:
         refusal = turn.refusal.error.message if turn.refusal else None
         result, values = None, routine.values_for(action, self._values)
         try:
-            result = roll(action, _only_read(action, values) if turn.remedy else values, seed, None)
+            result = roll(action, _only_read(action, values) if turn.remedy else values, None, seed, None)
         except Refused as error:
             refusal = refusal or error.message
         if result is not None:

@@ -29,7 +29,7 @@ from ruledsl.compiler.nodes import (
     Throw,
     below,
 )
-from ruledsl.compiler.operations import Operations
+from ruledsl.compiler.operations import Operations, few_lists
 from ruledsl.compiler.python import Block, Expression, Function
 from ruledsl.functions.operators import NOT
 from ruledsl.terms.bounds import NO_VALUE
@@ -46,24 +46,27 @@ _UNKNOWN = -1
 Fact = Node | tuple[Node, bool]
 
 
-def compiled(graph: Graph, root: Node, parameters: Sequence[Node]) -> Function:
-    """A function of a source and the `parameters`, which are slots."""
-    return _Emitter(graph, root, parameters, sets_aside=True).function
+def compiled(graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool | None = None) -> Function:
+    """A function of a source and the `parameters`, which are slots. By default `lists_are_free` if there are few."""
+    is_free = few_lists(root) if lists_are_free is None else lists_are_free
+    return _Emitter(graph, root, parameters, is_free, sets_aside=True).function
 
 
-def _compiled_when_called(graph: Graph, root: Node, parameters: Sequence[Node]) -> Function:
+def _compiled_when_called(graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool) -> Function:
     function: Function | None = None
 
     def run(*args: Value) -> Value:
         nonlocal function
-        function = function or _Emitter(graph, root, parameters, sets_aside=False).function
+        function = function or _Emitter(graph, root, parameters, lists_are_free, sets_aside=False).function
         return function(*args)
 
     return run
 
 
 class _Emitter:
-    def __init__(self, graph: Graph, root: Node, parameters: Sequence[Node], sets_aside: bool) -> None:
+    def __init__(
+        self, graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool, sets_aside: bool
+    ) -> None:
         self.graph = graph
         self.sets_aside = sets_aside
         self.aside: dict[Node, Expression | None] = {}
@@ -71,7 +74,7 @@ class _Emitter:
         self.readers = Counter(arg for node in below([root]) for arg in node.args)
         self.variables: dict[Node, str] = defaultdict(lambda: self.module.variable("v"))
         self.source = py.load(self.variables[graph.source])
-        self.operations = Operations(graph, self.module, self.source)
+        self.operations = Operations(graph, self.module, self.source, lists_are_free)
         self.facts: dict[Fact, None] = {}  # In the order in which they were learnt.
         self.written: set[Node] = set()
         self.home = self.open_loop = self.depth = 0  # The homes of the node and of the statement being written.
@@ -140,7 +143,7 @@ class _Emitter:
 
     def _read_all(self, nodes: Sequence[Node], block: Block | None) -> list[Expression]:
         """If any is better written as a statement, they all become statements, so that their order stays."""
-        if block is None or not any(isinstance(each, Caught) and each.loops for each in nodes):
+        if block is None or not any(isinstance(each, Caught) for each in nodes):
             return [*map(self._read, nodes)]
         names = [self.module.variable("t") for _ in nodes]
         for name, node in zip(names, nodes, strict=True):
@@ -172,7 +175,9 @@ class _Emitter:
         if figure not in self.aside:
             nodes = [*below([figure])]
             slots = [each for each in nodes if isinstance(each, Slot) and each is not self.graph.source]
-            function = self.module.constant(_compiled_when_called(self.graph, figure, slots))
+            function = self.module.constant(
+                _compiled_when_called(self.graph, figure, slots, self.operations.lists_are_free)
+            )
             call = py.call(function, self.source, *map(self._read, slots))
             self.aside[figure] = None if any(isinstance(each, Run | Tally) for each in nodes) else call
         return self.aside[figure]
@@ -211,7 +216,7 @@ class _Emitter:
                 return self._then(node, block)
             case Throw():
                 throw = py.attribute(self.source, "pool" if node.args[1:] else "roll")
-                return py.call(throw, *map(self._read, node.args), self.module.constant(node.span))
+                return self.module.call_at(node.span, throw, *map(self._read, node.args))
             case Column():
                 return py.index(self._read(node.args[0], block), self.module.constant(node.position))
             case Caught() | Run() | Tally():
@@ -306,7 +311,7 @@ class _Emitter:
         body: Block = []
         with self._branch(_BLOCK_DEPTH):
             body.append(py.assign([result], self._read(node.args[0], body)))
-        handler = [py.assign([result], py.call(constant(node.kind), py.load(error)))]
+        handler = [py.assign([result], py.call(constant(node.kind), self.module.placed(error)))]
         block.append(py.attempt(body, constant(node.kind.catches), error, handler))
         return py.load(result)
 

@@ -1,5 +1,6 @@
 """Errors held as values, for as long as it is not known whether anything will need them."""
 
+from copy import copy
 from typing import NoReturn
 
 from ruledsl.diagnostics import NotGiven, RuleError
@@ -12,7 +13,7 @@ class Failed:
     """Any error. Two are equal if they have one code and one place, so that their chances add up."""
 
     __slots__ = ("error", "key")
-    catches: type[RuleError] = RuleError
+    catches: type[Exception] | tuple[type[Exception], ...] = RuleError
     fails = NOT_GIVEN | MISTAKE
 
     def __init__(self, error: RuleError) -> None:
@@ -26,7 +27,7 @@ class Failed:
         return hash(self.key)
 
     def raise_again(self) -> NoReturn:
-        raise self.error.with_traceback(None)
+        raise copy(self.error)  # Whoever meets it may add to it.
 
 
 class Missing(Failed):

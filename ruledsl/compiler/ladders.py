@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.nodes import Apply, Constant, Node
 from ruledsl.diagnostics import RuleError
 from ruledsl.functions.operators import COMPARISONS, DIVIDE, POWER, TIMES
 from ruledsl.limits import Limits
@@ -12,7 +12,7 @@ from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import VAST, Bounds
 from ruledsl.terms.growths import Growth
 from ruledsl.terms.operations import Operation, ThresholdRule
-from ruledsl.values.numbers import Number, bounded, show_number
+from ruledsl.values.numbers import Number, bounded, divide, show_number
 from ruledsl.values.types import Value
 
 
@@ -54,6 +54,20 @@ def ladder(
         start = climb(graph.apply(DIVIDE, subject, graph.apply(POWER, stride, count, span=span), span=span), start)
     added = graph.apply(TIMES, count, lower(ending.amount), span=span)
     return climb(subject, graph.then([count], graph.sum([start, added], [1, 1], span)))
+
+
+def _as_multiple(node: Node) -> tuple[Node, Number]:
+    if isinstance(node, Apply) and not node.lists and (node.operation is TIMES or node.operation is DIVIDE):
+        base, factor = node.args[::-1] if node.operation is TIMES and type(node.args[0]) is Constant else node.args
+        if isinstance(factor, Constant) and factor.value:
+            return base, factor.value if node.operation is TIMES else divide(1, factor.value)
+    return node, 1
+
+
+def are_rising_multiples(limits: Sequence[Node]) -> bool:
+    """Such as `reach / 2`, `reach` and `2 * reach`, which are in order for any `reach` that is not negative."""
+    bases, factors = zip(*map(_as_multiple, limits), strict=True)
+    return len({*bases}) == 1 and bases[0].bounds.least >= 0 and [*factors] == sorted(factors)
 
 
 def order_check(term: t.Ladder, limits: Sequence[t.Term]) -> Operation:

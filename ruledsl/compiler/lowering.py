@@ -7,7 +7,7 @@ from ruledsl.compiler.failures import ABSENT, RAISING, Missing
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.handfuls import Handful, Thrown, thrown_apart
 from ruledsl.compiler.inputs import DEFAULT, MISSING_INPUT, holding
-from ruledsl.compiler.ladders import ladder, order_check
+from ruledsl.compiler.ladders import are_rising_multiples, ladder, order_check
 from ruledsl.compiler.nodes import Loop, Node, Run, Slot
 from ruledsl.compiler.optional import Optional
 from ruledsl.compiler.tables import Tables
@@ -249,6 +249,8 @@ class Lowering:
     def order_check(self, term: t.Ladder, limits: Sequence[Node]) -> list[Node]:
         steady = [(limit, node) for limit, node in zip(term.limits, limits, strict=True) if not limit.random]
         if len(steady) < 2 or all(isinstance(limit, t.Constant) for limit, _ in steady):
+            return []
+        if are_rising_multiples([node for _, node in steady]):
             return []
         values = [
             self.optional.split(node).value if node.is_figure and not node.fails & MISTAKE else self.graph.caught(node)

@@ -9,10 +9,9 @@ from itertools import compress, repeat
 from ruledsl.compiler import python as py
 from ruledsl.compiler.failures import RAISING
 from ruledsl.compiler.graph import Graph, is_none, make_list
-from ruledsl.compiler.nodes import Apply, Node, Sum
+from ruledsl.compiler.nodes import Apply, Node, Sum, below
 from ruledsl.compiler.python import Expression, Function, Module
 from ruledsl.compiler.tables import cell_at
-from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.lists import LARGER, SMALLER, same_length
 from ruledsl.functions.operators import AMONG, ROW_KEY, TO
 from ruledsl.terms.operations import OddsRule
@@ -44,18 +43,9 @@ _IN_LINE: dict[Function, Callable[..., Expression]] = {
 }
 _RAISES = {operation.value: kind for kind, operation in RAISING.items()}
 _PICKS: dict[Function, ast.cmpop] = {LARGER.value: ast.GtE(), SMALLER.value: ast.LtE()}
+SHORT_LIST = 8
 # The operations with any other rule go through the whole of a list, and pay for its length.
 _QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
-
-
-def _placed(function: Function, span: Span | None) -> Function:
-    def run(*args: Value) -> Value:
-        try:
-            return function(*args)
-        except RuleError as error:
-            raise error.at(span) from None
-
-    return run if span else function
 
 
 def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
@@ -83,12 +73,18 @@ def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
     return quicker.get(lists, any_shape)
 
 
+def few_lists(root: Node) -> bool:
+    """Whether so few lists are gone through outside any loop that it is not worth counting that work."""
+    applied = (node for node in below([root]) if isinstance(node, Apply) and not node.loops)
+    return sum(bool(node.lists) or node.operation is TO or node.operation.odds not in _QUICK for node in applied) < 32
+
+
 class Operations:
-    def __init__(self, graph: Graph, module: Module, source: Expression) -> None:
+    def __init__(self, graph: Graph, module: Module, source: Expression, lists_are_free: bool) -> None:
         self._graph = graph
         self._module = module
         self._charged = py.attribute(source, "charged")
-        self._free_lists = 16
+        self.lists_are_free = lists_are_free
         self._too_big = 10**graph.limits.value_digits
 
     def apply(self, node: Apply, args: Sequence[Expression]) -> Expression:
@@ -96,7 +92,7 @@ class Operations:
         if operation.on_wholes and not node.can_fail and all(arg.bounds.whole for arg in node.args):
             function = operation.on_wholes
         if node.lists:
-            return self._paid_for(node, py.call(self._module.constant(self._over_lists(node, function)), *args))
+            return self._paid_for(node, self._call(node, self._over_lists(node, function), *args))
         if function in _IN_LINE:
             value = _IN_LINE[function](*args)
         elif kind := _RAISES.get(function):
@@ -108,10 +104,9 @@ class Operations:
             value = py.choose(py.compare(a, _PICKS[function], b), again, or_else)
         else:
             args = args if operation.odds in _QUICK else [self._paid_for(node, args[0]), *args[1:]]
-            if operation.needs_limits:
+            if operation.needs_limits and function is not operation.on_wholes:
                 function, args = operation.value, [self._module.constant(self._graph.limits), *args]
-            function = _placed(function, node.span) if node.can_fail or operation.needs_limits else function
-            value = py.call(self._module.constant(function), *args)
+            value = self._call(node, function, *args)
         if operation is TO:
             return self._paid_for(node, value)
         return self._held(node, value) if operation.grows else value
@@ -122,8 +117,10 @@ class Operations:
         def held(*items: Value) -> Value:
             return bounded(limits, function(*items))
 
-        on_lists = _on_each_item(held if node.operation.grows and not keeps_to_limit else function, node.lists)
-        return on_lists if keeps_to_limit and not node.can_fail else _placed(on_lists, node.span)
+        return _on_each_item(held if node.operation.grows and not keeps_to_limit else function, node.lists)
+
+    def _call(self, node: Node, function: Function, *args: Expression) -> Expression:
+        return self._module.call_at(node.span, self._module.constant(function), *args)
 
     def sum(self, node: Sum, args: Sequence[Expression]) -> Expression:
         total = args[0] if node.signs[0] > 0 else py.unary(ast.USub(), args[0])
@@ -132,9 +129,12 @@ class Operations:
         return self._held(node, total)
 
     def _paid_for(self, node: Node, items: Expression) -> Expression:
-        """Going through a list counts as work, except for the first few outside any loop, which are not much."""
-        self._free_lists -= 1
-        return py.call(self._charged, items) if node.loops or self._free_lists < 0 else items
+        """Going through a long list counts as work."""
+        if self.lists_are_free and not node.loops:
+            return items
+        (items, again), constant = self.twice(items), self._module.constant
+        is_short = py.compare(py.call(constant(len), items), ast.LtE(), constant(SHORT_LIST))
+        return py.choose(is_short, again, py.call(self._charged, again))
 
     def twice(self, value: Expression) -> tuple[Expression, Expression]:
         """A value to work out, and a way to read it again."""
@@ -151,11 +151,10 @@ class Operations:
         if self._is_small(node) and node.bounds.whole:
             return value
         constant = self._module.constant
-        check = constant(_placed(partial(bounded, self._graph.limits), node.span))
         value, again = self.twice(value)
         fits = py.compare(py.call(constant(type), value), ast.Is(), constant(int))
         if not self._is_small(node):
             fits = py.logic(
                 ast.And(), fits, py.compare(py.call(constant(abs), again), ast.Lt(), constant(self._too_big))
             )
-        return py.choose(fits, again, py.call(check, again))
+        return py.choose(fits, again, self._call(node, bounded, constant(self._graph.limits), again))

@@ -8,6 +8,7 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ruledsl.diagnostics import RuleError, Span
 from ruledsl.values.types import Value
 
 Expression = ast.expr
@@ -20,6 +21,14 @@ NONE, TRUE, FALSE = (ast.Constant(value, **_AT) for value in (None, True, False)
 BREAK = ast.Break(**_AT)
 
 
+def _placed(spans: Sequence[Span | None], error: Exception) -> Exception:
+    """It came from the last line that it passed in the function that has caught it, or in one of its helpers."""
+    first = last = error.__traceback__
+    while last and first and last.tb_next and last.tb_next.tb_frame.f_globals is first.tb_frame.f_globals:
+        last = last.tb_next
+    return error.at(spans[last.tb_lineno]) if last and isinstance(error, RuleError) else error
+
+
 class Module:
     """One function, with its table of constants."""
 
@@ -27,6 +36,7 @@ class Module:
         self._constants: dict[str, Value] = {"__builtins__": {}}
         self._loads: dict[int, Expression] = {id(None): NONE, id(True): TRUE, id(False): FALSE}
         self._variables = 0
+        self._spans: list[Span | None] = [None, None]  # By the number of the line that a call is said to stand on.
 
     def constant(self, value: Value) -> Expression:
         if id(value) not in self._loads:
@@ -39,7 +49,22 @@ class Module:
         self._variables += 1
         return f"{letter}{self._variables}"
 
+    def call_at(self, span: Span | None, function: Expression, *args: Expression) -> Expression:
+        """A call whose errors are placed at `span`. That costs nothing until there is one."""
+        self._spans.append(span)
+        made = call(function, *args)
+        made.lineno = made.end_lineno = len(self._spans) - 1
+        if isinstance(function, ast.Attribute):  # Python goes by the line of a method's name.
+            made.func = ast.Attribute(function.value, function.attr, _LOAD, lineno=made.lineno, col_offset=0)
+        return made
+
+    def placed(self, error: str) -> Expression:
+        """The error in a variable, with the place of the call that it came from."""
+        return call(self.constant(_placed), self.constant(self._spans), load(error))
+
     def finish(self, parameters: Sequence[str], body: Block) -> Function:
+        handler = [do(self.placed("e0")), ast.Raise(**_AT)]
+        body = [attempt(body, self.constant(RuleError), "e0", handler)]
         tree = ast.Module([define("f0", parameters, body)], [])
         exec(compile(tree, "<ruledsl>", "exec"), self._constants)  # noqa: S102
         function: Function = self._constants.pop("f0")

@@ -1,38 +1,61 @@
-"""Compiles for the shape of a request: which of the inputs that have no default it gives.
+"""Compiles for the shape of a request: which inputs it gives.
 
-Nearly every formula reads such an input, and could fail for the lack of it. Once the shape is known, most cannot.
+Most requests leave most inputs to their defaults. With those put in, much of a ruleset is worked out once and for all.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
 
 from ruledsl.compiler.emitter import compiled
-from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import Node, below
-from ruledsl.values.types import Value
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.operations import few_lists
+from ruledsl.compiler.python import Function
+from ruledsl.compiler.rows import by_rows
+from ruledsl.recent import Recent
+from ruledsl.terms.scopes import Binding
+from ruledsl.values.tables import Table
 
-T = TypeVar("T")
-Shape = tuple[bool, ...]
-_MOST_INPUTS = 6  # Each one can double the number of shapes.
+# A bit for the place of each input that is given. None for a request that could be any, or has a row of its own making.
+Shape = int | None
+
+_FIRST_USES, _MOST_USES = 40, 2500  # The most lose about as much time as compiling takes.
+_MOST_SHAPES = 64
 
 
-class ByShape(dict[Shape, T]):
-    """`by_shape[by_shape.of(values)]` is what `build` makes of some roots, as they are for a request's values."""
+class ByShape(dict[Shape, Function]):
+    """`by_shape[shape]` is a function of a source, the `inputs` and any `more` slots, for the requests of that shape.
 
-    def __init__(self, lowering: Lowering, roots: Sequence[Node], build: Callable[[Sequence[Node]], T]) -> None:
-        self._graph = graph = lowering.graph
-        self._roots = roots
-        self._build = build
-        used, values = set(below(roots)), graph.slot()
-        slots = enumerate(lowering.slots.items())
-        tests = [(place, graph.is_none(slot)) for place, (binding, slot) in slots if binding.term is None]
-        self._tests = dict([(place, test) for place, test in tests if test in used][:_MOST_INPUTS])
-        shape = graph.list(graph.is_none(graph.part(values, place)) for place in self._tests)
-        self.of: Callable[[Sequence[Value]], Shape] = partial(compiled(graph, shape, [values]), None)
+    A shape gets one of its own once it keeps coming, and each has to come more often than the last. All give the same
+    results, for the same steps.
+    """
 
-    def __missing__(self, shape: Shape) -> T:
+    def __init__(self, graph: Graph, root: Node, inputs: Mapping[Binding, Node], more: Sequence[Node] = ()) -> None:
+        self._graph = graph
+        self._root = root
+        self._inputs = inputs
+        self._slots = [*inputs.values(), *more]
+        self._uses = Recent[int, int](lambda _: 0)
+
+    def __missing__(self, shape: Shape) -> Function:
+        if shape is not None:
+            self._uses[shape] += 1
+            if self._uses[shape] < min(_MOST_USES, _FIRST_USES << len(self) >> 1) or len(self) > _MOST_SHAPES:
+                return self[None]
         graph = self._graph
         with graph.lock:
-            known = dict(zip(self._tests.values(), map(graph.constant, shape), strict=True))
-            return self.setdefault(shape, graph.within_depth(self._build, graph.replaced(self._roots, known)))
+            root = self._root if shape is None else self._fitted(shape)
+            return self.setdefault(shape, graph.within_depth(compiled, graph, root, self._slots, few_lists(self._root)))
+
+    def _fitted(self, shape: int) -> Node:
+        graph = self._graph
+        known: dict[Node, Node] = {}
+        tables: dict[Node, Table] = {}
+        for place, (binding, slot) in enumerate(self._inputs.items()):
+            if not shape >> place & 1:
+                known[slot] = graph.constant(binding.preset)
+                continue
+            known[graph.is_none(slot)] = graph.no
+            if binding.domain and isinstance(binding.domain.type, Table):
+                tables[slot] = binding.domain.type
+        (root,) = graph.replaced([self._root], known)
+        return by_rows(graph, root, tables)

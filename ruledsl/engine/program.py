@@ -52,13 +52,12 @@ class Program:
         return compiled(lowering.graph, self._root(lowering, more), [*lowering.slots.values(), *slots])
 
     @cached_property
-    def rolls(self) -> ByShape[Function]:
+    def rolls(self) -> ByShape:
         lowering = Lowering(self.action.inputs(), self.limits)
-        slots = [*lowering.slots.values()]
-        return ByShape(lowering, [self._root(lowering)], lambda roots: compiled(lowering.graph, roots[0], slots))
+        return ByShape(lowering.graph, self._root(lowering), lowering.slots)
 
     def roll(self, source: DiceSource, *values: Value) -> Sequence[Value]:
-        results: Sequence[Value] = self.rolls[self.rolls.of(values)](source, *values)
+        results: Sequence[Value] = self.rolls[None](source, *values)
         return results
 
     @cached_property

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.recent import Recent
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table, with_column
@@ -15,7 +16,7 @@ from ruledsl.values.types import Domain, ListType, Type, Value
 Request = Mapping[str, object]
 # A request once it has been read. For each input it has the value given, or a default that is written out, or None.
 Values = list[Value]
-_Readers = dict[type, Callable[[Value], Value]]
+_Readers = dict[type, "Recent[Value, Value] | _Items"]
 
 
 class RequestReader:
@@ -37,24 +38,33 @@ class RequestReader:
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in self.slots)
         self._blank = [each.preset for each in self.slots]
-        self._exact: dict[str, tuple[int, _Readers]] = {}  # The inputs that have been given so far.
+        self._exact: dict[str, tuple[int, int, _Readers]] = {}  # For each input given so far, with its slot and bit.
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
         return binding is not None and _domain(binding).type.kind == "yes/no"
 
     def read(self, request: Request) -> Values:
+        return self.with_shape(request)[0]
+
+    def with_shape(self, request: Request) -> tuple[Values, Shape]:
         """A value of None is the same as leaving it out."""
-        exact, values = self._exact, self._blank.copy()
+        exact, values, shape = self._exact, self._blank.copy(), 0
         try:
             for key, given in request.items():
-                slot, readers = exact[key]
-                values[slot] = readers[type(given)](given)
+                slot, bit, readers = exact[key]
+                values[slot] = readers[type(given)][given]
+                shape += bit
         except (KeyError, RuleError):
             pass
         else:
-            return values
-        return self._read_slowly(request)
+            return values, shape
+        values = self._read_slowly(request)
+        changed = [(binding, slot) for binding, slot in self.slots.items() if values[slot] is not self._blank[slot]]
+        if not all(_is_listed(_domain(binding), values[slot]) for binding, slot in changed):
+            return values, None
+        named = [exact[key][0] for key, given in request.items() if key in exact and given is not None]
+        return values, sum(1 << slot for slot in {*named, *(slot for _, slot in changed)})
 
     def _read_slowly(self, request: Request) -> Values:
         """For new and loosely spelled keys, unusual values, overridden cells, and mistakes."""
@@ -64,7 +74,7 @@ class RequestReader:
             binding = self.find(name)
             slot, domain = self.slots[binding], _domain(binding)
             if binding.name not in self._exact:
-                self._exact[binding.name] = slot, _readers(domain, self.limits)
+                self._exact[binding.name] = slot, 1 << slot, _readers(domain, self.limits)
             if given is None:
                 continue
             if columns:
@@ -127,21 +137,37 @@ class RequestReader:
         return row.changed(column.position, value)
 
 
+def _is_listed(domain: Domain, value: Value) -> bool:
+    return not isinstance(domain.type, Table) or domain.type.names.exact.get(value.name) is value
+
+
 def _readers(domain: Domain, limits: Limits) -> _Readers:
-    """`domain.read` for each usual type of value. Short ones are read only once, and by type since True == 1."""
+    """`domain.read` for each usual type of value, since True == 1. What is not usual is a `KeyError`."""
 
     def read(given: Value) -> Value:
-        if type(given) is str and len(given) > 200:
+        if (type(given) is str and len(given) > 200) or not _is_listed(domain, value := domain.read(given, limits)):
             raise KeyError
-        return domain.read(given, limits)
+        return value
 
-    readers: _Readers = {kind: lru_cache(256)(read) for kind in (str, int, bool)}
+    readers: _Readers = {kind: Recent(read) for kind in (str, int, bool)}
     if isinstance(domain.type, ListType):
-        items, most = _readers(domain._replace(type=domain.type.item), limits), min(100, limits.passes)
-        readers[list] = readers[tuple] = lambda given: (
-            tuple([items[type(item)](item) for item in given]) if len(given) < most else read(given)
-        )
+        items = _readers(domain._replace(type=domain.type.item), limits)
+        readers[list] = readers[tuple] = _Items(items, min(100, limits.passes))
     return readers
+
+
+class _Items:
+    """Reads a short list item by item."""
+
+    def __init__(self, readers: _Readers, most: int) -> None:
+        self._readers = readers
+        self._most = most
+
+    def __getitem__(self, given: Sequence[Value]) -> Value:
+        if len(given) > self._most:
+            raise KeyError
+        readers = self._readers
+        return tuple([readers[type(item)][item] for item in given])
 
 
 def _domain(binding: Binding) -> Domain:

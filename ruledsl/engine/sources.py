@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from hashlib import blake2b
 from itertools import product
 
-from ruledsl.diagnostics import RuleError, Span
+from ruledsl.compiler.operations import SHORT_LIST
+from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.recent import Recent
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number
 from ruledsl.values.text import plain, quoted
@@ -17,6 +18,7 @@ Throw = tuple[Group, list[int]]
 
 _SMALL = 1296  # A group with no more ways to fall than this is thrown with one draw.
 _RUNNING_LOW = 1 << 80
+_whole_number = int.from_bytes
 _FUDGE_FACES = {"+": 1, "+1": 1, "1": 1, "0": 0, "o": 0, "_": 0, "-": -1, "-1": -1}
 
 
@@ -43,55 +45,44 @@ class DiceSource:
             raise self.limits.exceeded("passes" if self.passes < 0 else "roll_steps")
 
     def charged(self, items: tuple[Value, ...]) -> tuple[Value, ...]:
-        """A list that is gone through. A long one costs a step for each item."""
-        if len(items) > 8:
-            self.spend(len(items))
+        """A long list that is gone through."""
+        self.spend(len(items))
         return items
-
-    def face(self, group: Group) -> int:
-        raise NotImplementedError
 
     def faces(self, group: Group) -> list[int]:
         """One face for each physical die. An exploding die's further throws follow it."""
-        faces, again = [], group.highest if group.explodes else None
-        for _ in range(group.number):
-            faces.append(self.face(group))
-            while faces[-1] == again:
-                faces.append(self.face(group))
-        return faces
+        raise NotImplementedError
 
-    def roll(self, dice: Dice, span: Span | None) -> Number:
+    def roll(self, dice: Dice) -> Number:
         total = dice.bonus
-        try:
-            for group in dice.groups:
-                faces = self.faces(group)
-                self.spend(1 + len(faces))
-                total += group.sign * sum(faces)
-                if self.thrown is not None:
-                    self.thrown.append((group, faces))
-        except RuleError as error:
-            raise error.at(span) from None
+        for group in dice.groups:
+            faces = self.faces(group)
+            self.spend(1 + len(faces))
+            total += group.sign * sum(faces)
+            if self.thrown is not None:
+                self.thrown.append((group, faces))
         return total
 
-    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
-        return tuple([self.roll(dice, span) for _ in range(count)])
+    def pool(self, count: int, dice: Dice) -> tuple[Number, ...]:
+        return tuple([self.roll(dice) for _ in range(count)])
 
     def faces_thrown(self) -> list[str]:
         """As they would be typed."""
         return [group.show_face(face) for group, faces in self.thrown or () for face in faces]
 
 
-@lru_cache(256)
 def _ways_to_fall(group: Group) -> list[tuple[int, ...]] | None:
     if group.explodes or group.number > 10 or group.sides**group.number > _SMALL:
         return None
     return list(product(range(group.lowest, group.highest + 1), repeat=group.number))
 
 
-@lru_cache(256)
 def _totals(dice: Dice) -> list[Number] | None:
-    ways = _ways_to_fall(dice.groups[0]) if len(dice.groups) == 1 else None
+    ways = _WAYS_TO_FALL[dice.groups[0]] if len(dice.groups) == 1 else None
     return [dice.bonus + dice.groups[0].sign * sum(faces) for faces in ways] if ways else None
+
+
+_WAYS_TO_FALL, _TOTALS = Recent(_ways_to_fall), Recent(_totals)
 
 
 class SeededDice(DiceSource):
@@ -108,36 +99,42 @@ class SeededDice(DiceSource):
 
     def _refilled(self) -> int:
         self._blocks += 1
-        return int.from_bytes(blake2b(b"%d %d" % (self._seed, self._blocks)).digest())
-
-    def _draw(self, ways: int) -> int:
-        self._pool, drawn = divmod(self._pool if self._pool >= _RUNNING_LOW else self._refilled(), ways)
-        return drawn
-
-    def face(self, group: Group) -> int:
-        return group.lowest + self._draw(group.sides)
+        return _whole_number(blake2b(b"%d %d" % (self._seed, self._blocks)).digest())
 
     def faces(self, group: Group) -> list[int]:
-        ways = _ways_to_fall(group)
-        return list(ways[self._draw(len(ways))]) if ways else super().faces(group)
+        pool = self._pool
+        if ways := _WAYS_TO_FALL[group]:
+            self._pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), len(ways))
+            return [*ways[drawn]]
+        left, sides, lowest, explodes, _ = group
+        faces = []
+        while left:
+            pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), sides)
+            faces.append(lowest + drawn)
+            if not explodes or drawn + 1 < sides:
+                left -= 1
+        self._pool = pool
+        return faces
 
-    def roll(self, dice: Dice, span: Span | None) -> Number:
-        totals = _totals(dice)
+    def roll(self, dice: Dice) -> Number:
+        totals = _TOTALS[dice]
         if not totals or self.thrown is not None:
-            return super().roll(dice, span)
+            return super().roll(dice)
         self._pool, drawn = divmod(self._pool if self._pool >= _RUNNING_LOW else self._refilled(), len(totals))
         return totals[drawn]
 
-    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
-        totals = _totals(dice)
+    def pool(self, count: int, dice: Dice) -> tuple[Number, ...]:
+        totals = _TOTALS[dice]
         if not totals or self.thrown is not None:
-            return super().pool(count, dice, span)
+            return super().pool(count, dice)
         pool, ways, thrown = self._pool, len(totals), []
         for _ in range(count):
             pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), ways)
             thrown.append(totals[drawn])
         self._pool = pool
-        return self.charged(tuple(thrown))
+        if count > SHORT_LIST:
+            self.spend(count)
+        return tuple(thrown)
 
 
 def read_faces(dice: str | Iterable[object]) -> tuple[str, ...]:
@@ -192,10 +189,10 @@ class GivenDice(DiceSource):
             raise
         return faces
 
-    def pool(self, count: int, dice: Dice, span: Span | None) -> tuple[Number, ...]:
+    def pool(self, count: int, dice: Dice) -> tuple[Number, ...]:
         start = self._used
         try:
-            return super().pool(count, dice, span)
+            return super().pool(count, dice)
         except TooFewDice as error:
             group, *others = dice.groups
             if group.number == 1 and not (others or group.explodes):  # Such a pool can be thrown in one handful.

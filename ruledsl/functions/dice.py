@@ -1,5 +1,7 @@
 """The functions that make dice and throw them."""
 
+from functools import lru_cache
+
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.entries import BuiltIn
 from ruledsl.limits import Limits
@@ -14,9 +16,18 @@ from ruledsl.values.types import DICE, NUMBER, ListType, item_type
 
 
 def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
-    size = how_many(count)
-    limits.require("dice", size * max(1, sum([group.number for group in dice.groups])))
+    size, each = count if type(count) is int and count >= 0 else how_many(count), 0
+    for group in dice.groups:
+        each += group.number
+    if size * (each or 1) > limits.dice:
+        raise limits.exceeded("dice")
     return size
+
+
+# Making new dice takes ten times as long as finding those that were made before.
+_die = lru_cache(64)(lambda sides: Dice((Group(1, whole(sides, "a die's sides")),)))
+_repeated = lru_cache(256)(lambda count, dice: dice.repeated(how_many(count)))
+_exploding, _plus = map(lru_cache(256), (Dice.exploding, Dice.plus))
 
 
 POOL_SIZE = Operation(
@@ -29,7 +40,7 @@ POOL_SIZE = Operation(
 DICE_SUMS = {
     "+": Operation(
         "dice +",
-        lambda limits, a, b: a.plus(b).checked(limits),
+        lambda limits, a, b: _plus(a, b).checked(limits),
         "{0} + {1}",
         bounds=lambda *parts: total(parts, (1, 1)),
         is_safe=always,
@@ -47,7 +58,7 @@ DICE_SUMS = {
 }
 DIE = Operation(
     "die",
-    lambda limits, sides: Dice((Group(1, whole(sides, "a die's sides")),)).checked(limits),
+    lambda limits, sides: _die(sides).checked(limits),
     "a die of {0} sides",
     bounds=lambda sides: Bounds(1, sides.most, True),
     is_safe=lambda sides: sides.whole and sides.least >= 1,
@@ -55,7 +66,7 @@ DIE = Operation(
 )
 REPEATED = Operation(
     "dice",
-    lambda limits, count, dice: dice.repeated(how_many(count)).checked(limits),
+    lambda limits, count, dice: _repeated(count, dice).checked(limits),
     "{0} dice of {1}",
     bounds=lambda count, dice: product(count, dice)._replace(whole=dice.whole),
     is_safe=lambda count, _: count.is_count,
@@ -63,7 +74,7 @@ REPEATED = Operation(
 )
 EXPLODE = Operation(
     "explode",
-    lambda limits, dice: dice.exploding().checked(limits),
+    lambda limits, dice: _exploding(dice).checked(limits),
     "exploding {0}",
     bounds=lambda dice: total([dice, Bounds(-VAST, VAST, True)], (1, 1)),
     needs_limits=True,

@@ -64,6 +64,7 @@ SUM = Operation(
     partial(product, _LENGTHS),
     always,
     needs_limits=True,
+    on_wholes=sum,
     grows=True,
     thresholds=ThresholdRule.GIVES_ON,
     trend=(1,),

@@ -69,6 +69,7 @@ def _digit(name: str, place: int) -> Operation:
         f"the {name} of {{0}}",
         bounds=lambda _: Bounds(0, 9, True),
         is_safe=lambda number: number.whole,
+        on_wholes=lambda number: abs(number) // place % 10,
     )
 
 

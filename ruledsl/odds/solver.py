@@ -8,8 +8,8 @@ from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import Node
-from ruledsl.compiler.shapes import ByShape
+from ruledsl.compiler.nodes import Node, below
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
@@ -17,13 +17,15 @@ from ruledsl.engine.sources import GivenDice, TooFewDice
 from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
-from ruledsl.odds.stages import Figures, Line, Root, Stages
+from ruledsl.odds.stages import Figures, Inputs, Line, Root, Stages
 from ruledsl.odds.work import Budget, Meter, OutOfWork, Weights, Work
+from ruledsl.recent import Recent
 from ruledsl.terms import kinds as t
 from ruledsl.values.types import Value
 
 T = TypeVar("T")
 _SHARED_SHARE = 100
+_MOST_LACKED = 6  # Each one can double the number of stages.
 
 
 class RollsFail(Exception):
@@ -84,9 +86,20 @@ class Solver(Generic[T]):
         self._present = present
         self._own_inputs = len(lowering.slots)
         self._planner = Planner(lowering.graph)
-        self._inputs = [*lowering.slots.values(), *more_inputs]
+        self._inputs = Inputs(lowering.slots, more_inputs)
         self._lines, self._steps = [*steps, *questions], len(steps)
-        self._quick = ByShape(lowering, [line.node for line in self._lines], self._stages)
+        used, slots = set(below(line.node for line in self._lines)), enumerate(lowering.slots.items())
+        tests = [(place, lowering.graph.is_none(slot)) for place, (binding, slot) in slots if binding.term is None]
+        self._lacks = dict([(place, test) for place, test in tests if test in used][:_MOST_LACKED])
+        self._may_lack = sum(1 << place for place in self._lacks)
+        self._quick = Recent(self._for_lacking)
+
+    def _for_lacking(self, given: int) -> Stages:
+        """Nearly every formula could fail for the lack of an input. Once it is known which are given, most cannot."""
+        graph = self._planner.graph
+        with graph.lock:
+            known = {test: graph.constant(not given >> place & 1) for place, test in self._lacks.items()}
+            return graph.within_depth(self._stages, graph.replaced([line.node for line in self._lines], known))
 
     def _stages(self, nodes: Sequence[Node], careful: bool = False) -> Stages:
         lines = [line._replace(node=node) for line, node in zip(self._lines, nodes, strict=True)]
@@ -98,15 +111,17 @@ class Solver(Generic[T]):
         with graph.lock:
             return graph.within_depth(self._stages, [line.node for line in self._lines], True)
 
-    def begin(self, values: Values, budget: Budget | None) -> Start:
+    def begin(self, values: Values, budget: Budget | None, shape: Shape = None) -> Start:
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
-        stages = self._quick[self._quick.of(values)]
+        given = sum([1 << place for place in self._lacks if values[place] is not None]) if shape is None else shape
+        stages = self._quick[given & self._may_lack]
         try:
-            figures = self._figures(stages, values, budget)
+            figures = self._figures(stages.figures[shape], values, budget)
         except RuleError:
             with suppress(TooFewDice):
                 self.program.roll(GivenDice(self.limits, ()), *values[: self._own_inputs])
-            figures = self._figures(stages := self._careful, values, budget)
+            stages = self._careful
+            figures = self._figures(stages.figures[None], values, budget)
         start = Start(values, stages, figures, {})
         for root in stages.risks:
             try:
@@ -135,13 +150,15 @@ class Solver(Generic[T]):
         self, values: Values, question: int | None, with_value: bool, budget: Budget | None
     ) -> tuple[Weights, int]:
         root = self._planner.graph.within_depth(self._careful.whole, question, with_value)
-        result: tuple[Weights, int] = self._solved(root, self._figures(self._careful, values, budget), budget, None)
+        result: tuple[Weights, int] = self._solved(
+            root, self._figures(self._careful.figures[None], values, budget), budget, None
+        )
         return result
 
-    def _figures(self, stages: Stages, values: Values, budget: Budget | None) -> Figures:
+    def _figures(self, stage_one: Callable[..., Figures], values: Values, budget: Budget | None) -> Figures:
         work = Meter(steps := budget.allowance if budget else self.limits.odds_steps)
         try:
-            return stages.figures(work, *values)
+            return stage_one(work, *values)
         except OutOfWork as error:
             raise too_hard(self.limits, error) from None
         finally:

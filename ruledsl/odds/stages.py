@@ -1,21 +1,29 @@
 """Splits an action in two: stage one takes a request to its figures, and stage two takes figures to weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Node, Run, below
+from ruledsl.compiler.shapes import ByShape
 from ruledsl.diagnostics import Span
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.streams import folded
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
 Figures = tuple[Value, ...]
+
+
+class Inputs(NamedTuple):
+    """The slots for a request's values: those of the action's `own` inputs, and then any `more`."""
+
+    own: Mapping[Binding, Node]
+    more: Sequence[Node]
 
 
 class Line(NamedTuple):
@@ -47,7 +55,7 @@ class Stages:
     """
 
     def __init__(
-        self, planner: Planner, steps: Sequence[Line], questions: Sequence[Line], inputs: Sequence[Node], careful: bool
+        self, planner: Planner, steps: Sequence[Line], questions: Sequence[Line], inputs: Inputs, careful: bool
     ) -> None:
         self._planner = planner
         self._questions = questions
@@ -66,7 +74,7 @@ class Stages:
         self.own_risks = [risks(line, set(passed)) for line in questions]
         self.answers = [self._root(slicer.value(line.node), line) for line in questions]
         first = self._all_figures(graph) if careful else self._needed_figures(graph, lines)
-        self.figures: Callable[..., Figures] = compiled(graph, first, inputs)
+        self.figures = ByShape(graph, first, *inputs)
 
     def _root(self, node: Node, line: Line) -> Root:
         self._solved.append(node := folded(self._planner.graph, node, self._planner.pool_loops))

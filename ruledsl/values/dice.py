@@ -90,15 +90,20 @@ class Dice(NamedTuple):
         return -self.negated().most()
 
     def checked(self, limits: Limits) -> "Dice":
-        limits.require("dice", sum(group.number or 1 for group in self.groups))
-        for group in self.groups:
-            limits.require("sides", group.sides)
-            if group.sides < 1:
-                raise RuleError("bad-dice", f"a die cannot have {group.sides} sides", hint="it needs at least 1")
-            if group.explodes and abs(group.sign) > 1:
+        count = 0
+        for number, sides, _, explodes, sign in self.groups:
+            count += number or 1
+            if sides > limits.sides:
+                raise limits.exceeded("sides")
+            if sides < 1:
+                raise RuleError("bad-dice", f"a die cannot have {sides} sides", hint="it needs at least 1")
+            if explodes and abs(sign) > 1:
                 raise RuleError("bad-dice", "dice that are read as digits cannot explode", hint="use plain dice")
-            if group.explodes and group.sides == 1:
+            if explodes and sides == 1:
+                group = Group(number, sides, explodes=True)
                 raise RuleError("bad-dice", f"{group} always explodes, so it never ends", hint="give it more sides")
+        if count > limits.dice:
+            raise limits.exceeded("dice")
         return self
 
     def __str__(self) -> str:
