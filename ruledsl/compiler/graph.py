@@ -26,8 +26,9 @@ from ruledsl.compiler.nodes import (
     below,
 )
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
-from ruledsl.functions.operators import ADD, DIVIDE, NOT, SUBTRACT, TIMES
+from ruledsl.functions.operators import ADD, DIVIDE, LENGTH_OF_TO, NOT, SUBTRACT, TIMES, TO
 from ruledsl.limits import Limits
 from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, either, of_value, total
 from ruledsl.terms.operations import MISTAKE, Operation, ThresholdRule, always
@@ -148,6 +149,8 @@ class Graph:
                 if _has_value(bottom) and bottom.value > 0:
                     sides = side.args[0], self.apply(TIMES, args[1 - place], bottom, span=side.span)
                     return self.apply(operation, sides[place], sides[1 - place])
+        if operation is LENGTH and isinstance(items := args[0], Apply) and items.operation is TO and not items.can_fail:
+            return self.apply(LENGTH_OF_TO, *items.args, span=items.span)
         if operation is TIMES and (one := self.constant(1)) in args:
             return args[args[0] is one]
         values = [arg.value for arg in args if isinstance(arg, Constant) and (operation is IS_NONE or _has_value(arg))]

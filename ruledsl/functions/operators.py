@@ -89,6 +89,12 @@ def _count(limits: Limits, first: Number, last: Number) -> Items:
     return tuple(range(first, last + 1))
 
 
+def _how_many_from(limits: Limits, first: int, last: int) -> int:
+    if last - first >= limits.passes:
+        raise limits.exceeded("passes")
+    return last - first + 1 if last >= first else 0
+
+
 def _item(items: Items, position: Number) -> Value:
     place = position if type(position) is int else whole(position, "a position in a list")
     if not 1 <= place <= len(items):
@@ -104,6 +110,9 @@ TO = Operation(
     bounds=lambda first, last: Bounds(first.least, last.most, True, int(max(0, last.least - first.most + 1))),
     is_safe=lambda first, last: first.whole and last.whole,
     needs_limits=True,
+)
+LENGTH_OF_TO = Operation(
+    "length of to", _how_many_from, bounds=lambda *_: Bounds(0, 10**9, True), is_safe=always, needs_limits=True
 )
 ITEM = Operation(
     "item",

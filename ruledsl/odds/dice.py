@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
+from itertools import accumulate
 from math import comb
+from operator import sub
 
 from ruledsl.limits import DEFAULT_LIMITS
 from ruledsl.odds.packing import packable, unpack, width_for
 from ruledsl.odds.weights import add_all, add_copies, reduced, tally
 from ruledsl.odds.work import Weights, Work
+from ruledsl.recent import Recent
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.types import Value
 
@@ -34,7 +37,6 @@ def _totals(work: Work, dice: Dice) -> tuple[Weights, int]:
     return add_all(work, [*parts, {dice.bonus: 1}]), sum(group.number for group in dice.groups if group.explodes)
 
 
-@lru_cache(256)
 def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
     """Small dice are a fixed table, which costs no steps."""
     if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 200:
@@ -42,9 +44,12 @@ def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
     return _totals(Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps), dice)
 
 
+EVERYDAY = Recent(_everyday_totals)
+
+
 def roll_weights(work: Work, throw: tuple[int, int], dice: Dice) -> Weights:
     """`throw` is the bit and the loops of the roll."""
-    weights, exploding = _everyday_totals(dice) or work.once(dice, partial(_totals, work, dice))
+    weights, exploding = EVERYDAY[dice] or work.once(dice, partial(_totals, work, dice))
     if exploding:
         work.note_exploding(throw, exploding)
     return weights
@@ -73,6 +78,10 @@ def best_of_alike(work: Work, die: Weights, count: int, keep: int, highest: bool
     """The `keep` best of `count` dice, as lists or as their sums. It goes face by face, and not through every order."""
     keep, bits = min(keep, count), sum(die.values()).bit_length() * count
     work.spend(len(die) * keep**2 * (2 + (bits >> 8)))
+    if keep == 1:
+        faces = sorted(die, reverse=not highest)
+        no_better = [ways**count for ways in accumulate(map(die.__getitem__, faces), initial=0)]
+        return dict(zip(faces if summed else zip(faces), map(sub, no_better[1:], no_better), strict=True))
     if summed and keep and packable(die):
         low, width = min(die), width_for(1 << bits)
         work.spend(len(die) * keep**3 * (max(die) - low) * width // 20_000)

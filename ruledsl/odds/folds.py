@@ -27,6 +27,7 @@ class Gather(IntEnum):
 
 _ADDED, _BEST = {Gather.SUM, Gather.ANY}, {Gather.HIGHEST, Gather.LOWEST}
 _FEW_PASSES = 24
+_KIND = operator.attrgetter("kind")
 
 
 class Gathered(NamedTuple):
@@ -57,6 +58,10 @@ class Passes(NamedTuple):
     carried: tuple[Slot, ...]
     gathered: tuple[Gathered, ...]
     any_order: bool
+
+    @property
+    def only_adds(self) -> bool:
+        return _ADDED.issuperset(map(_KIND, self.gathered))
 
     @property
     def is_plain_sum(self) -> bool:
@@ -116,12 +121,14 @@ def gather(
     keeps: Sequence[Value],
 ) -> Weights:
     """Any fold. What it can `build` takes the work, the `known` values, an item and what is carried, to outcomes."""
-    one_pass, kinds = build(), {each.kind for each in passes.gathered}
-    weights = None
-    if items and not starts and len(items) <= _FEW_PASSES and kinds <= _ADDED:
-        weights = _added(work, passes, [one_pass(work, *known, item) for item in items])
-    elif items and not starts and not passes.gathered[1:] and kinds <= _BEST and items.count(None) == len(items):
-        weights = _best(work, passes.gathered[0], one_pass(work, *known, None), len(items), _count(keeps[0]))
+    one_pass, weights = build(), None
+    if items and not starts:
+        are_alike = items.count(None) == len(items)
+        if passes.only_adds and len(items) <= _FEW_PASSES:
+            each = [one_pass(work, *known, item) for item in (items[:1] if are_alike else items)]
+            weights = _added(work, passes, each * len(items) if are_alike else each)
+        elif are_alike and len(passes.gathered) == 1 and passes.gathered[0].kind in _BEST:
+            weights = _best(work, passes.gathered[0], one_pass(work, *known, None), len(items), _count(keeps[0]))
     if weights is None:
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
@@ -134,7 +141,7 @@ def gather(
 
 
 def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | None:
-    kinds = [gathered.kind for gathered in passes.gathered]
+    kinds = [*map(_KIND, passes.gathered)]
     totals = totals_of(work, each, len(kinds))
     if totals is None or Gather.ANY not in kinds:
         return totals
@@ -147,9 +154,11 @@ def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | Non
 
 def _best(work: Work, gathered: Gathered, one_pass: Weights, count: int, keep: int) -> Weights | None:
     """None unless every pass gives an item, and goes on."""
-    if not all(after == () and type(value) is tuple and value for after, value in one_pass):
-        return None
-    faces = {value[0]: weight for (_, value), weight in one_pass.items()}
+    faces = {}
+    for (after, value), weight in one_pass.items():
+        if after != () or type(value) is not tuple or not value:
+            return None
+        faces[value[0]] = weight
     return best_of_alike(work, faces, count, keep, gathered.kind is Gather.HIGHEST, gathered.summed)
 
 

@@ -4,12 +4,16 @@ Packed into one big `int`, with `width` bits for each weight, that product is a 
 """
 
 from collections.abc import Collection
+from itertools import count, repeat, starmap
+from struct import iter_unpack
 from sys import byteorder
+from typing import Literal
 
 from ruledsl.odds.work import Weights
 from ruledsl.values.types import Value
 
 _WHOLE = {int}
+_MACHINE_WORDS: dict[int, Literal["H", "I", "Q"]] = {2: "H", 4: "I", 8: "Q"}
 # With more bits to a weight than this, a packed factor is nearly all zeros, and is quicker to take term by term.
 _WIDE = 120
 
@@ -20,25 +24,31 @@ def packable(values: Collection[Value]) -> bool:
 
 
 def width_for(total: int) -> int:
-    return 64 if total >> 64 == 0 else (total.bit_length() + 7) & ~7
+    bits = total.bit_length()
+    return 16 if bits <= 16 else 32 if bits <= 32 else 64 if bits <= 64 else (bits + 7) & ~7
 
 
 def pack(weights: Weights, low: int, width: int) -> int:
-    if len(weights) < 24:
-        return sum([weight << (value - low) * width for value, weight in weights.items()])
-    size, get = width >> 3, weights.get
-    data = b"".join([get(value, 0).to_bytes(size, "little") for value in range(low, max(weights) + 1)])
-    return int.from_bytes(data, "little")
+    if len(weights) * width < 2000:
+        packed = 0
+        for value, weight in weights.items():
+            packed += weight << (value - low) * width
+        return packed
+    in_order = map(weights.get, range(max(weights), low - 1, -1), repeat(0))
+    return int.from_bytes(b"".join(map(int.to_bytes, in_order, repeat(width >> 3))))
+
+
+def unpacked_weights(packed: int, width: int) -> list[int]:
+    size = width >> 3
+    length = -(-packed.bit_length() // width) * size
+    if size in _MACHINE_WORDS and byteorder == "little":
+        return memoryview(packed.to_bytes(length, "little")).cast(_MACHINE_WORDS[size]).tolist()
+    return [*starmap(int.from_bytes, iter_unpack(f"{size}s", packed.to_bytes(length)))][::-1]
 
 
 def unpack(packed: int, low: Value, width: int) -> Weights:
-    size = width >> 3
-    data = packed.to_bytes(-(-packed.bit_length() // width) * size, "little")
-    if size == 8 and byteorder == "little":
-        weights = memoryview(data).cast("Q").tolist()
-    else:
-        weights = [int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size)]
-    return {low + place: weight for place, weight in enumerate(weights) if weight}
+    weights = unpacked_weights(packed, width)
+    return {value: weight for value, weight in zip(count(low), weights) if weight}
 
 
 def factors(weights: Weights, width: int) -> list[tuple[Value, int]]:

@@ -30,11 +30,12 @@ Part = Callable[..., Weights]  # It takes the work, and then its known values.
 def remembering(build: Callable[[], Part], span: Span | None) -> Part:
     """A part that is built when it is first needed. If the work runs out in it, `span` is the costly line."""
     function: Part | None = None
+    constant: tuple[Weights, int] | None = None  # One that takes no values is the same for every request.
 
     def solve(work: Work, *values: Value) -> Weights:
-        nonlocal function
+        nonlocal function, constant
         key = solve, values
-        if known := work.solved.get(key):
+        if known := (constant if constant and work.is_shared else work.solved.get(key)):
             work.steps -= known[1] * work.is_shared
             weights: Weights = known[0]
             return weights
@@ -44,7 +45,9 @@ def remembering(build: Callable[[], Part], span: Span | None) -> Part:
         except OutOfWork as error:
             error.span = error.span or span
             raise
-        work.solved[key] = weights, steps - work.steps
+        work.solved[key] = entry = weights, steps - work.steps
+        if not values and work.is_shared:
+            constant = entry
         work.kept += len(weights) + 10
         return weights
 

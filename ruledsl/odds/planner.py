@@ -15,8 +15,9 @@ from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
+from ruledsl.functions.operators import TO
 from ruledsl.odds import cuts
-from ruledsl.odds.dice import roll_weights
+from ruledsl.odds.dice import EVERYDAY, roll_weights
 from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, sum_of_each
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
@@ -104,9 +105,9 @@ class Planner:
         graph, need = self.graph, self._needs(node, hidden, stops=False)
 
         def is_known(each: Node) -> bool:
-            return not (
-                each.dice or each.loops & hidden or each.fails or type(each) is Constant or each is graph.source
-            )
+            if type(each) is Constant or each is graph.source or (isinstance(each, Apply) and each.operation is TO):
+                return False
+            return not (each.dice or each.loops & hidden or each.fails)
 
         known = filter(is_known, below([node], is_known))
         return {each: each if type(each) is Slot else graph.if_(need[each], each, graph.none) for each in known}
@@ -122,6 +123,11 @@ class Planner:
         if isinstance(node, If) and not node.args[0].dice:
             return self._or_failed(graph.if_(node.args[0], *map(self._plan, node.args[1:])))
         if isinstance(node, Throw) and node.dice == node.bit:
+            dice = node.args[0]
+            if isinstance(dice, Constant) and dice.value and not node.weights:
+                weights, exploding = EVERYDAY[dice.value] or (None, True)
+                if not exploding:
+                    return graph.constant(weights)
             throw = [] if node.weights else [graph.constant((node.bit, node.loops))]
             return self._or_failed(self._call(node.weights or roll_weights, *throw, *node.args))
         return None

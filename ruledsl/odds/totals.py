@@ -4,9 +4,10 @@ Several totals are the digits of one number, so that all of them are a single pa
 """
 
 from collections.abc import Sequence
+from itertools import compress, product
 from math import prod
 
-from ruledsl.odds.packing import unpack, width_for
+from ruledsl.odds.packing import unpack, unpacked_weights, width_for
 from ruledsl.odds.work import Weights, Work
 
 _MOST_BITS = 100_000  # With more, a chain is quicker.
@@ -18,41 +19,37 @@ def totals_of(work: Work, passes: Sequence[Weights], count: int) -> Weights | No
 
     A single total is given bare, and several as a list.
     """
-    kinds = {id(each): each for each in passes}
-    lows, strides, size = [], [], 1
-    for place in range(1, count + 1):
-        added = {outcome[place] for each in kinds.values() for outcome in each}
-        if not {*map(type, added)} <= _WHOLE:
+    kinds = dict(zip(map(id, passes), passes, strict=True))
+    outcomes = [outcome for each in kinds.values() for outcome in each]
+    _, *columns = zip(*outcomes, strict=True)
+    reaches = []
+    for added in columns:
+        if not _WHOLE.issuperset(map(type, added)):
             return None
-        lows.append(low := min(0, *added))
-        strides.append(size)
-        size *= (max(0, *added) - low) * len(passes) + 1
-    ways = {key: sum(each.values()) for key, each in kinds.items()}
-    width = width_for(prod([ways[id(each)] for each in passes]))
+        reaches.append(range(min(0, *added) * len(passes), max(0, *added) * len(passes) + 1))
+    width = stride = width_for(prod(map(sum, map(dict.values, passes))))
+    size = prod([reach.stop - reach.start for reach in reaches])
     if size * width > _MOST_BITS:
         return None
-    work.spend(4 + sum(map(len, kinds.values())) + (len(passes) * size * width >> 12) + (size >> 2))
-    zero = -sum(map(int.__mul__, lows, strides)) * width  # Where a pass that adds nothing lies.
-    sides = {key: _packed_sides(each, [stride * width for stride in strides], zero) for key, each in kinds.items()}
+    work.spend(4 + (len(outcomes) >> 2) + (len(passes) * size * width >> 12) + (size >> 3))
+    shifts, zero = [0] * len(outcomes), 0  # Where each outcome lies, and where one that adds nothing does.
+    for added, reach in zip(columns[::-1], reaches[::-1], strict=True):
+        shifts = [shift + amount * stride for shift, amount in zip(shifts, added, strict=True)]
+        zero, stride = zero - reach.start // len(passes) * stride, stride * len(reach)
+    sides, places = {}, iter(shifts)
+    for key, each in kinds.items():
+        going = stopping = 0
+        for (outcome, weight), shift in zip(each.items(), places, strict=False):
+            if outcome[0] == ():
+                going += weight << shift + zero
+            else:
+                stopping += weight << shift + zero
+        sides[key] = going, stopping, sum(each.values())
     rest = skipped = 1  # What the later passes add, and what they add if they never come.
     for each in reversed(passes):
-        going, stopping = sides[id(each)]
-        rest, skipped = going * rest + stopping * skipped, skipped * ways[id(each)] << zero
+        going, stopping, ways = sides[id(each)]
+        rest, skipped = going * rest + stopping * skipped, skipped * ways << zero
     if count == 1:
-        return unpack(rest, lows[0] * len(passes), width)
-    weights = unpack(rest, 0, width)
-    digits = zip(lows, strides, [*strides[1:], size], strict=True)
-    columns = [[each % top // stride + low * len(passes) for each in weights] for low, stride, top in digits]
-    return dict(zip(zip(*columns, strict=True), weights.values(), strict=True))
-
-
-def _packed_sides(one_pass: Weights, shifts: Sequence[int], zero: int) -> tuple[int, int]:
-    """What a pass adds when it goes on, and when it stops."""
-    going = stopping = 0
-    for (after, *added), weight in one_pass.items():
-        packed = weight << sum(map(int.__mul__, shifts, added), zero)
-        if after == ():
-            going += packed
-        else:
-            stopping += packed
-    return going, stopping
+        return unpack(rest, reaches[0].start, width)
+    weights = unpacked_weights(rest, width)
+    return dict(zip(compress(product(*reaches), weights), filter(None, weights), strict=True))

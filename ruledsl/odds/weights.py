@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial, reduce
+from itertools import chain, repeat
 from math import gcd, lcm, prod
 
 from ruledsl.compiler.failures import Failed
@@ -10,7 +12,10 @@ from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
 ZERO: Weights = {0: 1}
-_FEW_PAIRS = 120  # So few are quicker to add one by one than to pack.
+_WHOLE = {int}
+_FEW_PAIRS = 50  # So few are quicker to add one by one than to pack.
+_FEW_PARTS = 12
+_SMALL_SUM = 300
 _MANY_PAIRS = 2000
 
 
@@ -30,18 +35,20 @@ def mix(work: Work, parts: Sequence[Weights], shares: Iterable[int]) -> Weights:
     """One of the parts, each as likely as its share."""
     if len(parts) == 1:
         return parts[0]
-    by_identity = dict(zip(map(id, parts), parts, strict=True))
-    if len(by_identity) < len(parts):
-        shares, parts = tally(map(id, parts), shares).values(), [*by_identity.values()]
-    totals = [sum(part.values()) for part in parts]
-    common = lcm(*totals)
-    work.spend(2 + (sum(map(len, parts)) * (1000 + common.bit_length()) >> 12))
+    if len(parts) > 3:
+        by_identity = dict(zip(map(id, parts), parts, strict=True))
+        if len(by_identity) < len(parts):
+            return mix(work, [*by_identity.values()], tally(map(id, parts), shares).values())
+    totals = [*map(sum, map(dict.values, parts))]
+    common, size = lcm(*totals), sum(map(len, parts))
+    work.spend(2 + (size * (1000 + common.bit_length()) >> 12))
     merged: Weights = {}
-    for part, total, share in zip(parts, totals, shares, strict=True):
+    for part, total, share in zip(parts, totals, shares):  # noqa: B905
         share *= common // total
         for value, weight in part.items():
             merged[value] = merged[value] + weight * share if value in merged else weight * share
-    work.hold(merged)
+    if size > _FEW_PAIRS:
+        work.hold(merged)
     return merged
 
 
@@ -62,39 +69,63 @@ def extreme(work: Work, highest: bool, a: Weights, b: Weights) -> Weights:
 
 
 def add_all(work: Work, parts: Sequence[Weights]) -> Weights:
+    if len(parts) < 2:
+        return parts[0] if parts else ZERO
+    if len(parts) <= _FEW_PARTS:
+        pairs = prod(map(len, parts))
+        if pairs <= _FEW_PAIRS:
+            work.spend(len(parts) + (pairs >> 3))
+            return reduce(_add_pairs, parts)
+        if small := _add_small(work, parts):
+            return small
     if len(parts) > 4:
         counts, by_identity = Counter(map(id, parts)), dict(zip(map(id, parts), parts, strict=True))
         parts = [add_copies(work, by_identity[identity], count) for identity, count in counts.items()]
     while len(parts) > 4:  # Neighbours first, so that the big multiplications are between equals.
         parts = [add_all(work, parts[start : start + 2]) for start in range(0, len(parts), 2)]
-    total = ZERO
-    for part in parts:
-        total = part if total is ZERO else _add(work, total, part)
-    return total
+    return reduce(partial(_add, work), parts)
+
+
+def _add_small(work: Work, parts: Sequence[Weights]) -> Weights | None:
+    """All at once, if the weights of the sum fit in machine words."""
+    width = width_for(prod(map(sum, map(dict.values, parts))))
+    if width > 64 or not _WHOLE.issuperset(map(type, chain(*parts))):
+        return None
+    lows = [*map(min, parts)]
+    size = sum(map(max, parts)) - sum(lows)
+    if size > _SMALL_SUM:
+        return None
+    work.spend(2 * len(parts) + (size >> 2))
+    return unpack(prod(map(pack, parts, lows, repeat(width))), sum(lows), width)
 
 
 def _add(work: Work, a: Weights, b: Weights) -> Weights:
     if len(b) == 1 and 0 in b:
         return a
-    if len(a) * len(b) <= _FEW_PAIRS or min(len(a), len(b)) < 3:
-        return _add_pairs(work, a, b)
-    add = _add_packed if packable(a) and packable(b) else _add_pairs
+    is_packed = len(a) * len(b) > _FEW_PAIRS and min(len(a), len(b)) > 2 and packable(a) and packable(b)
+    add = _add_packed if is_packed else _add_many_pairs
     if len(a) * len(b) <= _MANY_PAIRS or work.is_shared:
         return add(work, a, b)
     # The same big sum often comes up again. The entry holds on to both parts, so that their identities stay theirs.
     return work.once((id(a), id(b)), lambda: (add(work, a, b), a, b))[0]
 
 
-def _add_pairs(work: Work, a: Weights, b: Weights) -> Weights:
+def _add_many_pairs(work: Work, a: Weights, b: Weights) -> Weights:
     work.visit(0 if type(next(iter(b))) is int else 30, a, b)
+    work.hold(sums := _add_pairs(a, b, work.limits.states))
+    return sums
+
+
+def _add_pairs(a: Weights, b: Weights, most: int = _FEW_PAIRS) -> Weights:
+    """It gives up once it has more than the `most` sums."""
     sums: Weights = {}
-    pairs, most = b.items(), work.limits.states
+    pairs = b.items()
     for x, p in a.items():
         for y, q in pairs:
             total = x + y
             sums[total] = sums[total] + p * q if total in sums else p * q
         if len(sums) > most:
-            work.hold(sums)
+            break
     return sums
 
 
@@ -114,6 +145,8 @@ def add_copies(work: Work, part: Weights, times: int) -> Weights:
     """The sum of some values that all have the same distribution."""
     if times < 2 or len(part) == 1:
         return part if times == 1 else {next(iter(part)) * times: 1}
+    if len(part) == 2:
+        return _binomial(work, reduced(part), times)
     if not packable(part):
         half = add_copies(work, part, times // 2)
         return add_all(work, [half, half, *[part] * (times % 2)])
@@ -128,6 +161,18 @@ def add_copies(work: Work, part: Weights, times: int) -> Weights:
     if by_recurrence < by_squaring:
         return _power(part, times)
     return unpack(pack(part, low, width) ** times, low * times, width)
+
+
+def _binomial(work: Work, part: Weights, times: int) -> Weights:
+    (one, one_ways), (other, other_ways) = part.items()
+    bits = (one_ways + other_ways).bit_length()
+    work.make_room(times * (1 + (bits * times >> 12)))
+    work.spend(2 + (times * (1 + (bits * times * (1 + (bits >> 5)) >> 10)) >> 1))
+    weights, value, weight, step = {}, one * times, one_ways**times, other - one
+    for others in range(1, times + 2):
+        weights[value] = weight
+        value, weight = value + step, weight * ((times + 1 - others) * other_ways) // (others * one_ways)
+    return weights
 
 
 def _power(part: Weights, times: int) -> Weights:
@@ -146,7 +191,9 @@ def _power(part: Weights, times: int) -> Weights:
 def compound(work: Work, counts: Weights, part: Weights) -> Weights:
     """The sum of values that all have the same distribution, where their number is a matter of chance too."""
     most = max(counts)
-    if len(counts) * 4 <= most or len(counts) == 1 or most == 1 or not packable([0, *part]):
+    if len(counts) == 1:
+        return add_copies(work, part, most)
+    if len(counts) * 4 <= most or most == 1 or not packable([0, *part]):
         return mix(work, [add_copies(work, part, count) for count in counts], counts.values())
     part = reduced(part)
     low, total = min(0, *part), sum(part.values())
@@ -159,8 +206,9 @@ def compound(work: Work, counts: Weights, part: Weights) -> Weights:
     _pay_for_packing(work, size, width, most * (1 + each))
     packed = shares[most]
     for count in reversed(range(most)):  # Horner's rule.
-        packed = sum([packed * factor << shift for shift, factor in terms])
-        packed += shares.get(count, 0) << -low * width * (most - count)
+        before, packed = packed, shares.get(count, 0) << -low * width * (most - count)
+        for shift, factor in terms:
+            packed += before * factor << shift
     return unpack(packed, low * most, width)
 
 
@@ -170,7 +218,7 @@ def can_fail(weights: Weights) -> bool:
 
 def add_in_order(work: Work, parts: Sequence[Weights]) -> Weights:
     """`add_all` for parts that may fail. The first that does is the one that counts."""
-    if not any(map(can_fail, parts)):
+    if Failed not in map(type, chain(*parts)):
         return add_all(work, parts)
     failures: Weights = {}
     working, ways, rest = [], 1, prod([sum(part.values()) for part in parts])
