@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import count, product
+from itertools import count
 from math import ceil, floor, inf, prod
 from typing import NamedTuple
 
@@ -104,8 +104,10 @@ def read_axes(actions: Sequence[Action], by: By) -> tuple[Swept, ...]:
 
 
 def combinations(axes: Sequence[Swept]) -> list[dict[str, str]]:
-    names = [axis.name for axis in axes]
-    return [dict(zip(names, values, strict=True)) for values in product(*(axis.values for axis in axes))]
+    made: list[dict[str, str]] = [{}]
+    for name, values in ((axis.name, axis.values) for axis in axes):
+        made = [{**earlier, name: value} for earlier in made for value in values]
+    return made
 
 
 def _axis(targets: list[Target], given: object, limits: Limits) -> Swept:

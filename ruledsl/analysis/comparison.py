@@ -15,8 +15,8 @@ from ruledsl.analysis.spans import settled
 from ruledsl.analysis.sweeps import (
     Progress,
     Sweep,
+    as_formulas,
     common_mistake,
-    formulas_in,
     work_out,
 )
 from ruledsl.api.distribution import percent
@@ -216,7 +216,7 @@ def compare(
     An input that only one of them has goes to that one. `other_request` adds or replaces inputs for `other` alone. If
     both are the one ruleset, the side with those inputs comes first, so that a difference is their effect.
     """
-    questions = Asked(formulas_in(of), repeat, until, otherwise, sides).questions([rules, other], action, {})
+    questions = Asked(as_formulas(of), repeat, until, otherwise, sides).questions([rules, other], action, {})
     _share({**(request or {}), **inputs}, questions)
     _share(other_request or {}, questions[1:])
     names = (rules.name, other.name if other.name != rules.name else f"other {other.name}")

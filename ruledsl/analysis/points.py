@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruledsl.analysis.axes import Swept, Target, find_target
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 RequestAt = Callable[[Ruleset, dict[str, str]], Request]
 
 MEDIAN = "median rounds"
+_NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 class Point(Mapping[str, Distribution]):
@@ -43,13 +45,13 @@ class Point(Mapping[str, Distribution]):
         inputs: dict[str, str],
         odds: dict[str, Distribution],
         error: RuleError | None = None,
-        figures: Mapping[str, Fraction] | None = None,
+        figures: Mapping[str, Fraction] = _NONE,
         lost: Sequence[Lost] = (),
         fight: "Fight | Duel | None" = None,
-        too_hard: Mapping[str, LimitError] | None = None,
+        too_hard: Mapping[str, LimitError] = _NONE,
     ) -> None:
-        self.too_hard = too_hard or {}
-        self.figures = figures or {}
+        self.too_hard = too_hard
+        self.figures = figures
         self.lost = lost
         self.fight = fight
         self.inputs = inputs

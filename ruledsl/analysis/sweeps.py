@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from math import prod
 from typing import Any
 
-from ruledsl.analysis.axes import By, Swept, combinations, read_axes
+from ruledsl.analysis.alike import points_of
+from ruledsl.analysis.axes import By, Swept, read_axes
 from ruledsl.analysis.fights import Asked
 from ruledsl.analysis.grids import Grid, as_text, crossed, reasons
 from ruledsl.analysis.measures import Measure, Selection, measures_of, select
 from ruledsl.analysis.points import Point, Question, RequestAt, Step
 from ruledsl.analysis.spans import settled
+from ruledsl.api.action import as_formulas
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError
 
@@ -94,26 +97,20 @@ def work_out(
     questions: Sequence[Question], by: tuple[Swept, ...], progress: Progress | None = None
 ) -> list[list[Point]]:
     """Each question's points."""
-    wanted = combinations(by)
-    answers: list[list[Point]] = [[] for _ in questions]
-    for done, inputs in enumerate(wanted, 1):
-        for question, points in zip(questions, answers, strict=True):
-            points.append(question.point(inputs))
+    total = prod(len(axis.values) for axis in by)
+    rows = []
+    for row in zip(*(points_of(question, by) for question in questions), strict=True):
+        rows.append(row)
         if progress:
-            progress(done, len(wanted))
-    return answers
+            progress(len(rows), total)
+    return [[row[place] for row in rows] for place in range(len(questions))]
 
 
 def common_mistake(points: Sequence[Point]) -> RuleError | None:
     """The error of a request that is wrong wherever the rules do not refuse it, such as one that lacks an input."""
-    allowed = [point for point in points if not point.refused]
-    if allowed and all(point.error for point in allowed):
-        return allowed[0].error
+    if all(point.error for point in points):
+        return next((point.error for point in points if not point.refused), None)
     return None
-
-
-def formulas_in(of: str | Iterable[str]) -> tuple[str, ...]:
-    return (of,) if isinstance(of, str) else tuple(dict.fromkeys(of))
 
 
 def sweep(
@@ -139,7 +136,7 @@ def sweep(
     `request_at` is called with the ruleset and a point's swept values, and gives more inputs for that point alone.
     With `until` each point is a `rules.fight`, and with the inputs of two `sides` as well it is a `rules.duel`.
     """
-    asked = Asked(formulas_in(of), repeat, until, otherwise, sides)
+    asked = Asked(as_formulas(of), repeat, until, otherwise, sides)
     (question,) = asked.questions([rules], action, {**(request or {}), **inputs})
     question.request_at = request_at
     axes = read_axes([question.action], by)

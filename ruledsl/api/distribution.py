@@ -62,11 +62,12 @@ class Distribution(Mapping[Value, Fraction]):
     @property
     def mean(self) -> Fraction | None:
         """For yes/no, the chance of yes; for a distance, in its `unit`. None if the values are not amounts."""
-        if self._mean is None and self.kind in AMOUNTS:
+        mean = self._mean
+        if mean is None and self.kind in AMOUNTS:
             weights = self._weights if ABSENT not in self._weights else self._present()
-            scale = self._type.units[self._type.unit] if type(self._type) is DistanceType else 1
-            self._mean = Fraction(sum(map(mul, weights, weights.values())), self._total * scale)
-        return self._mean
+            total = self._total * self._type.unit_size if self.kind == "distance" else self._total
+            self._mean = mean = Fraction(sum(map(mul, weights, weights.values())), total)
+        return mean
 
     @property
     def bare_mean(self) -> Number:

@@ -38,20 +38,19 @@ class Odds(Mapping[str, Distribution]):
     mistake in a formula that was asked for. Over several rounds, `refusal` says why not even the first round happens.
     """
 
-    __slots__ = ("_all", "_budget", "_numbers", "_questions", "_solved", "_start", "_values", "refusal", "repeat")
+    repeat = 1
+    refusal: str | None = None
+    _all: tuple[dict[str, Distribution], dict[str, LimitError]] | None = None
 
     def __init__(
         self, questions: Questions, numbers: dict[str, int], values: Values, start: Value, budget: Budget | None
     ) -> None:
-        self.repeat = 1
-        self.refusal: str | None = None
         self._questions = questions
         self._numbers = numbers
         self._values = values
         self._start = start
         self._budget = budget
         self._solved: dict[str, Distribution] = {}
-        self._all: tuple[dict[str, Distribution], dict[str, LimitError]] | None = None
 
     @property
     def action(self) -> str:
@@ -67,11 +66,12 @@ class Odds(Mapping[str, Distribution]):
         return self._questions.lost(self._start, self._budget)
 
     def __getitem__(self, name: str) -> Distribution:
-        if name not in self._solved:
-            if name not in self._numbers:
-                raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
-            self._solved[name] = self._questions.answer(self._start, self._numbers[name], self._budget)
-        return self._solved[name]
+        if name in self._solved:
+            return self._solved[name]
+        if (number := self._numbers.get(name)) is None:
+            raise KeyError(f"{name!r} is not among {', '.join(self)}; for any other formula, use .of(...)")
+        self._solved[name] = found = self._questions.answer(self._start, number, self._budget)
+        return found
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._numbers)

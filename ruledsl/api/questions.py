@@ -58,15 +58,17 @@ class OneRoll:
         lowering.known.update(zip(self.means, slots, strict=True))
         steps = action_lines(action.program, lowering)
         asked = [Line(lowering.graph.within_depth(lowering.lower, term), term.span, name) for name, term in self._asked]
-        self._solver = Solver(action.program, lowering, steps, asked, action.memory, self._present, slots)
+        self.solver = Solver(action.program, lowering, steps, asked, action.memory, self._present, slots)
 
     def _present(self, number: int, weights: Weights, exploding: int) -> Distribution:
         name, term = self._asked[number]
-        return distribution(self.action.limits, name, term.type, weights, exploding)
+        if exploding:
+            return distribution(self.action.limits, name, term.type, weights, exploding)
+        return Distribution(name, term.type, weights, 0)
 
     def ask(self, values: Values, repeat: int = 1, budget: Budget | None = None, shape: Shape = None) -> Odds:
         try:
-            start = self._solver.begin(values + self._blank_means if self.means else values, budget, shape)
+            start = self.solver.begin(values + self._blank_means if self.means else values, budget, shape)
         except RollsFail as failure:
             raise self._explained(failure, values) from None
         return Odds(self, self.numbers, values, start, budget)
@@ -77,9 +79,9 @@ class OneRoll:
     def answer(self, start: Start, number: int, budget: Budget | None) -> Distribution:
         try:
             if not self._means_in[number]:
-                return self._solver.answer(start, number, budget)
+                return self.solver.answer(start, number, budget)
             start, cut_off = self._with_means(start, number, budget)
-            odds = copy(self._solver.answer(start, number, budget))
+            odds = copy(self.solver.answer(start, number, budget))
         except RollsFail as failure:
             raise self._explained(failure, None) from None
         odds.cut_off += cut_off
@@ -89,9 +91,9 @@ class OneRoll:
         """The same request with the means that a question reads filled in, and what is cut off in those."""
         cut_off: Fraction | int = 0
         for mean in self._means_in[number]:
-            odds, values = self._solver.answer(start, len(self.numbers) + mean, budget), start.values.copy()
+            odds, values = self.solver.answer(start, len(self.numbers) + mean, budget), start.values.copy()
             values[mean - len(self.means)] = odds.bare_mean
-            start, cut_off = self._solver.begin(values, budget), cut_off + odds.cut_off
+            start, cut_off = self.solver.begin(values, budget), cut_off + odds.cut_off
         return start, cut_off
 
     def mean_values(self, values: Values, number: int) -> list[Value]:
@@ -99,7 +101,7 @@ class OneRoll:
         if not self._means_in[number]:
             return self._blank_means
         try:
-            start, _ = self._with_means(self._solver.begin(values + self._blank_means, None), number, None)
+            start, _ = self._with_means(self.solver.begin(values + self._blank_means, None), number, None)
         except RollsFail as failure:
             raise self._explained(failure, values) from None
         return start.values[len(values) :]

@@ -116,7 +116,7 @@ Undealt = frozenset[tuple[frozenset[tuple[Value, int]], int]]
 def undealt(work: Work, throw: tuple[int, int], counts: Sequence[int], dice: Sequence[Dice]) -> Undealt:
     kinds = [frozenset(roll_weights(work, throw, each).items()) for each in dice]
     if throw in work.exploding:
-        work.exploding[throw] *= sum(counts)
+        work.note_exploding(throw, work.exploding[throw] * sum(counts))
     return frozenset(tally(kinds, counts).items())
 
 

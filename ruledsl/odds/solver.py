@@ -1,10 +1,10 @@
 """Answers questions about one action, for any request. The odds are the sum of all its rolls, errors included."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Generic, NamedTuple, NoReturn, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
@@ -40,13 +40,15 @@ class TooHard(LimitError):
     """One result takes too much work. Others may not."""
 
 
-class Start(NamedTuple):
+class Start:
     """A request after stage one. `unsure` has the outputs for which it was too hard to tell whether a roll fails."""
 
-    values: Values
-    stages: Stages
-    figures: Figures
-    unsure: dict[str, TooHard]
+    unsure: Mapping[str, TooHard] = {}
+
+    def __init__(self, values: Values, stages: Stages, figures: Figures) -> None:
+        self.values = values
+        self.stages = stages
+        self.figures = figures
 
 
 def too_hard(limits: Limits, cause: OutOfWork) -> TooHard:
@@ -122,22 +124,31 @@ class Solver(Generic[T]):
                 self.program.roll(GivenDice(self.limits, ()), *values[: self._own_inputs])
             stages = self._careful
             figures = self._figures(stages.figures[None], values, budget)
-        start = Start(values, stages, figures, {})
+        start = Start(values, stages, figures)
         for root in stages.risks:
             try:
                 self._check(start, root, None, budget)
             except TooHard as error:
                 if not root.line.name:
                     raise
-                start.unsure[root.line.name] = error
+                start.unsure = {**start.unsure, root.line.name: error}
         return start
+
+    def figures_of(self, shape: int, requests: Iterable[Sequence[Value]]) -> Iterator[Figures | None]:
+        """Stage one of many requests of one shape. None for one that fails, or that takes any steps."""
+        stage_one, no_steps = self._quick[shape & self._may_lack].figures, Meter(0)
+        for values in requests:
+            try:
+                yield stage_one[shape](no_steps, *values)
+            except (RuleError, OutOfWork):
+                yield None
 
     def answer(self, start: Start, question: int, budget: Budget | None) -> T:
         stages = start.stages
         for root in stages.own_risks[question]:
             self._check(start, root, question, budget)
         root = stages.answers[question]
-        if root.line.name in start.unsure:
+        if start.unsure and root.line.name in start.unsure:
             raise start.unsure[root.line.name]
         result: T = self._solved(root, start.figures, budget, question)
         return result
@@ -181,28 +192,28 @@ class Solver(Generic[T]):
 
     def _solved(self, root: Root, figures: Figures, budget: Budget | None, question: int | None) -> Value:
         """A question's result, or with None the weights and the exploding dice."""
-        known = root.pick(figures)
-        key = root, known
+        key = root, root.pick(figures)
         entry = self._memory.get(key)
         if budget is None or key in budget.paid:
-            return (entry or self._solve(root, known, self.limits.odds_steps, question))[0]
+            return (entry or self._solve(key, self.limits.odds_steps, question))[0]
         allowance = budget.allowance
         budget.steps -= allowance  # All of it is gone if that is not enough.
         if entry is None or entry[1] > allowance:
-            entry = self._solve(root, known, allowance, question)
+            entry = self._solve(key, allowance, question)
         budget.steps += allowance - entry[1]
         budget.paid.add(key)
         return entry[0]
 
-    def _solve(self, root: Root, known: Figures, allowance: int, question: int | None) -> tuple[Value, int]:
+    def _solve(self, key: tuple[Root, Figures], allowance: int, question: int | None) -> tuple[Value, int]:
         """Small questions share their parts through the memory. That overcharges a big one, which starts afresh."""
-        memory, limits = self._memory, self.limits
+        (root, known), memory, limits = key, self._memory, self.limits
         steps = limits.odds_steps // _SHARED_SHARE
         try:
             try:
                 work = Work(limits, steps, memory)
                 weights = root.build()(work, *known)
-                work.spend(0)
+                if work.steps < 0:  # A part from the memory is paid for without a look at what is left.
+                    raise OutOfWork("odds_steps")
             except OutOfWork:
                 memory.grow(work.kept)
                 work = Work(limits, steps := allowance)
@@ -220,7 +231,7 @@ class Solver(Generic[T]):
                     each.raise_again()
         exploding = work.exploding_dice() if work.exploding else 0
         result = (weights, exploding) if question is None else self._present(question, weights, exploding)
-        memory[root, known] = entry = result, steps - work.steps
+        memory[key] = entry = result, steps - work.steps
         if work.is_shared:
             memory.grow(10 + work.kept)
         else:

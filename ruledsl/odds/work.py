@@ -1,6 +1,6 @@
 """The budget for exact odds. A step is about a microsecond of work."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from math import prod
 from typing import TypeVar
@@ -24,8 +24,6 @@ class OutOfWork(Exception):
 
 class Meter:
     """The source that compiled functions get for odds. It counts their work."""
-
-    __slots__ = ("steps",)
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
@@ -53,7 +51,8 @@ class Work(Meter):
     If those are in the memory, it `is_shared`, and pays for a part each time that it is used. Otherwise it pays once.
     """
 
-    __slots__ = ("exploding", "is_shared", "kept", "limits", "passes", "solved")
+    exploding: Mapping[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
+    passes: Mapping[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
 
     def __init__(self, limits: Limits, steps: int, memory: Memory | None = None) -> None:
         self.limits = limits
@@ -61,8 +60,6 @@ class Work(Meter):
         self.is_shared = memory is not None
         self.solved: dict[object, tuple[Value, int]] = {} if memory is None else memory
         self.kept = 0
-        self.exploding: dict[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
-        self.passes: dict[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
 
     def once(self, key: object, solve: Callable[[], T]) -> T:
         """What `solve` gives, which is the same for the same key."""
@@ -95,11 +92,12 @@ class Work(Meter):
     def note_exploding(self, throw: tuple[int, int], dice: int) -> None:
         if self.is_shared:  # A part from the memory would not say how many it has.
             raise OutOfWork("odds_steps")
-        self.exploding[throw] = max(dice, self.exploding.get(throw, 0))
+        if dice > self.exploding.get(throw, 0):
+            self.exploding = {**self.exploding, throw: dice}
 
     def note_passes(self, loop: int, count: int) -> None:
-        if self.exploding:
-            self.passes[loop] = max(count, self.passes.get(loop, 0))
+        if self.exploding and count > self.passes.get(loop, -1):
+            self.passes = {**self.passes, loop: count}
 
     def exploding_dice(self) -> int:
         """At most how many exploding dice there are in a roll, of those that the result depends on."""
