@@ -15,10 +15,10 @@ from ruledsl.analysis.spans import settled
 from ruledsl.analysis.sweeps import (
     Progress,
     Sweep,
-    as_formulas,
     common_mistake,
     work_out,
 )
+from ruledsl.api.action import as_formulas
 from ruledsl.api.distribution import percent
 from ruledsl.api.lengths import Lengths, round_numbers
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset

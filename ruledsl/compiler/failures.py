@@ -38,6 +38,16 @@ class Missing(Failed):
     fails = NOT_GIVEN
 
 
+class Untried(Failed):
+    """For work that is done ahead of its guards. It may meet the None of an empty cell, which Python itself refuses."""
+
+    __slots__ = ()
+    catches = RuleError, TypeError, AttributeError, LookupError
+
+    def __init__(self, error: Exception) -> None:
+        super().__init__(error if isinstance(error, RuleError) else NotGiven("empty-cell", "this has no value"))
+
+
 def _raising(kind: type[Failed]) -> Operation:
     def value(held: Value) -> Value:
         return held.raise_again() if type(held) is kind else held
@@ -46,7 +56,7 @@ def _raising(kind: type[Failed]) -> Operation:
 
 
 # Each gives a value back, or raises the error that was held in its place.
-RAISING = {kind: _raising(kind) for kind in (Failed, Missing)}
+RAISING = {kind: _raising(kind) for kind in (Failed, Missing, Untried)}
 IS_MISSING = Operation(
     "is missing",
     lambda held: type(held) is Missing,

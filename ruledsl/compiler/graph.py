@@ -26,6 +26,7 @@ from ruledsl.compiler.nodes import (
     below,
 )
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import ADD, DIVIDE, LENGTH_OF_TO, NOT, SUBTRACT, TIMES, TO
@@ -77,6 +78,7 @@ class Graph:
         self._made: dict[object, Node] = {}
         self._parts: dict[Bounds, Operation] = {}
         self._dice = self._loops = 0
+        self.effects = -1  # The dice that must be thrown even where nothing reads them. For exact odds, none are.
         self.lock = RLock()  # Some functions are compiled when they are first called, which any thread may do.
         self.yes, self.no, self.none, self.zero = (self.constant(value) for value in (True, False, None, 0))
         self.source = self.slot()
@@ -149,8 +151,11 @@ class Graph:
                 if _has_value(bottom) and bottom.value > 0:
                     sides = side.args[0], self.apply(TIMES, args[1 - place], bottom, span=side.span)
                     return self.apply(operation, sides[place], sides[1 - place])
-        if operation is LENGTH and isinstance(items := args[0], Apply) and items.operation is TO and not items.can_fail:
-            return self.apply(LENGTH_OF_TO, *items.args, span=items.span)
+        if operation is LENGTH and isinstance(items := args[0], Apply):
+            if items.operation is PLACES:
+                return items.args[0]
+            if items.operation is TO and not items.can_fail:
+                return self.apply(LENGTH_OF_TO, *items.args, span=items.span)
         if operation is TIMES and (one := self.constant(1)) in args:
             return args[args[0] is one]
         values = [arg.value for arg in args if isinstance(arg, Constant) and (operation is IS_NONE or _has_value(arg))]
@@ -202,7 +207,9 @@ class Graph:
 
     def then(self, effects: Iterable[Node], value: Node, check: bool = False) -> Node:
         """`value`, after the `effects` that could fail or, unless it is a `check`, throw dice or run passes."""
-        kept = (each for each in effects if each.fails or (not check and (each.dice or type(each) is Run)))
+        kept = (
+            each for each in effects if each.fails or (not check and (each.dice & self.effects or type(each) is Run))
+        )
         args = (*dict.fromkeys(kept), value)
         if len(args) == 1 or args == (value, value):
             return value

@@ -8,13 +8,14 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.handfuls import Handful, Thrown, thrown_apart
 from ruledsl.compiler.inputs import DEFAULT, MISSING_INPUT, holding
 from ruledsl.compiler.ladders import are_rising_multiples, ladder, order_check
+from ruledsl.compiler.lengths import are_places_of
 from ruledsl.compiler.nodes import Loop, Node, Run, Slot
 from ruledsl.compiler.optional import Optional
 from ruledsl.compiler.tables import Tables
 from ruledsl.compiler.words import REFUSE, filling
 from ruledsl.functions.dice import POOL_SIZE
 from ruledsl.functions.lists import FLATTEN, OF_PASSES_RUN, ONLY
-from ruledsl.functions.operators import NOT
+from ruledsl.functions.operators import ITEM, ITEM_AT_PLACE, NOT
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY, either, of_domain, of_value
@@ -56,6 +57,7 @@ class Lowering:
         self._thrown: dict[Term, Thrown] = {}
         self._loops: dict[Scope, Loop] = {}
         self.loop: Loop | None = None  # The one whose passes throw the dice that are met.
+        self._items: dict[Node, Node] = {}  # For the item of each loop, the list that it goes through.
         self._carried: dict[Binding, Slot] = {}
         self._runs: dict[Binding, Run] = {}
         self._may_be_missing: set[Binding] = set()
@@ -93,7 +95,10 @@ class Lowering:
                 return self.name(term.binding)
             case t.Apply():
                 lists = tuple(arg.type.kind == "list" for arg in term.args) if term.each_item else ()
-                return graph.apply(term.operation, *self.all(term.args), span=span, lists=lists)
+                args, operation = self.all(term.args), term.operation
+                if operation is ITEM and args[1] in self._items and are_places_of(self._items[args[1]], args[0]):
+                    operation = ITEM_AT_PLACE
+                return graph.apply(operation, *args, span=span, lists=lists)
             case t.Cell():
                 return self._tables.cell(term, lower(term.row))
             case t.Sum():
@@ -266,6 +271,7 @@ class Lowering:
         outer = self.loop
         self.loop = self._loops[scope] = loop = graph.loop(outer)
         self.known[scope.names[scope.name]] = item = graph.slot(items.bounds.item, loop)
+        self._items[item] = items
         carried = [each for each in scope.names.values() if each in scope.carried]
         self._carried |= {each: graph.slot(ANY, loop) for each in carried}
         test = self.lower(scope.only_if) if scope.only_if else graph.yes

@@ -52,11 +52,10 @@ class Module:
     def call_at(self, span: Span | None, function: Expression, *args: Expression) -> Expression:
         """A call whose errors are placed at `span`. That costs nothing until there is one."""
         self._spans.append(span)
-        made = call(function, *args)
-        made.lineno = made.end_lineno = len(self._spans) - 1
+        line = len(self._spans) - 1
         if isinstance(function, ast.Attribute):  # Python goes by the line of a method's name.
-            made.func = ast.Attribute(function.value, function.attr, _LOAD, lineno=made.lineno, col_offset=0)
-        return made
+            function = ast.Attribute(function.value, function.attr, _LOAD, lineno=line, col_offset=0)
+        return ast.Call(function, [*args], [], lineno=line, col_offset=0)
 
     def placed(self, error: str) -> Expression:
         """The error in a variable, with the place of the call that it came from."""

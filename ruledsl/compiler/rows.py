@@ -5,24 +5,15 @@ from itertools import cycle, islice
 from typing import NoReturn
 
 from ruledsl.compiler.emitter import compiled
-from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.failures import Failed, Untried
 from ruledsl.compiler.graph import PART, Graph
 from ruledsl.compiler.nodes import Node, Run, Slot, below
-from ruledsl.diagnostics import LimitError, RuleError
+from ruledsl.diagnostics import LimitError
 from ruledsl.terms.bounds import either, of_value
 from ruledsl.values.tables import Row, Table
 from ruledsl.values.types import Value
 
 _MOST_WORK = 100_000  # In nodes times rows.
-
-
-class _Unread(Failed):
-    """Also what Python raises for the None of an empty cell, in a branch that is never taken with that row."""
-
-    catches = RuleError, TypeError, AttributeError, LookupError
-
-    def __init__(self, error: Exception) -> None:
-        self.cause = error
 
 
 class _NoSteps:
@@ -45,7 +36,7 @@ def by_rows(graph: Graph, root: Node, tables: Mapping[Node, Table]) -> Node:
     wanted = [node for node in below([root], owners.__contains__) if node in owners and node.args]
     if not wanted:
         return root
-    each = compiled(graph, graph.list(graph.caught(node, _Unread, always=True) for node in wanted), [*rows], False)
+    each = compiled(graph, graph.list(graph.caught(node, Untried, always=True) for node in wanted), [*rows], False)
     count = max(map(len, rows.values()), default=1)
     chosen = [[*islice(cycle(listed), count)] for listed in rows.values()]
     results = [each(_NoSteps(), *(listed[place] for listed in chosen)) for place in range(count)]
@@ -67,10 +58,9 @@ class _ByRow(dict[Row | None, Value]):
 
 
 def _looked_up(graph: Graph, slot: Node | None, results: Mapping[Row | None, Value]) -> Node | None:
-    causes = {row: each.cause for row, each in results.items() if type(each) is _Unread}
-    failures = {row: Failed(cause) for row, cause in causes.items() if isinstance(cause, RuleError)}
-    values = {row: each for row, each in results.items() if row not in causes}
-    if not values or any(isinstance(cause, LimitError) for cause in causes.values()):
+    failures = {row: each for row, each in results.items() if type(each) is Untried}
+    values = {row: each for row, each in results.items() if row not in failures}
+    if not values or any(isinstance(each.error, LimitError) for each in failures.values()):
         return None
     first, *others = values.values()
     if slot is None or not (failures or any(each is not first for each in others)):

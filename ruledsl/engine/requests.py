@@ -163,7 +163,7 @@ class _Items:
         self._readers = readers
         self._most = most
 
-    def __getitem__(self, given: Sequence[Value]) -> Value:
+    def __getitem__(self, given: Value) -> Value:
         if len(given) > self._most:
             raise KeyError
         readers = self._readers

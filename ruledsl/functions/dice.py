@@ -27,7 +27,8 @@ def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
 # Making new dice takes ten times as long as finding those that were made before.
 _die = lru_cache(64)(lambda sides: Dice((Group(1, whole(sides, "a die's sides")),)))
 _repeated = lru_cache(256)(lambda count, dice: dice.repeated(how_many(count)))
-_exploding, _plus = map(lru_cache(256), (Dice.exploding, Dice.plus))
+_exploding = lru_cache(256)(Dice.exploding)
+_plus = lru_cache(256)(Dice.plus)
 
 
 POOL_SIZE = Operation(
@@ -36,6 +37,13 @@ POOL_SIZE = Operation(
     bounds=lambda count, _: Bounds(max(0, count.least), count.most, True),
     is_safe=lambda count, _: count.is_count,
     needs_limits=True,
+)
+# A number for each die of a pool.
+PLACES = Operation(
+    "places",
+    lambda size: tuple(range(1, size + 1)),
+    bounds=lambda size: Bounds(1, size.most, True, int(max(0, size.least))),
+    is_safe=always,
 )
 DICE_SUMS = {
     "+": Operation(

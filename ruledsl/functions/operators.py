@@ -122,6 +122,8 @@ ITEM = Operation(
     lambda items, _: items.item,
     lambda items, place: place.whole and place.least >= 1 and place.most <= items.shortest,
 )
+# For a place that is sure to be in the list.
+ITEM_AT_PLACE = ITEM._replace(is_safe=always, on_wholes=lambda items, place: items[place - 1])
 # Rows are compared by their key, so that an alias, or a row with an overridden cell, is still that row.
 ROW_KEY = Operation("key", operator.attrgetter("key"), "{0}", is_safe=always)
 ROW_NAME = Operation("name", operator.attrgetter("name"), "{0}", is_safe=always)

@@ -64,8 +64,12 @@ class Passes(NamedTuple):
         return _ADDED.issuperset(map(_KIND, self.gathered))
 
     @property
+    def is_one_sum(self) -> bool:
+        return [each.kind for each in self.gathered] == [Gather.SUM]
+
+    @property
     def is_plain_sum(self) -> bool:
-        return [each.kind for each in self.gathered] == [Gather.SUM] and not self.carried
+        return self.is_one_sum and not self.carried
 
 
 class FoldParts(NamedTuple):

@@ -14,13 +14,16 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
 from ruledsl.diagnostics import Span
+from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import EVERYDAY, roll_weights
 from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, sum_of_each
+from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
+from ruledsl.odds.units import counted
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
 from ruledsl.terms.operations import Operation, always
@@ -37,6 +40,7 @@ _CERTAIN = _operation(lambda value: {value: 1})
 _OR_FAILED = _operation(lambda weights: {weights: 1} if type(weights) is Failed else weights)
 _IS_FAILED = _operation(lambda held: type(held) is Failed)
 _CAN_FAIL = _operation(can_fail)
+_IS_EVER_SOME = _operation(lambda counts: any(type(count) is not Failed and count for count in counts))
 _IS_WORTH_PAIRING = _operation(is_worth_pairing)
 _BLANKED = _operation(lambda items: (None,) * len(items))
 _SHARES = _operation(dict.values)
@@ -45,6 +49,7 @@ _SHARES = _operation(dict.values)
 class Planner:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        graph.effects = 0
         self.pool_loops: dict[int, Loop] = {}  # By a pool's bit, the loop through its dice.
         self._parts: dict[Hashable, Part] = {}
         self._plans: dict[Node, Node] = {}
@@ -105,7 +110,11 @@ class Planner:
         graph, need = self.graph, self._needs(node, hidden, stops=False)
 
         def is_known(each: Node) -> bool:
-            if type(each) is Constant or each is graph.source or (isinstance(each, Apply) and each.operation is TO):
+            if (
+                type(each) is Constant
+                or each is graph.source
+                or (isinstance(each, Apply) and each.operation in (TO, PLACES))
+            ):
                 return False
             return not (each.dice or each.loops & hidden or each.fails)
 
@@ -122,6 +131,8 @@ class Planner:
             return self._plan(node.args[0])
         if isinstance(node, If) and not node.args[0].dice:
             return self._or_failed(graph.if_(node.args[0], *map(self._plan, node.args[1:])))
+        if isinstance(node, Apply) and node.operation is RIGHT_GUESS:
+            return self._call(right_guesses, *map(self._plan, node.args))
         if isinstance(node, Throw) and node.dice == node.bit:
             dice = node.args[0]
             if isinstance(dice, Constant) and dice.value and not node.weights:
@@ -249,6 +260,9 @@ class Planner:
             )
         if is_sum:
             return self._or_failed(self._sum_of_each(passes, parts, about))
+        if passes.is_one_sum and (found := counted(graph, node)):
+            times, unit = map(self._plan, found)
+            return graph.if_(graph.apply(_IS_EVER_SOME, times), self._call(sum_of_alike, *about, times, unit), times)
         chain = self._chain(passes, parts, hidden, has_item)
         if passes.is_plain_sum and node.bounds == graph.zero.bounds:
             # A check. If no pass can fail, stopping is no matter.

@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from ruledsl.compiler.graph import LIST
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Run, Throw
-from ruledsl.functions.operators import COMPARISONS, TO
+from ruledsl.functions.operators import COMPARISONS, ITEM_AT_PLACE, TO
 from ruledsl.terms.operations import OddsRule
 
 Readers = dict[Node, list[Node]]
@@ -40,6 +40,12 @@ def is_mixed_pool(readers: Readers, node: Node) -> bool:
 def is_only_pool_of(readers: Readers, run: Run) -> bool:
     """Whether a loop goes through a pool that nothing else reads."""
     return is_pool(run.items) and all(isinstance(each, Run) and each.loop is run.loop for each in readers[run.items])
+
+
+def picks(readers: Readers, run: Run) -> list[Apply]:
+    """Where a loop that counts through the places of some lists reads their items."""
+    found = [each for each in readers[run.item] if isinstance(each, Apply) and each.operation is ITEM_AT_PLACE]
+    return [each for each in found if not each.args[0].loops & run.loop.bit]
 
 
 def in_any_order(readers: Readers, pool: Node) -> bool:

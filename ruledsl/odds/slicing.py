@@ -4,17 +4,19 @@ Most steps of most actions cannot fail, and their risks are empty. The value of 
 which its risk does not fail. So values can leave out what nothing reads, and add their parts in any order.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from ruledsl.compiler.failures import IS_MISSING, RAISING, Missing
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.inputs import DEFAULT
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Run, Slot, Sum, Then, below
 from ruledsl.diagnostics import Span
-from ruledsl.functions.lists import LENGTH
+from ruledsl.functions.lists import FLATTEN, LENGTH
 from ruledsl.functions.operators import COMPARISONS, TO
 from ruledsl.terms.operations import NOT_GIVEN, OddsRule
 
+_READ_AS_THEY_ARE = (TO, FLATTEN, *RAISING.values())  # Later steps look for these.
+_MOST_CASES = 4  # In depth.
 Signed = tuple[Node, int]
 # Whether these fail depends on how long their list is, and not on what is in it.
 _BY_LENGTH = (OddsRule.MAX, OddsRule.MIN, OddsRule.ITEM, OddsRule.HIGHEST, OddsRule.LOWEST)
@@ -35,11 +37,14 @@ def _is_held(figure: Node) -> bool:
 
 
 class Slicer:
-    """`figures` has the figure that each slot stands for. They are known not to fail, unless it is `careful`."""
+    """`figures` has the figure that each slot stands for. They are known not to fail, unless they are `doubtful`.
+    If it is `careful`, all of them are.
+    """
 
-    def __init__(self, graph: Graph, roots: Iterable[Node], careful: bool) -> None:
+    def __init__(self, graph: Graph, roots: Iterable[Node], careful: bool, doubtful: Container[Node] = ()) -> None:
         self.graph = graph
         self.careful = careful
+        self._doubtful = doubtful
         self.figures: dict[Node, Node] = {}
         self._slots: dict[Node, Node] = {}
         self._values: dict[Node, Node] = {}
@@ -47,6 +52,16 @@ class Slicer:
         self._hazards: dict[Node, frozenset[Node]] = {}  # For each risk, the operations in it that can fail.
         runs = [node for node in below(roots, lambda node: node.is_figure) if isinstance(node, Run)]
         self._next = {slot: value for run in runs for slot, value in zip(run.carried, run.next_values, strict=True)}
+
+    def _is_doubtful(self, figure: Node) -> bool:
+        return self.careful or figure in self._doubtful
+
+    def held(self) -> dict[Node, Node]:
+        """What goes in each slot: its figure or, for a doubtful one, perhaps that figure's error."""
+        return {
+            slot: self.graph.caught(figure, always=True) if self._is_doubtful(figure) else figure
+            for slot, figure in self.figures.items()
+        }
 
     # ---- Values ----
 
@@ -63,7 +78,7 @@ class Slicer:
         if node not in self._slots:
             self._slots[node] = slot = self.graph.slot(node.bounds)
             self.figures[slot] = node
-        return self.graph.raised(self._slots[node]) if self.careful else self._slots[node]
+        return self.graph.raised(self._slots[node]) if self._is_doubtful(node) else self._slots[node]
 
     def _value(self, node: Node) -> Node:
         graph = self.graph
@@ -85,7 +100,18 @@ class Slicer:
         if isinstance(node, Apply) and not node.lists and self._compares_numbers(node, args):
             left, right = self._split([(args[0], 1), (args[1], -1)], node.span)
             args = [left, self._sum([(part, -sign) for part, sign in right], node.span)]
-        return graph.rebuilt(node, args)
+        return self._by_cases(node, args) if isinstance(node, Apply) else graph.rebuilt(node, args)
+
+    def _by_cases(self, node: Apply, args: Sequence[Node], depth: int = _MOST_CASES) -> Node:
+        """Where dice only choose between values, a costly or fallible operation goes to each, and so needs no dice."""
+        operation, random = node.operation, [arg for arg in args if arg.dice]
+        is_costly = (node.can_fail or operation.needs_limits) and operation.odds is OddsRule.PLAIN and not node.lists
+        if depth and is_costly and operation not in _READ_AS_THEY_ARE and len(random) == 1 and type(random[0]) is If:
+            test, *sides = random[0].args
+            if not all(side.dice and type(side) is not If for side in sides) and self.graph.none not in sides:
+                cases = ([side if arg.dice else arg for arg in args] for side in sides)
+                return self.graph.if_(test, *(self._by_cases(node, each, depth - 1) for each in cases))
+        return self.graph.rebuilt(node, args)
 
     def _column(self, run: Run, value: Node) -> Node:
         graph = self.graph
@@ -101,7 +127,7 @@ class Slicer:
         while waiting:
             for each in below([waiting.pop()], lambda each: each.is_figure or each in seen):
                 if each.is_figure:
-                    if _is_held(each) or (self.careful and each.fails):
+                    if _is_held(each) or (each.fails and self._is_doubtful(each)):
                         return False
                 elif isinstance(each, Apply) and each.can_fail and each.operation is not RAISING[Missing]:
                     if each.operation.fails & NOT_GIVEN:
@@ -133,7 +159,7 @@ class Slicer:
 
     def _sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
         if not any(_tier(part) for part, _ in parts):
-            if self.careful:
+            if self.careful or any(part.fails for part, _ in parts):
                 return self._plain_sum(parts, span)
             return self._figure(*self.graph.replaced([self._plain_sum(parts, span)], self.figures))
         core, rest = self._split(parts, span)
@@ -153,7 +179,7 @@ class Slicer:
     def _risk(self, node: Node) -> Node:
         graph = self.graph
         if node.is_figure:
-            return self._hazard(self.value(node)) if self.careful else graph.zero
+            return self._hazard(self.value(node)) if self._is_doubtful(node) else graph.zero
         if self._holds_nothing(node):
             return self.risk(node.args[0])
         if isinstance(node, Run):
@@ -176,7 +202,7 @@ class Slicer:
                     _EQUALITIES[0], *map(self._as_long_as, args), span=node.span, lists=node.lists
                 )
                 return self.in_order([*risks, self._hazard(same_length)])
-            risks.append(self._hazard(graph.rebuilt(node, args)))
+            risks.append(self._hazard(self._by_cases(node, args)))
         return self.in_order(risks)
 
     def _as_long_as(self, items: Node) -> Node:

@@ -24,6 +24,8 @@ from ruledsl.terms import kinds as t
 from ruledsl.values.types import Value
 
 T = TypeVar("T")
+R = TypeVar("R")
+_FEW_STEPS = 100
 _SHARED_SHARE = 100
 _MOST_LACKED = 6  # Each one can double the number of stages.
 
@@ -93,37 +95,41 @@ class Solver(Generic[T]):
         used, slots = set(below(line.node for line in self._lines)), enumerate(lowering.slots.items())
         tests = [(place, lowering.graph.is_none(slot)) for place, (binding, slot) in slots if binding.term is None]
         self._lacks = dict([(place, test) for place, test in tests if test in used][:_MOST_LACKED])
+        self._fitted: dict[int | None, list[Line]] = {}
         self._may_lack = sum(1 << place for place in self._lacks)
-        self._quick = Recent(self._for_lacking)
+        self._quick = Recent[int, Stages](lambda given: self._stages(given, frozenset()))
+        self._doubting = Recent[tuple[int, frozenset[Node]], Stages](lambda both: self._stages(*both))
 
-    def _for_lacking(self, given: int) -> Stages:
-        """Nearly every formula could fail for the lack of an input. Once it is known which are given, most cannot."""
-        graph = self._planner.graph
+    def _stages(self, given: int | None, doubtful: frozenset[Node] | None) -> Stages:
+        """Nearly every formula could fail for the lack of an input. Once it is known which are `given`, most cannot."""
+        graph, lacks = self._planner.graph, {} if given is None else self._lacks
         with graph.lock:
-            known = {test: graph.constant(not given >> place & 1) for place, test in self._lacks.items()}
-            return graph.within_depth(self._stages, graph.replaced([line.node for line in self._lines], known))
-
-    def _stages(self, nodes: Sequence[Node], careful: bool = False) -> Stages:
-        lines = [line._replace(node=node) for line, node in zip(self._lines, nodes, strict=True)]
-        return Stages(self._planner, lines[: self._steps], lines[self._steps :], self._inputs, careful)
+            if given not in self._fitted:
+                known = {test: graph.constant(not (given or 0) >> place & 1) for place, test in lacks.items()}
+                nodes = graph.replaced([line.node for line in self._lines], known)
+                self._fitted[given] = [line._replace(node=node) for line, node in zip(self._lines, nodes, strict=True)]
+            steps, questions = self._fitted[given][: self._steps], self._fitted[given][self._steps :]
+            return graph.within_depth(Stages, self._planner, steps, questions, self._inputs, doubtful)
 
     @cached_property
     def _careful(self) -> Stages:
-        graph = self._planner.graph
-        with graph.lock:
-            return graph.within_depth(self._stages, [line.node for line in self._lines], True)
+        return self._stages(None, None)
 
     def begin(self, values: Values, budget: Budget | None, shape: Shape = None) -> Start:
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
         given = sum([1 << place for place in self._lacks if values[place] is not None]) if shape is None else shape
-        stages = self._quick[given & self._may_lack]
+        stages = self._quick[given := given & self._may_lack]
         try:
             figures = self._figures(stages.figures[shape], values, budget)
         except RuleError:
             with suppress(TooFewDice):
                 self.program.roll(GivenDice(self.limits, ()), *values[: self._own_inputs])
-            stages = self._careful
-            figures = self._figures(stages.figures[None], values, budget)
+            stages = self._doubting[given, self._figures(stages.failing, values, budget)]
+            try:
+                figures = self._figures(stages.figures[shape], values, budget)
+            except RuleError:  # That of a limit.
+                stages = self._careful
+                figures = self._figures(stages.figures[None], values, budget)
         start = Start(values, stages, figures)
         for root in stages.risks:
             try:
@@ -135,11 +141,12 @@ class Solver(Generic[T]):
         return start
 
     def figures_of(self, shape: int, requests: Iterable[Sequence[Value]]) -> Iterator[Figures | None]:
-        """Stage one of many requests of one shape. None for one that fails, or that takes any steps."""
-        stage_one, no_steps = self._quick[shape & self._may_lack].figures, Meter(0)
+        """Stage one of many requests of one shape. None for one that fails, or that takes more than a few steps."""
+        stage_one, meter = self._quick[shape & self._may_lack].figures, Meter(0)
         for values in requests:
+            meter.steps = _FEW_STEPS
             try:
-                yield stage_one[shape](no_steps, *values)
+                yield stage_one[shape](meter, *values)
             except (RuleError, OutOfWork):
                 yield None
 
@@ -166,7 +173,7 @@ class Solver(Generic[T]):
         )
         return result
 
-    def _figures(self, stage_one: Callable[..., Figures], values: Values, budget: Budget | None) -> Figures:
+    def _figures(self, stage_one: Callable[..., R], values: Values, budget: Budget | None) -> R:
         work = Meter(steps := budget.allowance if budget else self.limits.odds_steps)
         try:
             return stage_one(work, *values)

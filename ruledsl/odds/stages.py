@@ -1,9 +1,12 @@
 """Splits an action in two: stage one takes a request to its figures, and stage two takes figures to weights."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import compress
 from operator import itemgetter
 from typing import NamedTuple
 
+from ruledsl.compiler.failures import Failed, Untried
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Node, Run, below
@@ -13,6 +16,7 @@ from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.streams import folded
+from ruledsl.odds.trusting import trials, trusted
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
@@ -50,17 +54,30 @@ class Root:
 class Stages:
     """`figures` is stage one. `risks` are those of the steps, and each question has its `own_risks` and its `answers`.
 
-    Usually no figure fails, and stage one only works out those that the request needs, raising any error. If it is
-    `careful`, it works them all out and holds their errors, since the dice may or may not come to them.
+    Usually nothing fails without dice, and stage one only works out the figures that the request needs, raising any
+    error. The dice may or may not come to that error, so `failing` then says what is `doubtful` for such a request.
+    With None for that, stage one works out every figure there is, and holds their errors.
     """
 
     def __init__(
-        self, planner: Planner, steps: Sequence[Line], questions: Sequence[Line], inputs: Inputs, careful: bool
+        self,
+        planner: Planner,
+        steps: Sequence[Line],
+        questions: Sequence[Line],
+        inputs: Inputs,
+        doubtful: frozenset[Node] | None,
     ) -> None:
         self._planner = planner
-        self._questions = questions
+        self._inputs = inputs
         graph, lines = planner.graph, [line.node for line in (*steps, *questions)]
-        self._slicer = slicer = Slicer(graph, lines, careful)
+        self._lines = lines
+        self._trials = {} if doubtful is None else trials(graph, lines)
+        self._trials = {node: trial for node, trial in self._trials.items() if node not in (doubtful or ())}
+        nodes = iter(lines := [*trusted(graph, lines, self._trials)])
+        steps, questions = ([line._replace(node=next(nodes)) for line in each] for each in (steps, questions))
+        self._questions = questions
+        inside = {each for each in below(doubtful or ()) if each.is_figure and each.fails}
+        self._slicer = slicer = Slicer(graph, lines, doubtful is None, inside)
         self._places: dict[Node, int] = {}
         self._solved: list[Node] = []
         self._wholes: dict[tuple[int | None, bool], Root] = {}
@@ -73,7 +90,7 @@ class Stages:
         self._steps_risk = slicer.in_order(slicer.risk(line.node) for line in steps)
         self.own_risks = [risks(line, set(passed)) for line in questions]
         self.answers = [self._root(slicer.value(line.node), line) for line in questions]
-        first = self._all_figures(graph) if careful else self._needed_figures(graph, lines)
+        first = self._all_figures(graph) if doubtful is None else self._needed_figures(graph, inside)
         self.figures = ByShape(graph, first, *inputs)
 
     def _root(self, node: Node, line: Line) -> Root:
@@ -85,19 +102,39 @@ class Stages:
     def _all_figures(self, graph: Graph) -> Node:
         for slot in self._slicer.figures:
             self._places.setdefault(slot, len(self._places))
-        return graph.list(graph.caught(self._slicer.figures[slot], always=True) for slot in self._places)
+        return graph.list(map(self._slicer.held().__getitem__, self._places))
 
-    def _needed_figures(self, graph: Graph, lines: Sequence[Node]) -> Node:
+    def _fallible(self, graph: Graph, may_raise: bool) -> dict[Node, Node]:
+        """For all that could fail without dice, the figure that tries it."""
+        reached = needs(graph, self._lines, lambda node: node.is_figure, may_raise=may_raise).items()
+        figures = {
+            node: graph.if_(need, node, graph.none)
+            for node, need in reached
+            if node.is_figure and (node.fails or isinstance(node, Run))
+        }
+        for node, trial in self._trials.items():
+            figures[node] = graph.raised(graph.caught(trial, Untried), Untried)
+        return figures
+
+    def _needed_figures(self, graph: Graph, doubtful: set[Node]) -> Node:
         """First whatever could fail, and then the figures. One that this request cannot come to is None."""
-        reached = needs(graph, lines, lambda node: node.is_figure, may_raise=True).items()
-        fallible = [(node, need) for node, need in reached if node.is_figure and (node.fails or isinstance(node, Run))]
+        effects = [trial for node, trial in self._fallible(graph, not doubtful).items() if node not in doubtful]
         need = needs(graph, self._solved, lambda node: node.is_figure, stops=False)
         wanted = [graph.if_(need[slot], slot, graph.none) for slot in self._places]
-        effects = [graph.if_(need, node, graph.none) for node, need in fallible]
-        return graph.then(effects, graph.list(graph.replaced(wanted, self._slicer.figures)))
+        return graph.then(effects, graph.list(graph.replaced(wanted, self._slicer.held())))
+
+    @cached_property
+    def failing(self) -> Callable[..., frozenset[Node]]:
+        """It takes what stage one takes."""
+        graph = self._planner.graph
+        with graph.lock:
+            fallible = self._fallible(graph, may_raise=False)
+            results = graph.list(graph.caught(each, always=True) for each in fallible.values())
+            tried = ByShape(graph, results, *self._inputs)[None]
+        return lambda *args: frozenset(compress(fallible, [type(each) is Failed for each in tried(*args)]))
 
     def whole(self, question: int | None, with_value: bool) -> Root:
-        """For careful stages: the first failure of a roll and then of a question, or else 0 or its value."""
+        """If all is doubtful: the first failure of a roll and then of a question, or else 0 or its value."""
         slicer, graph = self._slicer, self._planner.graph
         with graph.lock:
             if (question, with_value) not in self._wholes:

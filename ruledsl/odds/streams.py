@@ -10,11 +10,13 @@ from typing import NamedTuple, assert_never
 
 from ruledsl.compiler.graph import LIST, Graph
 from ruledsl.compiler.nodes import Apply, Column, Fold, If, Loop, Node, Run, Slot, Then, Throw, below
+from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST
-from ruledsl.functions.operators import COMPARISONS, ITEM, NOT, TO
+from ruledsl.functions.operators import COMPARISONS, ITEM, NOT
 from ruledsl.odds import readers as read
 from ruledsl.odds.dice import coarsened, deal, undealt
 from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
+from ruledsl.odds.guessing import guessed
 from ruledsl.odds.joining import Entangled, joined
 from ruledsl.odds.nesting import unnested
 from ruledsl.terms.bounds import ANY, VAST, YES_OR_NO, Bounds, product
@@ -54,11 +56,17 @@ def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop]) -> Node:
     """The same value, with no pool, loop or list function left that depends on dice."""
     whole: set[object] = set()
     root = unnested(graph, root)
+
+    def streamed(node: Node) -> Node:
+        return joined(graph, _Folder(graph, node, whole, pool_loops).value(node))
+
     while True:
         folder = _Folder(graph, root, whole, pool_loops)
         try:
             return joined(graph, folder.value(root))
         except Entangled as tangle:
+            if not whole and (found := guessed(graph, root, streamed)):
+                return found
             origins = [folder.origins[loop] for loop in tangle.loops if folder.origins[loop] not in whole]
             if not origins:
                 raise graph.limits.exceeded("states") from None
@@ -188,12 +196,18 @@ class _Folder:
         graph, (piece, *others) = self.graph, stream
         if others or not piece.series:
             return None
-        one, before = graph.constant(1), graph.slot(_MANY, piece.series.loop)
-        place = graph.sum([before, one], [1, 1])
-        self._carried[before] = graph.zero, graph.if_(piece.guard, place, before)
+        one, place = graph.constant(1), self._place(piece)
         is_wanted = graph.all([piece.guard, graph.apply(COMPARISONS["="], place, self.value(node.args[1]))])
         found = self._gathered(piece._replace(guard=is_wanted), Gathered(Gather.LIST), node, graph.constant(()))
         return graph.apply(ITEM, found, one, span=node.span)
+
+    def _place(self, piece: Piece) -> Node:
+        """How many items a piece has given, with that of this pass."""
+        assert piece.series
+        graph, before = self.graph, self.graph.slot(_MANY, piece.series.loop)
+        place = graph.sum([before, graph.constant(1)], [1, 1])
+        self._carried[before] = graph.zero, graph.if_(piece.guard, place, before)
+        return place
 
     def _dealt_count(self, tests: Node) -> Node | None:
         """`count(pool = face)` in `each face in 1 to 6`: the pool is dealt face by face, and not thrown whole."""
@@ -351,7 +365,7 @@ class _Folder:
         self.origins[loop] = pool
         if pool is first:
             count, dice = map(self.value, pool.args)
-            items, item = graph.apply(TO, graph.constant(1), count), graph.slot(_MANY, loop)
+            items, item = graph.apply(PLACES, count), graph.slot(_MANY, loop)
         else:
             items = graph.list(each.args[0] for each in pool.args)
             dice = item = graph.slot(items.bounds.item, loop)
@@ -360,15 +374,21 @@ class _Folder:
 
     def _begin(self, run: Run) -> None:
         """A loop that goes through a stream becomes a part of that stream's passes, where it can."""
-        graph, stream = self.graph, self.stream(run.items)
-        piece = stream[0] if stream and not stream[1:] else None
+        graph, picks = self.graph, read.picks(self.readers, run)
+        streams = [self.stream(run.items), *(self.stream(pick.args[0]) for pick in picks)]
+        piece = next((stream[0] for stream in streams if stream and not stream[1:]), None)
         series = piece and piece.series
         is_pool = series and isinstance(self.origins[series.loop], Throw)
         # A failure in what is carried ends the passes too, which would hide the later items from their other readers.
         goes_on = run.stop is graph.no and not any(each.fails for each in run.next_values)
         can_stop = goes_on or (is_pool and read.is_only_pool_of(self.readers, run))
         if piece and series and series.loop.parent is run.loop.parent and can_stop and (is_pool or not run.loop.parent):
-            self._values[run.item] = piece.value
+            self._values[run.item] = piece.value if streams[0] else self._place(piece)
+            for pick, stream in zip(picks, streams[1:], strict=True):
+                if stream and not stream[1:] and stream[0].series and stream[0].series.loop is series.loop:
+                    self._values[pick] = stream[0].value
+                elif pick.args[0] is series.items:
+                    self._values[pick] = series.item
             self._merged[run.loop.bit] = series.own_loops | run.loop.bit
             series = series._replace(own_loops=series.own_loops | run.loop.bit)
         else:

@@ -195,7 +195,7 @@ def compound(work: Work, counts: Weights, part: Weights) -> Weights:
         return add_copies(work, part, most)
     if len(counts) * 4 <= most or most == 1 or not packable([0, *part]):
         return mix(work, [add_copies(work, part, count) for count in counts], counts.values())
-    part = reduced(part)
+    part, counts = reduced(part), reduced(counts)
     low, total = min(0, *part), sum(part.values())
     size = (max(0, *part) - low) * most
     work.make_room(size * (1 + (total.bit_length() * most >> 12)))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution
-from ruledsl.api.result import odds
 from ruledsl.compiler.failures import ABSENT, Failed
 from ruledsl.compiler.nodes import Node
 from ruledsl.diagnostics import RuleError
@@ -98,7 +97,7 @@ def _replayed(side: Lowered, request: Request, output: str) -> Distribution | Ru
         is_own = output == ALLOWED or (
             output in action.scope.outputs and action.scope.outputs[output].type.kind != "list"
         )
-        answers = odds(action, values, () if is_own else (output,), 1)
+        answers = action.questions(() if is_own else (output,)).ask(values, 1)
         return None if output == ALLOWED else answers[output]
     except RuleError as error:
         return error.with_traceback(None)

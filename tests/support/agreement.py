@@ -1,4 +1,4 @@
-"""Holds ruledsl to the reference interpreter on generated rulesets, through the public API alone.
+"""Holds ruledsl to the reference interpreter on generated rulesets, through the public API.
 
 python tests/support/agreement.py COUNT [FIRST_SEED] [--only CHECK]    one line for each disagreement
 python tests/support/agreement.py --show SEED [--only CHECK]           that seed's ruleset, cut down
@@ -10,6 +10,7 @@ import traceback
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import reference
 from generated import generated_case
@@ -21,6 +22,12 @@ from ruledsl.collector import collect_seldom
 
 def verdicts(case, checks=CHECKS):
     """For each check, what went wrong, or None. A check whose throws are too many to list is left out."""
+    # A shape of request is compiled only once it keeps coming, which these few requests would never show.
+    with patch("ruledsl.compiler.shapes._FIRST_USES", (0, 0, 6, 40)[case.seed // 3 % 4]):
+        return _verdicts(case, checks)
+
+
+def _verdicts(case, checks):
     trial, found = Trial(case), {}
     with suppress(reference.TooManyThrows):
         trial.throws(case.request, case.formulas)

@@ -1,0 +1,37 @@
+"""Tells when a loop counts through the places of a list, as `each place in 1 to count(list)` does."""
+
+from ruledsl.compiler.nodes import Apply, Column, Constant, Node, Run, Throw
+from ruledsl.functions.dice import POOL_SIZE
+from ruledsl.functions.lists import LENGTH
+from ruledsl.functions.operators import TO
+
+
+def _counts_from_one(items: Node) -> bool:
+    if not (isinstance(items, Apply) and items.operation is TO):
+        return False
+    return isinstance(first := items.args[0], Constant) and first.value == 1
+
+
+def _length(items: Node) -> tuple[str, Node]:
+    """What decides how long a list is: a "count", or the first "list" that it was made from."""
+    if isinstance(items, Column) and isinstance(run := items.args[0], Run) and type(run.stop) is Constant:
+        if not run.stop.value:
+            return _length(run.items)
+    elif isinstance(items, Apply) and items.lists:
+        return _length(items.args[items.lists.index(True)])
+    elif _counts_from_one(items):
+        return _counted(items.args[1])
+    elif isinstance(items, Throw) and items.args[1:]:
+        return _counted(items.args[0])
+    return "list", items
+
+
+def _counted(count: Node) -> tuple[str, Node]:
+    if isinstance(count, Apply) and count.operation is POOL_SIZE:
+        return _counted(count.args[0])
+    return _length(count.args[0]) if isinstance(count, Apply) and count.operation is LENGTH else ("count", count)
+
+
+def are_places_of(places: Node, items: Node) -> bool:
+    """Whether one list is sure to be 1, 2, 3 and so on, for as long as another is."""
+    return _counts_from_one(places) and _length(places) == _length(items)
