@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import assert_never
 
 from ruledsl.compiler import python as py
-from ruledsl.compiler.graph import EFFECT, Graph
+from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import (
     Apply,
     Caught,
@@ -27,6 +27,7 @@ from ruledsl.compiler.nodes import (
     Tally,
     Then,
     Throw,
+    Watch,
     below,
 )
 from ruledsl.compiler.operations import Operations, few_lists
@@ -39,6 +40,7 @@ _CHEAP = 2  # So few nodes are as quick to work out again as to look for.
 _WORTH_A_HELPER = 40
 _MOST_ASIDE = 40  # Each may do again what the others have done.
 _MOST_ASSUMED = 40  # Otherwise each of a thousand cases would learn again that those before it failed.
+_MANY_HELPERS = 300  # Python's time to compile them grows with the square of their number.
 _DEEPEST = 50  # Python has its own limits on nesting: of expressions, and of blocks.
 _BLOCK_DEPTH = 4
 _UNKNOWN = -1
@@ -81,6 +83,7 @@ class _Emitter:
         self.tested: dict[int, dict[str, None]] = defaultdict(dict)  # By home, the variables that start as None.
         self.passes: list[tuple[int, Block, set[str]]] = []  # Each loop, its body and its function's `stored`.
         self.helpers: dict[Node, str] = {}
+        self.in_helpers: set[Node] = set()
         self.unwritten: list[Node] = []
         self.stored: set[str] = set()  # The variables that the function being written fills.
 
@@ -92,7 +95,7 @@ class _Emitter:
         while self.unwritten:
             node = self.unwritten.pop()
             self.facts, self.home, self.open_loop, self.stored = {}, node.home, _UNKNOWN, set()
-            helpers[self.helpers[node]] = self._returning(node)
+            helpers[self.helpers[node]] = self._once(node) if isinstance(node, Watch) else self._returning(node)
             shared[self.helpers[node]] = self.stored
         for home, block, stored in self.passes:
             block[:0] = _cleared([*self.tested[home]])
@@ -111,6 +114,14 @@ class _Emitter:
         block.append(py.give(self._work_out(node, block)))
         return block
 
+    def _once(self, node: Node) -> Block:
+        return [py.give(self._unless_filled(node, self._work_out(node, None)))]
+
+    def _unless_filled(self, node: Node, fresh: Expression) -> Expression:
+        name = self._filled(node)
+        self.tested[node.home][name] = None
+        return py.choose(py.compare(py.load(name), ast.IsNot(), py.NONE), py.load(name), py.keep(name, fresh))
+
     # ---- Reading a node ----
 
     def _read(self, node: Node, block: Block | None = None) -> Expression:
@@ -122,16 +133,16 @@ class _Emitter:
         is_shared = self.readers[node] > 1 or isinstance(node, Throw | Run | Caught)
         if not is_shared and node.home == self.home:
             return self._in_place(node, block)
-        name = self._filled(node)
+        if isinstance(node, Watch) and is_shared and (node in self.helpers or len(self.helpers) < _MANY_HELPERS):
+            return self._helper(node)  # A record is made seldom, so short code matters more than quick code.
         may_be_filled = node in self.written or node.home != self.open_loop
         size = self._size(node) if may_be_filled else 0
         if not may_be_filled or (size <= _CHEAP and not node.dice):
-            value = py.keep(name, self._in_place(node, block))
+            value = py.keep(self._filled(node), self._in_place(node, block))
         else:
-            self.tested[node.home][name] = None
             with self._branch():
                 fresh = self._helper(node) if size > _WORTH_A_HELPER and node in self.written else self._in_place(node)
-            value = py.choose(py.compare(py.load(name), ast.IsNot(), py.NONE), py.load(name), py.keep(name, fresh))
+            value = self._unless_filled(node, fresh)
         self.written.add(node)
         self.facts[node] = None
         return value
@@ -188,7 +199,9 @@ class _Emitter:
         if node not in self.helpers:
             self.helpers[node] = self.module.variable("f")
             self.unwritten.append(node)
-            self.written.update(below(node.args, self.helpers.__contains__))
+            under = [*below(node.args, self.in_helpers.__contains__)]
+            self.in_helpers.update(under)
+            self.written.update(under)
         return py.call(py.load(self.helpers[node]))
 
     @contextmanager
@@ -217,6 +230,9 @@ class _Emitter:
             case Throw():
                 throw = py.attribute(self.source, "pool" if node.args[1:] else "roll")
                 return self.module.call_at(node.span, throw, *map(self._read, node.args))
+            case Watch():
+                enter, leave, value = map(self._read, node.args)
+                return py.call(leave, py.call(enter, self.module.constant(node.what)), value)
             case Column():
                 return py.index(self._read(node.args[0], block), self.module.constant(node.position))
             case Caught() | Run() | Tally():
@@ -284,9 +300,7 @@ class _Emitter:
         """For a node whose value is not needed here: the parts of it that could fail or throw dice, one by one."""
         if self._is_idle(node):
             return
-        is_plain = isinstance(node, Then | Sum) or (
-            isinstance(node, Apply) and not (node.can_fail or node.dice & EFFECT)
-        )
+        is_plain = isinstance(node, Then | Sum) or (isinstance(node, Apply) and not node.can_fail)
         if is_plain and self.readers[node] == 1:
             for arg in node.args:
                 yield from self._still_to_do(arg)
@@ -300,7 +314,7 @@ class _Emitter:
             each = waiting.pop()
             if each in self.facts or not (each.fails or each.dice or isinstance(each, Run | Then)):
                 continue
-            if isinstance(each, Throw | Run) or each.dice & EFFECT or (isinstance(each, Apply) and each.can_fail):
+            if isinstance(each, Throw | Run | Watch) or (isinstance(each, Apply) and each.can_fail):
                 return False
             waiting += each.args
             looked += 1

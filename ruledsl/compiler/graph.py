@@ -23,6 +23,7 @@ from ruledsl.compiler.nodes import (
     Tally,
     Then,
     Throw,
+    Watch,
     below,
 )
 from ruledsl.diagnostics import RuleError, Span
@@ -57,7 +58,7 @@ LIST = Operation(
 )
 PART = Operation("part", operator.getitem, is_safe=always, thresholds=ThresholdRule.GIVES_ON)
 IS_NONE = Operation("is none", is_none, bounds=lambda _: YES_OR_NO, is_safe=always, thresholds=ThresholdRule.IGNORES)
-EFFECT = 1  # The bit among the dice that stands for any call that is made for what it does.
+_WATCHED = 1  # The bit among the dice that stands for any `Watch`.
 # Longer sums and chains of tests are cut up, so that no graph is much deeper than its formula.
 _LONGEST = 12
 
@@ -166,11 +167,11 @@ class Graph:
                 return self.constant(bounded(self.limits, value) if operation.grows else value)
         return None
 
-    def effect(self, operation: Operation, args: Sequence[Node], loop: Loop | None) -> Node:
-        """A call that is made for what it does. Like a throw, it is never shared, moved or left out."""
-        node = Apply(tuple(args), ANY)
-        node.operation, node.lists, node.can_fail = operation, (), False
-        node.dice |= EFFECT
+    def watch(self, args: Sequence[Node], what: object, loop: Loop | None) -> Watch:
+        """Like a throw, it is never merged, moved or left out."""
+        node = Watch(tuple(args), args[-1].bounds)
+        node.what = what
+        node.dice |= _WATCHED
         node.loops |= loop.within if loop else 0
         return node
 
@@ -356,6 +357,8 @@ class Graph:
                 return self.tally(args[0], node.slots, args[1:])
             case Fold():
                 return self.fold(args, node.bounds, node.span, node.own_loops, node.details, node.bit)
+            case Watch():
+                raise AssertionError("the graph of a record is compiled as it is")
             case _:
                 assert_never(node)
 

@@ -139,6 +139,13 @@ class Run(BaseNode):
         return self.args[3 + len(self.carried) :]
 
 
+class Watch(BaseNode):
+    """For the record of a roll: `leave(enter(what), value)`. Its arguments are those two functions and the value."""
+
+    __slots__ = ("what",)
+    what: object
+
+
 class Column(BaseNode):
     """One of the lists that a `Run` gives."""
 
@@ -165,7 +172,7 @@ class Fold(BaseNode):
     details: Any  # The compiler knows nothing of the package that reads this.
 
 
-Node = Constant | Slot | Apply | Sum | If | Then | Caught | Throw | Run | Column | Tally | Fold
+Node = Constant | Slot | Apply | Sum | If | Then | Caught | Throw | Run | Watch | Column | Tally | Fold
 
 
 def below(roots: Iterable[Node], stops_at: Callable[[Node], object] = lambda _: False) -> Iterator[Node]:

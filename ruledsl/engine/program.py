@@ -68,11 +68,11 @@ class Program:
     @cached_property
     def _recording(self) -> Function:
         recorder = Recorder(self.action.inputs(), self.limits)
-        return self._compiled(recorder, tuple, recorder.record)
+        return self._compiled(recorder, tuple, *recorder.hooks)
 
     def record(self, source: DiceSource, values: Sequence[Value], record: Record) -> Sequence[Value]:
         """Rolls, and fills the record as far as it gets."""
-        results: Sequence[Value] = self._recording(source, *values, record)
+        results: Sequence[Value] = self._recording(source, *values, *record.hooks)
         return results
 
     @cached_property

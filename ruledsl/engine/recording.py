@@ -5,14 +5,14 @@ the same result. So a roll that nobody asks about pays nothing for explanations,
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.python import Function
 from ruledsl.engine.sources import DiceSource, Throw
+from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
-from ruledsl.terms.operations import Operation, always
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.types import Value
 
@@ -84,37 +84,31 @@ class Record:
             self._source.spend((what.span.end - what.span.start + len(text)) // _LETTERS_IN_A_STEP)
         return value
 
+    def current(self, _: None) -> Entry:
+        return self._current
+
     def recover(self, entry: Entry, value: Value) -> Value:
         self._current = entry
         return value
 
-    def current(self) -> Entry:
-        return self._current
-
-
-_ENTER, _CURRENT = (Operation(each.__name__, each, is_safe=always) for each in (Record.enter, Record.current))
-_LEAVE, _RECOVER = (
-    Operation(each.__name__, each, bounds=lambda *args: args[-1], is_safe=always)
-    for each in (Record.leave, Record.recover)
-)
+    @property
+    def hooks(self) -> tuple[Function, ...]:
+        """What the recorder's function takes after a request's values."""
+        return self.enter, self.leave, self.current, self.recover
 
 
 class Recorder(Lowering):
-    @cached_property
-    def record(self) -> Node:
-        """The slot for the `Record` that a roll fills."""
-        return self.graph.slot()
+    def __init__(self, inputs: Sequence[Binding], limits: Limits) -> None:
+        super().__init__(inputs, limits)
+        self.hooks = self._enter, self._leave, self._current, self._recover = [self.graph.slot() for _ in range(4)]
 
     def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
-        graph, record = self.graph, self.record
-        return graph.apply(_LEAVE, record, graph.effect(_ENTER, [record, graph.constant(what)], self.loop), node)
+        return self.graph.watch([self._enter, self._leave, node], what, self.loop)
 
     def caught(self, node: Node) -> Node:
         """What follows a caught error stands beside the entry that failed, and not inside it."""
-        graph, record, held = self.graph, self.record, super().caught(node)
-        return (
-            held if held is node else graph.apply(_RECOVER, record, graph.effect(_CURRENT, [record], self.loop), held)
-        )
+        held = super().caught(node)
+        return held if held is node else self.graph.watch([self._current, self._recover, held], None, self.loop)
 
     def words(self, term: Term) -> Node:
         return self.lower(term)

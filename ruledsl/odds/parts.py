@@ -17,6 +17,7 @@ from ruledsl.compiler.nodes import (
     Tally,
     Then,
     Throw,
+    Watch,
     below,
 )
 from ruledsl.diagnostics import Span
@@ -61,7 +62,7 @@ def structure(node: Node, known: Sequence[Node]) -> Hashable:
 
     def own(each: Node) -> object:
         match each:
-            case Slot() | If() | Tally():
+            case Slot() | If() | Tally() | Watch():
                 return None
             case Constant():
                 return each
