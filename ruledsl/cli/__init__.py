@@ -9,12 +9,21 @@ def main() -> None:
         from ruledsl.collector import collect_seldom
 
         collect_seldom()
-        from ruledsl.cli.commands import cli
-        from ruledsl.cli.streams import standard_streams
-
-        with standard_streams():
-            cli(prog_name="ruledsl", windows_expand_args=False)
+        _run()
     except KeyboardInterrupt:
         sys.exit("\nAborted!")  # As click says it, once a command has started.
     finally:
         gc.freeze()  # Otherwise Python goes through every object once more as it exits.
+
+
+def _run() -> None:
+    from ruledsl.cli.commands import cli
+    from ruledsl.cli.streams import standard_streams
+
+    with standard_streams():
+        cli(prog_name="ruledsl", windows_expand_args=False)
+
+
+# CPython keeps its frames in blocks of 16 KB, and asks the system for a new one at every call that crosses the end of
+# the last. A deep import or formula can do that thousands of times. One large frame gets a block with room for all.
+_run.__code__ = _run.__code__.replace(co_stacksize=2**15)
