@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, Self
 
 from attrs import field, frozen
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_TO_COPY = re.compile(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"|(?<=: )ruledsl .*')
+from ruledsl.patterns import regex
+
+_CONTROL = regex("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_TO_COPY = regex(r'`[^`]{1,200}`|(?<!\S)"[^"]{1,50}"|(?<=: )ruledsl .*')
 _WIDEST_EXCERPT = 160
 
 

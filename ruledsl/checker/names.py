@@ -5,6 +5,7 @@ import re
 from ruledsl.checker.model import Model
 from ruledsl.diagnostics import Correction, RuleError
 from ruledsl.functions import BUILT_INS
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.terms.kinds import Constant, Term
 from ruledsl.terms.scopes import Binding, Scope
@@ -40,7 +41,7 @@ _ELSEWHERE = {
     }.items()
     for name in names.split()
 }
-_HYPHENATED = re.compile(r"\w+(?:[-+*/<>=]\w+)+")
+_HYPHENATED = regex(r"\w+(?:[-+*/<>=]\w+)+")
 
 
 def find_level(model: Model, node: n.Name) -> Term:

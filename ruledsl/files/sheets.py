@@ -8,11 +8,12 @@ from attrs import evolve
 
 from ruledsl.diagnostics import RuleError, Source, Span
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import plain
 
-_SEPARATOR_LINE = re.compile(r"sep=([^\w\s\"]|\t)\n")
-_QUOTED = re.compile(r'(?<![^\n,;\t]) *+"(?:[^"]|"")*+"')
+_SEPARATOR_LINE = regex(r"sep=([^\w\s\"]|\t)\n")
+_QUOTED = regex(r'(?<![^\n,;\t]) *+"(?:[^"]|"")*+"')
 _TITLE_ROWS = 20
 
 

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.values.text import plain
 
@@ -11,16 +12,14 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 # Only a cell with one of these goes to the parser, which is slow. So `5*`, `2*3*4` and `max_range` stay as typed.
-_MARKED = re.compile(
-    r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|\^\w\^|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I
-)
-_SIGNS = re.compile(r"[*_`\\<&#^\[]")
-_UNDERSCORED_FIGURE = re.compile(r"_+[-+$]?d?[0-9]", re.I)
-_EMPHASISED = re.compile(r"[*_]|#+ ")
+_MARKED = regex(r"(?<![\w*])[*_]{1,3}[^\s*_][^*_]*+[*_]|\]\(|\[[\[^]|\^\w\^|`|\\[^\w\s]|</?[a-z]|&#?\w+;|^#+ ", re.I)
+_SIGNS = regex(r"[*_`\\<&#^\[]")
+_UNDERSCORED_FIGURE = regex(r"_+[-+$]?d?[0-9]", re.I)
+_EMPHASISED = regex(r"[*_]|#+ ")
 # Any other HTML stays text.
-_LAYOUT_TAG = re.compile(r"</?(br|span|small|sub|sup)\b[^>]*>", re.I)
-_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
-_FOOTNOTE = re.compile(r"\[\^(\w+)\]|\^(\w)\^")
+_LAYOUT_TAG = regex(r"</?(br|span|small|sub|sup)\b[^>]*>", re.I)
+_WIKI_LINK = regex(r"\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+_FOOTNOTE = regex(r"\[\^(\w+)\]|\^(\w)\^")
 _RAISED = str.maketrans("0123456789abcdef", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ")
 _LONGEST = 2000  # The parser's time grows faster than a cell's length.
 

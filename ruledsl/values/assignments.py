@@ -1,13 +1,13 @@
 """Requests as people type them: `weapon=Colt Cobra range=15 m hurt`. Examples and the command line share this."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from ruledsl.diagnostics import RuleError
+from ruledsl.patterns import regex
 from ruledsl.values.text import plain, quoted
 
 # A quote opens a quoted value only at the start of a word or after `=`, so 50' and 600" stay distances.
-_WORD = re.compile(r"""(?P<key>[^\s="']*=)?(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<open>["'])),?|\S+""")
+_WORD = regex(r"""(?P<key>[^\s="']*=)?(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<open>["'])),?|\S+""")
 
 
 def split_words(line: str) -> list[str]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number, bad_value, read_number, show_number, show_signed, simplest
 
-_TERM = re.compile(r"([-+]?)(?:([0-9]*)d([0-9]+|f|%)(!?)|([0-9]+))(?=[-+]|$)")
+_TERM = regex(r"([-+]?)(?:([0-9]*)d([0-9]+|f|%)(!?)|([0-9]+))(?=[-+]|$)")
 _DIGIT_DICE = ("66", "666")  # A d6 for each digit. A die that really has 66 sides is d066.
 
 

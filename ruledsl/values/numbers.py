@@ -8,20 +8,21 @@ from math import gcd
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.text import quoted
 
 Number = int | Fraction
 
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"""(?P<sign>[-+—]?)\s*
     (?: (?P<decimal>[0-9]*\.[0-9]+|[0-9]+|[1-9][0-9]{0,2}(?:\ [0-9]{3})+)(?:[eE](?P<exponent>[-+]?[0-9]+))?
       | (?P<whole>[0-9]*)\s*(?P<glyph>[¼½¾⅐-⅞])
       | (?:(?P<mixed>[0-9]+)\s+)?(?P<over>[0-9]+)\s*[/⁄]\s*(?P<under>0*[1-9][0-9]*) )""",
     re.VERBOSE,
 )
-_COMMA_IN_NUMBER = re.compile(r"[-+]?[0-9]+(,[0-9]+)+")
+_COMMA_IN_NUMBER = regex(r"[-+]?[0-9]+(,[0-9]+)+")
 # Where commas stand between items, these could as well be one number: 1,500 or 20,000, but not 20,100.
-_THOUSANDS = re.compile(r"(?<![0-9.,])(?:[1-9],[0-9]{3}|[0-9]{1,3},0[0-9]{2})(?![0-9])|[0-9],000")
+_THOUSANDS = regex(r"(?<![0-9.,])(?:[1-9],[0-9]{3}|[0-9]{1,3},0[0-9]{2})(?![0-9])|[0-9],000")
 
 
 def simplest(number: Number) -> Number:

@@ -9,40 +9,41 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import bad_value, is_plain_fraction, read_number, show_number
 from ruledsl.values.text import quoted
 from ruledsl.values.types import ListType, Type, Value
 
 MARKS = "*†‡§¶⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵈᵉᶠ"
 # Footnote marks and remarks in brackets, at the end of a cell.
-_ASIDES = re.compile(rf"(?:[{MARKS}][{MARKS}, ]*+|\([^()]*+\) *+|\[[^\[\]]*+\] *+)++$")
+_ASIDES = regex(rf"(?:[{MARKS}][{MARKS}, ]*+|\([^()]*+\) *+|\[[^\[\]]*+\] *+)++$")
 _WORD = r"[^\W\d_¼½¾⅐-⅞]"
 _WORDS = rf"{_WORD}(?:{_WORD}|[ .,'&/-])*+"
-_AMOUNT = re.compile(
+_AMOUNT = regex(
     rf"""(?P<before>[~≈]?\ ?(?:[$€£¥₡₽₹¢₵]|[x×]|[a-z]{{1,3}}[$.]|cr|(?-i:[A-Z]{{3}})(?=\ ))?)\ ?
     (?P<figure>[-+—]?(?:[0-9.,/⁄ ]*[0-9]\ ?[¼½¾⅐-⅞]?|[¼½¾⅐-⅞]))
     (?P<after>\ ?(?:[$€£¥₡₽₹¢₵%×°#]|,-|/?{_WORDS})?)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DIE = r"[0-9]* ?d ?(?:[0-9]+|%|f\b)!?"
-_LABELLED_DICE = re.compile(
+_LABELLED_DICE = regex(
     rf"(?P<dice>[-+]?(?:{_DIE}|[0-9]+)(?: ?[-+—] ?(?:{_DIE}|[0-9]+))*+)(?P<label>,? ?{_WORDS}(?:(?<=[a-z])\+\+?)?)?",
     re.IGNORECASE,
 )
-_REMARK_BEFORE_LABEL = re.compile(rf" ?\([0-9.]+\)(?= {_WORD})")  # 2d6(2) pi
-SIDELESS_DICE = re.compile(r"[12]?[0-9]d(?![^\W_]|%)", re.IGNORECASE)
-_CHANGES_THE_FIGURE = re.compile(
+_REMARK_BEFORE_LABEL = regex(rf" ?\([0-9.]+\)(?= {_WORD})")  # 2d6(2) pi
+SIDELESS_DICE = regex(r"[12]?[0-9]d(?![^\W_]|%)", re.IGNORECASE)
+_CHANGES_THE_FIGURE = regex(
     r"\b(?:or|per|each|plus|minus|times|by|half|halved|twice|doubled?|dozen|hundred|thousand|million)\b|^(?:to|and)\b",
     re.IGNORECASE,
 )
-_RISING = re.compile(r"([0-9]+)(?:(d[0-9]+)(?:\+[0-9]+)?)?[-—]([0-9]+)(d[0-9]+)?", re.IGNORECASE)
-_GROUPED = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9]|,[0-9])")
-_PRICE_WITH_A_POINT = re.compile(r"(?=.*[$€£])[$€£ ]*([1-9][0-9]{0,2})\.([0-9]{2}0)[$€£ ]*")
-_SLASHED = re.compile(r"(?<![0-9.])(?<![0-9] )([0-9]+) ?/ ?([0-9]+)")
-_BLANK = re.compile(r"[-—_]*|n/?a|n\.a\.", re.IGNORECASE)
-_NO_FIGURE = re.compile(rf"none|nil|special|spec\.?|varies|variable|var\.|see [\w .]+|\?+|[{MARKS}]+", re.IGNORECASE)
+_RISING = regex(r"([0-9]+)(?:(d[0-9]+)(?:\+[0-9]+)?)?[-—]([0-9]+)(d[0-9]+)?", re.IGNORECASE)
+_GROUPED = regex(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9]|,[0-9])")
+_PRICE_WITH_A_POINT = regex(r"(?=.*[$€£])[$€£ ]*([1-9][0-9]{0,2})\.([0-9]{2}0)[$€£ ]*")
+_SLASHED = regex(r"(?<![0-9.])(?<![0-9] )([0-9]+) ?/ ?([0-9]+)")
+_BLANK = regex(r"[-—_]*|n/?a|n\.a\.", re.IGNORECASE)
+_NO_FIGURE = regex(rf"none|nil|special|spec\.?|varies|variable|var\.|see [\w .]+|\?+|[{MARKS}]+", re.IGNORECASE)
 # Figures in two of these cannot be compared as they stand.
-_MEASURES = re.compile(
+_MEASURES = regex(
     r"lb|pound|oz|ounce|k?g|ton|[cspeg]p|gold|silver|copper|[km]?cr|[$€£¥¢]|c|s|sec|min|minute|hr|hour|round|action|turn"
     r"|[kcm]?m|ft|feet|yd|yard|mi|mile|x|%"
 )

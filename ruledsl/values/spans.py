@@ -10,20 +10,21 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number, bad_value
 from ruledsl.values.types import NUMBER, DistanceType, Type, Value
 from ruledsl.values.units import find_unit
 
-_SPAN = re.compile(
+_SPAN = regex(
     r"""(?:up\ to|within|<=|≤)(?P<most>.+) | (?:>=|≥)(?P<least>.+)
       | (?P<low>[-+—]?[^-+—]+?)
         (?: (?:[-—]|\.\.|\ to\ )(?P<high>.+) | (?P<more>\+|\ or\ more) | (?P<less>\ or\ less) )?""",
     re.VERBOSE,
 )
-_OVER = re.compile(r"^(?:over|beyond|past|more than|>(?!=))", re.IGNORECASE)
-_TOP_OF_A_D100 = re.compile("(?<![0-9])9[0-9](?![0-9])|-00$")
+_OVER = regex(r"^(?:over|beyond|past|more than|>(?!=))", re.IGNORECASE)
+_TOP_OF_A_D100 = regex("(?<![0-9])9[0-9](?![0-9])|-00$")
 _HIGH = itemgetter(1)
-_UNIT = re.compile(r"""(?<=[0-9¼½¾+]) ?(?!to\b|or\b)([^\W\d_¼½¾]+\.?|['"])""")
+_UNIT = regex(r"""(?<=[0-9¼½¾+]) ?(?!to\b|or\b)([^\W\d_¼½¾]+\.?|['"])""")
 
 
 class Interval(NamedTuple):

@@ -11,17 +11,18 @@ from attrs import evolve, field, frozen
 
 from ruledsl.diagnostics import Diagnostic, NotGiven, RuleError, Span
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number
 from ruledsl.values.spans import Intervals, SpanType, bands
 from ruledsl.values.text import Names, fold, listing, quoted, suggestion
 from ruledsl.values.types import TEXT, DistanceType, Domain, NamedType, Type, Value
 from ruledsl.values.units import find_unit
 
-_REMARK = re.compile(r"(?:[(\[]|_[-+]).*")
-_IN_BRACKETS = re.compile(r"[(\[](?:in_)?([^()\[\]]+)[)\]][\W⁰¹²³⁴-⁹]*$")
+_REMARK = regex(r"(?:[(\[]|_[-+]).*")
+_IN_BRACKETS = regex(r"[(\[](?:in_)?([^()\[\]]+)[)\]][\W⁰¹²³⁴-⁹]*$")
 _MONTH = "(?:jan|feb|mar|mrz|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez)"
 _DAY = "(?:[0-2]?[0-9]|3[01])"  # Strict, because 45-70-405 is a cartridge.
-_DATE = re.compile(
+_DATE = regex(
     rf"""{_DAY}[-.\ ]+{_MONTH}(?:[-.\ ]+[0-9]{{2,4}})? | {_MONTH}[-\ ][0-9]{{1,4}}
       | (?:{_DAY}([-/.]){_DAY}\1(?:19|20)?[0-9]{{2}} | (?:19|20)[0-9]{{2}}([-/.]){_DAY}\2{_DAY})
         (?:\ 0?0:00(?::00)?)?""",

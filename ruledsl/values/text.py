@@ -8,12 +8,13 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from ruledsl.diagnostics import Correction, RuleError
+from ruledsl.patterns import regex
 from ruledsl.values.spelling import is_slip
 
 T = TypeVar("T")
 
 INVISIBLE = "\u200b\u2060\ufeff\u00ad\u200e\u200f\u202a\u202c"
-LINE_BREAK = re.compile("\r\n|[\r\n\v\u2028\u2029]")  # Word and Pages have breaks of their own.
+LINE_BREAK = regex("\r\n|[\r\n\v\u2028\u2029]")  # Word and Pages have breaks of their own.
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟″", '"')
     | dict.fromkeys("‘’‚′", "'")
@@ -22,9 +23,9 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(INVISIBLE, "")
 )
 # Normalizing takes quadratic time on an endless run of accents, so it is done in pieces.
-_ACCENTED = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]{1,500}")
-_PUNCTUATION_AWAY_FROM_DIGITS = re.compile(r"(?<!\d)[-_.,'\"&/()](?!\d)")
-_SIGN_OUTSIDE_NUMBERS = re.compile(
+_ACCENTED = regex(r"[\x00-\x7f]?[^\x00-\x7f]{1,500}")
+_PUNCTUATION_AWAY_FROM_DIGITS = regex(r"(?<!\d)[-_.,'\"&/()](?!\d)")
+_SIGN_OUTSIDE_NUMBERS = regex(
     r"""[#*†‡™®%$?!:⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉᶠ\[\]] | (?<=[^\d])[-.,/] | [-.,/](?!\d) | (?<!\d)['"()&] | ['"()&](?!\d)""", re.VERBOSE
 )
 _MOST_LISTED = 40

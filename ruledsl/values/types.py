@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.dice import read_dice
 from ruledsl.values.numbers import (
     Number,
@@ -221,7 +222,7 @@ class Scale(NamedType):
         return self.levels[step] + (show_signed(beyond) if beyond else "")
 
 
-_DISTANCE = re.compile(r"(.*[0-9¼½¾⅐-⅞])(.*)", re.DOTALL)
+_DISTANCE = regex(r"(.*[0-9¼½¾⅐-⅞])(.*)", re.DOTALL)
 
 
 class DistanceType(Type):

@@ -5,7 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-_BLANK = re.compile(r"\{(\d+)\}")
+from ruledsl.patterns import regex
+
+_BLANK = regex(r"\{(\d+)\}")
 
 
 class Grip(IntEnum):

@@ -1,10 +1,10 @@
 """Says each kind of term in words. A subclass that knows the values of one roll overrides `phrase` and `claim`."""
 
-import re
 from itertools import pairwise
 from typing import assert_never
 
 from ruledsl.functions import lists, operators
+from ruledsl.patterns import regex
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
 from ruledsl.terms.kinds import Term
@@ -15,7 +15,7 @@ from ruledsl.wording.phrases import Grip, Phrase, filled, listed, plural, spaced
 
 _LONGEST_SPELLED_OUT = 70
 _DEEPEST_SPELLED_OUT = 2
-_PLURAL_ENDING = re.compile(r"(?<=\w)\((e?s)\)")
+_PLURAL_ENDING = regex(r"(?<=\w)\((e?s)\)")
 # The words for a function of all the passes. {0} is their name, {1} that in the plural, and {2} a name in them.
 _OVER_PASSES = {
     lists.SUM.name: "the {2} of all {1} together",

@@ -12,6 +12,7 @@ from ruledsl.checker.tables.drafts import DraftTable, RowDraft
 from ruledsl.checker.tables.types import BARE_NUMBER, usual_measure
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number, with_decimal_point
 from ruledsl.values.printed import (
     SIDELESS_DICE,
@@ -30,11 +31,11 @@ from ruledsl.values.types import DICE, NUMBER, YES_NO, DistanceType, Domain, Lis
 
 _NOT_GIVEN = {"", "-", "--", "—", "n/a", "N/A", "N/a"}
 _FIGURES = ("number", "distance", "dice", "span")
-_WITH_POINTS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
-_JOINED_FIGURES = re.compile(r"[0-9.]+(?: ?[+×x/] ?[0-9.]+)+")
-_SIDES = re.compile("d[0-9]+", re.IGNORECASE)
-_NO_SIDES = re.compile(r"(?<=[0-9])d(?![^\W_]|%| [0-9])", re.IGNORECASE)
-_AS_A_SPREADSHEET_SAVES = re.compile(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
+_WITH_POINTS = regex(r"[1-9][0-9]{0,2}\.[0-9]{2}0")
+_JOINED_FIGURES = regex(r"[0-9.]+(?: ?[+×x/] ?[0-9.]+)+")
+_SIDES = regex("d[0-9]+", re.IGNORECASE)
+_NO_SIDES = regex(r"(?<=[0-9])d(?![^\W_]|%| [0-9])", re.IGNORECASE)
+_AS_A_SPREADSHEET_SAVES = regex(r"-?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?")
 
 _Cell = tuple[Value, str]  # A value, and its printed form if that is not how the type shows it.
 

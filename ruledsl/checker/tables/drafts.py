@@ -1,6 +1,5 @@
 """A table's rows while they are still text, and the changes that house rules make to them."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -12,6 +11,7 @@ from ruledsl.checker.clashes import Clashes
 from ruledsl.checker.tables.types import column_type
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number, split_numbers, with_decimal_point
 from ruledsl.values.printed import MARKS
@@ -19,10 +19,10 @@ from ruledsl.values.tables import Row, Table
 from ruledsl.values.text import fold, quoted, suggestion
 from ruledsl.values.types import TEXT, Type
 
-_BETWEEN_NAMES = re.compile("(?<![0-9]),|,(?![0-9])")  # 7,62mm is one name.
-_DECIMAL_COMMA = re.compile("(?<=[0-9]),(?=[0-9])")
-_WORD = re.compile(r"[^\W\d]{3}")
-_ONE_DECIMAL = re.compile("[0-9]+,[0-9]+")
+_BETWEEN_NAMES = regex("(?<![0-9]),|,(?![0-9])")  # 7,62mm is one name.
+_DECIMAL_COMMA = regex("(?<=[0-9]),(?=[0-9])")
+_WORD = regex(r"[^\W\d]{3}")
+_ONE_DECIMAL = regex("[0-9]+,[0-9]+")
 
 
 class Header(NamedTuple):

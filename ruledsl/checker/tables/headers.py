@@ -12,6 +12,7 @@ from ruledsl.checker.tables.drafts import DraftTable, Header
 from ruledsl.checker.tables.layout import key_place
 from ruledsl.diagnostics import Pointer, RuleError, Source, Span
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.values.numbers import Number
 from ruledsl.values.spans import SPAN
@@ -23,11 +24,11 @@ from ruledsl.values.units import find_unit
 # Parses the type in a column's heading. It is all that the checker needs of a parser.
 ParseType = Callable[[Span, Limits], n.TypeName]
 
-_HEADING = re.compile(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
-_FIGURE = re.compile(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.]|/[0-9][a-z])", re.I)
+_HEADING = regex(r'(?P<name>[^:=]*+)(?::(?P<type>(?:"[^"]*+"|[^="])*+))?(?:=(?P<default>.*))?', re.S)
+_FIGURE = regex(r"[-+]?(?:[0-9.½]+|[0-9]*d[0-9]+)(?![\w.]|/[0-9][a-z])", re.I)
 
 # It can head a grid's column.
-_WIDE_SPAN = re.compile(r"[0-9]+ ?[a-z.']*(?:\+| ?(?:-|to) ?[0-9]+) ?[a-z.']*$")
+_WIDE_SPAN = regex(r"[0-9]+ ?[a-z.']*(?:\+| ?(?:-|to) ?[0-9]+) ?[a-z.']*$")
 
 
 class _Heading(NamedTuple):

@@ -10,14 +10,15 @@ from ruledsl.checker.tables.cells import explained
 from ruledsl.checker.tables.drafts import DraftTable, RowDraft
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number
 from ruledsl.values.spans import SPAN, Intervals, SpanType, distance_spans
 from ruledsl.values.tables import SPREADSHEET_HINT, Exact, Index, Row, Table, looks_like_date
 from ruledsl.values.text import Names, fold, quoted
 from ruledsl.values.types import ANYTHING, NUMBER, TEXT, DistanceType, Domain, TextType, Type, Value
 
-_IS_A_SPAN = re.compile(r"^[a-z≤≥<>]|[^e][-+—]| to | or ", re.IGNORECASE)
-_FRACTION = re.compile(r"0\.[0-9]+")
+_IS_A_SPAN = regex(r"^[a-z≤≥<>]|[^e][-+—]| to | or ", re.IGNORECASE)
+_FRACTION = regex(r"0\.[0-9]+")
 
 
 class Keys:

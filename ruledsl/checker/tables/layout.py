@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 from ruledsl.checker.tables.drafts import Header
 from ruledsl.diagnostics import RuleError
+from ruledsl.patterns import regex
 from ruledsl.syntax import nodes as n
 from ruledsl.syntax.marks import is_emphasised
 from ruledsl.values.printed import MARKS
 from ruledsl.values.text import fold
 
-_WORD = re.compile(r"[^\W\d_]{2}")
-_FOOTNOTE = re.compile(rf"[{MARKS}]++(?::? \w|\w+ \w+ \w)")
-_FIGURES = re.compile(r"[^a-z]*|n/a|[-+]?[0-9.]+e[-+]?[0-9]+", re.IGNORECASE)
+_WORD = regex(r"[^\W\d_]{2}")
+_FOOTNOTE = regex(rf"[{MARKS}]++(?::? \w|\w+ \w+ \w)")
+_FIGURES = regex(r"[^a-z]*|n/a|[-+]?[0-9.]+e[-+]?[0-9]+", re.IGNORECASE)
 
 
 def _stands_alone(row: n.Row) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
+from ruledsl.patterns import regex
 from ruledsl.values.numbers import Number
 from ruledsl.values.printed import (
     SIDELESS_DICE,
@@ -23,12 +24,12 @@ from ruledsl.values.tables import looks_like_date
 from ruledsl.values.types import DICE, NUMBER, TEXT, YES_NO, DistanceType, ListType, Type
 from ruledsl.values.units import find_unit
 
-BARE_NUMBER = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
-_HAS_DICE = re.compile(r"(?<![a-z])d ?(?:[0-9]|%|f\b)", re.IGNORECASE)
-_LAST_WORD = re.compile(r"""[0-9¼½¾+] ?([^\W\d_¼½¾]+\.?|'|"|'')(?: or (?:more|less)|\+)?$""")
-_SIZE_AS_NAME = re.compile(r"\.[0-9]+ ?[a-z]|[0-9.,x×]+ ?(?:mm|ga|gauge|cal)\b", re.IGNORECASE)
-_USUAL_FRACTION = re.compile(r"(?:[0-9]+ )?(?:1/[0-9]+|2/3|3/4|[357]/8)(?![0-9])")
-_SLASH = re.compile("/ ?[0-9]")
+BARE_NUMBER = regex(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+_HAS_DICE = regex(r"(?<![a-z])d ?(?:[0-9]|%|f\b)", re.IGNORECASE)
+_LAST_WORD = regex(r"""[0-9¼½¾+] ?([^\W\d_¼½¾]+\.?|'|"|'')(?: or (?:more|less)|\+)?$""")
+_SIZE_AS_NAME = regex(r"\.[0-9]+ ?[a-z]|[0-9.,x×]+ ?(?:mm|ga|gauge|cal)\b", re.IGNORECASE)
+_USUAL_FRACTION = regex(r"(?:[0-9]+ )?(?:1/[0-9]+|2/3|3/4|[357]/8)(?![0-9])")
+_SLASH = regex("/ ?[0-9]")
 _MOST_READ = 300  # Different cells that have a say.
 
 
