@@ -90,8 +90,11 @@ class OverRounds:
             with course(self.rounds, question, start.first, budget) as rounds:
                 start.ends[question, budget] = rounds.totals(start.repeat), rounds.most_exploding * start.repeat
         ends, exploding = start.ends[question, budget]
-        value = self.formula(number).value
-        results = [value(DiceSource(limits), *start.first, *states, *totals) for states, *totals in ends]
+        formula = self.formula(number)
+        if formula.is_total:
+            results = [total for _, total in ends]
+        else:
+            results = [formula.value(DiceSource(limits), *start.first, *states, *totals) for states, *totals in ends]
         assert checked.term
         return distribution(limits, name, checked.term.type, tally(results, ends.values()), exploding)
 

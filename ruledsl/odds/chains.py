@@ -42,8 +42,8 @@ class Fork(NamedTuple):
     choices: tuple[tuple[Value, int], ...]
     behind: tuple[Value, ...]
 
-    def ends(self) -> list[tuple[Value, ...]]:
-        return [(*self.before, value, *self.behind) for value, _ in self.choices]
+    def ends(self) -> list[tuple[tuple[Value, ...], int]]:
+        return [((*self.before, value, *self.behind), weight) for value, weight in self.choices]
 
 
 class Gathering(NamedTuple):
@@ -176,7 +176,7 @@ class Chain:
         if shares not in self._forks:
             self._forks[shares] = Spread([{0: weight} for weight in shares], 1)
         self._work.spend(3 + len(shares))
-        row = _Row(self._forks[shares], [self._numbers[end, gathered] for end in fork.ends()])
+        row = _Row(self._forks[shares], [self._numbers[end, gathered] for end, _ in fork.ends()])
         return self._rows.setdefault((fork, gathered), row)
 
     def _row(self, ways: Ways, gathered: tuple[Value, ...]) -> _Row:

@@ -114,3 +114,34 @@ def test_dice_are_not_solved_again_for_each_value_of_a_counter():
     odds = rules.odds(repeat=12, of=["ammo = 0", "ammo >= 352"])
     assert 0 < odds["ammo = 0"].mean < 1
     assert odds["ammo >= 352"].mean == Fraction(1, 10**144)  # Every die shows 1.
+
+
+COUNTED = """
+state ammo: whole, at least 0
+state jammed: yes/no = no
+action attack
+  {}
+  refuse "Jammed" if jammed
+  die = roll(d4)
+  show damage = {}
+  next ammo = ammo - 1
+  next jammed = die = 1
+end
+"""
+
+
+@pytest.mark.parametrize("ammo", [3, 4, 5, 6, 7, 8])
+def test_a_counter_matters_just_from_the_round_in_which_it_changes_something(ammo):
+    rules = ruledsl.loads(COUNTED.format('refuse "Empty" if ammo = 0', "if ammo > 2 then die else 1"))
+    odds = rules.odds(ammo=ammo, repeat=5)
+    fired = {ammo - shot: Fraction(3, 4) ** shot for shot in range(min(5, ammo))}  # By the ammo that it starts with.
+    assert odds["damage"].mean == sum(chance * (Fraction(5, 2) if left > 2 else 1) for left, chance in fired.items())
+    assert odds["ammo"].mean == ammo - sum(fired.values())
+    assert sum(each.rounds for each in odds.lost) == 5 - sum(fired.values())
+
+
+def test_a_counter_that_runs_out_of_its_bounds_in_the_last_round_is_reported():
+    rules = ruledsl.loads(COUNTED.format("", "die"))
+    assert rules.odds(ammo=5, repeat=5)["damage"].chance(20) == Fraction(1, 4**5)
+    with pytest.raises(ruledsl.RuleError, match="ammo"):
+        rules.odds(ammo=4, repeat=5)["damage"]

@@ -1,16 +1,16 @@
 """The exact chance that a fight never meets its goal, though it may go round in circles for any number of rounds."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 from ruledsl.odds.rounds.outlooks import MET, Fate, Outlook, added
-from ruledsl.odds.work import OutOfWork, Work
+from ruledsl.odds.weights import mix, reduced, tally
+from ruledsl.odds.work import OutOfWork, Weights, Work
 from ruledsl.values.types import Value
 
 _SHARE = 30  # Of the work that is left, this gets one part in so many.
-_NEVER = "never"
-
-_Ways = dict[Value, Fraction]  # The chance of each next moment, or of `_NEVER`. The rest meets the goal.
+_MET, _NEVER = "met", "never"
 
 
 def is_hopeless(outlook: Outlook) -> bool:
@@ -32,51 +32,44 @@ def is_hopeless(outlook: Outlook) -> bool:
 def chance_of_never(outlook: Outlook) -> Fraction | None:
     """None if that is too much work.
 
-    The moments of a fight are taken away one by one, last first. Whatever led to one leads to where it led instead.
+    The moments of a fight are taken away one by one, last first. Whatever leads to one leads to where it led instead.
     """
     if outlook.is_endless:
         return None
     work = Work(outlook.course.work.limits, outlook.course.work.steps // _SHARE)
+    gone: dict[Value, Weights] = {}
     try:
-        moments = _moments(outlook, work)
-        sources: dict[Value, set[Value]] = defaultdict(set)
-        for moment, ways in moments.items():
-            for end in ways:
-                sources[end].add(moment)
-        for moment in [*moments]:
-            ways = moments.pop(moment)
-            if again := ways.pop(moment, 0):
-                ways = (
-                    {end: chance / (1 - again) for end, chance in ways.items()} if again < 1 else {_NEVER: Fraction(1)}
-                )
-            for source in moments.keys() & sources[moment]:
-                share = moments[source].pop(moment)
-                for end, chance in ways.items():
-                    work.spend(5 + (chance.denominator.bit_length() >> 6))
-                    moments[source][end] = moments[source].get(end, 0) + share * chance
-                    sources[end].add(source)
+        for moment, ways in _moments(outlook, work):
+            while not gone.keys().isdisjoint(ways):
+                ways = mix(work, [gone.get(end) or {end: 1} for end in ways], ways.values())
+            # Coming back to the same moment only puts off one of the other ways.
+            gone[moment] = ways = reduced({end: ways[end] for end in ways if end != moment} or {_NEVER: 1})
+            work.spend(len(ways) * (sum(ways.values()).bit_length() >> 7))
     except OutOfWork:
         return None
-    return ways.get(_NEVER, Fraction(0))
+    return Fraction(ways.get(_NEVER, 0), sum(ways.values()))
 
 
-def _moments(outlook: Outlook, work: Work) -> dict[Value, _Ways]:
-    """Each state and totals at which the fight goes on. Circles apart, each comes after those that it leads to."""
-    seen: dict[Value, _Ways] = {}
-    done: dict[Value, _Ways] = {}
-    waiting: list[tuple[Value, bool]] = [((outlook.course.first, outlook.course.nothing), False)]
+def _moments(outlook: Outlook, work: Work) -> Iterator[tuple[Value, Weights]]:
+    """Each state and totals at which the fight goes on, with the weights of the next, of `_MET` and of `_NEVER`.
+
+    Circles apart, each comes after those that it leads to.
+    """
+
+    @cache
+    def lead(state: Value, totals: Value) -> Value:
+        found = outlook.of(state, totals)
+        return (state, found) if not isinstance(found, Fate) else _MET if found.met else _NEVER
+
+    seen: set[Value] = {_MET, _NEVER}
+    waiting: list[tuple[Value, Weights | None]] = [((outlook.course.first, outlook.course.nothing), None)]
     while waiting:
-        moment, is_ready = waiting.pop()
-        if is_ready:
-            done[moment] = seen[moment]
+        moment, ways = waiting.pop()
+        if ways:
+            yield moment, ways
         elif moment not in seen:
-            ways = seen[moment] = {}
-            turn = outlook.course.turn(moment[0])
-            work.spend(8 * len(turn.weights))
-            for outcome, weight in turn.weights.items():
-                found = outlook.of(outcome[0], added(moment[1], outcome[1:]))
-                if found is not MET:
-                    end = _NEVER if isinstance(found, Fate) else (outcome[0], found)
-                    ways[end] = ways.get(end, 0) + Fraction(weight, turn.total)
-            waiting += [(moment, True), *((end, False) for end in ways if end != _NEVER)]
-    return done
+            seen.add(moment)
+            weights = outlook.course.turn(moment[0]).weights
+            work.spend(5 + 2 * len(weights))
+            ways = tally([lead(outcome[0], added(moment[1], outcome[1:])) for outcome in weights], weights.values())
+            waiting += [(moment, ways), *((end, None) for end in ways if end not in seen)]

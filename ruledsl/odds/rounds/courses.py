@@ -130,8 +130,9 @@ class Course:
             self._turns[state] = turn
         return turn
 
-    def _ways_out(self, _: None, state: State) -> Ways:
-        return self.turn(state).ways
+    def _hold_counters(self, count: int, wanted: Sequence[Binding]) -> None:
+        if not self.rounds.remedies:
+            self._moves[self.rounds.main].hold_counters(self.values, count, wanted)
 
     def totals(self, count: int) -> Weights:
         """The weights of (the last values of the wanted states, *each output's total), after so many rounds.
@@ -139,11 +140,19 @@ class Course:
         For yes/no, the total is whether it was ever yes.
         """
         gatherings = [ANY_YES if each is False else ADDING for each in self.nothing]
-        return follow(self.work, [None] * count, self._ways_out, self.first, gatherings, self.kept)
+        self._hold_counters(count, self.wanted_states)
+        stop = Ways({(None, *self.nothing): 1})
+
+        def ways_out(_: None, state: State) -> Ways:
+            turn = self.turn(state)
+            return stop if turn.refusal and not (turn.remedy or self.wanted_states) else turn.ways
+
+        return follow(self.work, [None] * count, ways_out, self.first, gatherings, self.kept)
 
     def lost(self, count: int) -> dict[tuple[Failed, str | None], Fraction]:
         """For each refusal and its remedy, the mean number of rounds that it takes, out of so many."""
-        chain = Chain(self.work, [None] * count, self._ways_out, self.first)
+        self._hold_counters(count, ())
+        chain = Chain(self.work, [None] * count, lambda _, state: self.turn(state).ways, self.first)
         lost: dict[tuple[Failed, str | None], Fraction] = defaultdict(Fraction)
         visits, whole = chain.visits() if any(turn.refused for turn in self._turns.values()) else ({}, 1)
         for state, share in visits.items():

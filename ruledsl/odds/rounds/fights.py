@@ -1,7 +1,8 @@
 """Follows rounds until a goal is met.
 
-A position is a state with all the totals but one. That one rides in the weights, as in chains.py: each position has a
-packed distribution of it. Weights are exact until they fill their width, and are then rounded down to half of it.
+A position is a state or a fork, with all the totals but one. That one rides in the weights, as in chains.py: each
+position has a packed distribution of it. Weights are exact until they fill their width, and are then rounded down to
+half of it.
 """
 
 from collections import defaultdict
@@ -12,12 +13,14 @@ from typing import NamedTuple
 from ruledsl.compiler.failures import Failed
 from ruledsl.diagnostics import LimitError
 from ruledsl.limits import Limits
+from ruledsl.odds.chains import Fork
 from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.packing import packable, unpack
 from ruledsl.odds.rounds.absorption import chance_of_never, is_hopeless
 from ruledsl.odds.rounds.outlooks import MET, Fate, Outlook, Totals, added
 from ruledsl.odds.rounds.turns import State
 from ruledsl.odds.work import OutOfWork, Weights
+from ruledsl.values.types import Value
 
 _LEFT = 4e-13  # Rounds are followed until less than this is left. Two sides of a duel leave less than 1e-12.
 _WIDTH = 192
@@ -53,7 +56,7 @@ class _Position:
 
     __slots__ = ("leads", "lost", "state", "stays", "terms", "total", "totals")
 
-    def __init__(self, state: State, totals: Totals) -> None:
+    def __init__(self, state: Value, totals: Totals) -> None:
         self.state = state
         self.totals = totals
         self.stays = self.total = 0
@@ -91,7 +94,7 @@ class _Fight:
 
     def _choose_rider(self) -> tuple[int | None, int]:
         """The place of the total with the most values that can be packed, and the most that it falls in a round."""
-        outcomes = {outcome[1:] for state in self.outlook.states for outcome in self.course.turn(state).weights}
+        outcomes = {outcome[1:] for state in self.outlook.states for outcome in self.course.turn(state).outcomes}
         columns = {place: {*adds} for place, adds in enumerate(zip(*outcomes, strict=True))}
         fit = [place for place, adds in columns.items() if self.course.nothing[place] is not False]
         fit = [place for place in fit if packable([0, *columns[place]])]
@@ -111,13 +114,29 @@ class _Fight:
 
     def _prepare(self, position: _Position) -> None:
         turn = self.course.turn(position.state)
-        self.work.spend(3 * len(turn.weights))
-        common = gcd(*turn.weights.values(), *turn.refused.values())
+        weights = turn.outcomes
+        self.work.spend(3 * len(weights))
+        common = gcd(*weights.values(), *turn.refused.values())
         position.total = turn.total // common
         position.lost = [((refusal, turn.remedy), weight // common) for refusal, weight in turn.refused.items()]
-        for outcome, weight in turn.weights.items():
+        for outcome, weight in weights.items():
             target, value = self._position(outcome[0], added(position.totals, outcome[1:]))
             position.terms.setdefault(weight // common, []).append((target, (value + self.fall) * _WIDTH))
+
+    def _past_forks(self, arrived: dict[_Position, int]) -> int:
+        """Moves the weights that are at a fork on to its ends. Gives the work that this took, as `_step` counts it."""
+        steps = 0
+        for position in [each for each in arrived if type(each.state) is Fork]:
+            if not position.terms:
+                for end, weight in position.state.ends():
+                    position.terms.setdefault(weight, []).append((self._position(end, position.totals)[0], 0))
+            packed = arrived.pop(position)
+            for weight, targets in position.terms.items():
+                product = packed * weight
+                steps += (2 + (packed.bit_length() >> 11)) * (1 + len(targets))
+                for target, _ in targets:
+                    arrived[target] += product
+        return steps
 
     def follow(self) -> Length:
         going = self._sorted_out({self._position(self.course.first, self.course.nothing)[0]: 1})
@@ -174,7 +193,7 @@ class _Fight:
                 steps += cost * (1 + len(targets))
                 for target, shift in targets:
                     after[target] += product << shift
-        self.costs.append(10 + (steps >> 2))
+        self.costs.append(10 + (steps + self._past_forks(after) >> 2))
         self.work.spend(self.costs[-1])
         # The remainder is the sum of the packed weights, as that by nine is the sum of a number's digits.
         self.lost += [(cause, packed % _SLOT, self.whole) for cause, packed in lost.items()]

@@ -57,10 +57,14 @@ _TESTS: dict[Operation, Callable[..., Bounds]] = {
 
 
 class Formula:
-    """Its functions take a source, and then values for the `inputs` and the `totals`, which are slots."""
+    """Its functions take a source, and then values for the `inputs` and the `totals`, which are slots.
+
+    It `is_total` if it is just the name of one.
+    """
 
     def __init__(self, graph: Graph, root: Node, inputs: Sequence[Node], totals: Sequence[Node]) -> None:
         self.value = compiled(graph, root, [*inputs, *totals])
+        self.is_total = [root] == totals
         self._graph = graph
         self._root = root
         self._inputs = inputs

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import starmap, zip_longest
 from typing import NamedTuple
 
 from ruledsl.compiler.emitter import compiled
@@ -21,12 +22,7 @@ from ruledsl.terms.operations import Operation, always
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
-
-def or_else(new: Value, old: Value) -> Value:
-    return old if new is ABSENT else new
-
-
-_OR_ELSE = Operation("or else", or_else, is_safe=always)
+_OR_ELSE = Operation("or else", lambda new, old: old if new is ABSENT else new, is_safe=always)
 
 
 class Question(NamedTuple):
@@ -45,7 +41,9 @@ class Move:
         self.name = program.action.name
         self._memory = memory
         self._lowering = Lowering(program.action.inputs(), program.limits)
-        self.inputs = [*self._lowering.slots]
+        self._graph = self._lowering.graph
+        self.slots = self._lowering.slots
+        self.inputs = [*self.slots]
         self._lines = action_lines(program, self._lowering)
         steps = [line.node for line in self._lines[len(program.action.refusals) :]]
         self.changes = {state: steps[place] for state, place in program.changes.items()}
@@ -56,7 +54,7 @@ class Move:
 
     def states_in(self, nodes: Iterable[Node]) -> set[Binding]:
         read = set(below(nodes))
-        return {each for each, slot in self._lowering.slots.items() if each.kind == "state" and slot in read}
+        return {each for each, slot in self.slots.items() if each.kind == "state" and slot in read}
 
     @cached_property
     def refusals(self) -> dict[Span | None, set[Binding]]:
@@ -73,11 +71,22 @@ class Move:
                     tests[span].append(node.args[0])
         return {span: self.states_in(nodes) for span, nodes in tests.items()}
 
-    def _results(self, question: Question) -> tuple[list[Node], list[Node]]:
-        """The new values of the states, and what is added. Each is absent if the move leaves it alone."""
-        absent = self._lowering.graph.constant(ABSENT)
-        adds = [self.outputs[name] for name in question.outputs] or [absent] * len(question.nothing)
-        return [self.changes.get(state, absent) for state in question.carried], adds
+    def _listed(self, question: Question) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+        """A question's results: the new values of the states, and what is added to the totals."""
+        graph, slots = self._graph, self.slots
+        absent = graph.constant(ABSENT)
+
+        def or_else(new: Node | None, old: Node) -> Node:
+            return old if new is None else graph.apply(_OR_ELSE, new, old) if absent in below([new]) else new
+
+        with graph.lock:
+            states = [or_else(self.changes.get(state), slots[state]) for state in question.carried]
+            shown = zip_longest(map(self.outputs.get, question.outputs), map(graph.constant, question.nothing))
+            return tuple(states), tuple(starmap(or_else, shown))
+
+    @cached_property
+    def results(self) -> list[tuple[tuple[Node, ...], tuple[Node, ...]]]:
+        return [*map(self._listed, self.questions)]
 
     def _solver(self, lines: Sequence[Line], questions: Iterable[Node]) -> Solver[tuple[Weights, int]]:
         asked = [Line(node, None) for node in questions]
@@ -86,66 +95,73 @@ class Move:
     @cached_property
     def whole_solver(self) -> Solver[tuple[Weights, int]]:
         """For when some rolls fail. It answers each question with its two lists of results."""
-        graph = self._lowering.graph
+        graph = self._graph
         with graph.lock:
-            asked = [graph.list(map(graph.list, self._results(each))) for each in self.questions]
+            asked = [graph.list(map(graph.list, both)) for both in self.results]
             return self._solver(self._lines, asked)
 
     # ---- Otherwise only the draws are solved, and they are then applied to each state ----
 
     @cached_property
     def _parting(self) -> Parting:
-        states = [slot for each, slot in self._lowering.slots.items() if each.kind == "state"]
-        return Parting(self._lowering.graph, [line.node for line in self._lines], states)
+        states = [slot for each, slot in self.slots.items() if each.kind == "state"]
+        return Parting(self._graph, states)
 
     @cached_property
     def _drawing(self) -> tuple[list[Line], list[Node]]:
         """The lines, less the parts that `applied` always checks, and each question's two lists of draws."""
-        graph, draw, lines = self._lowering.graph, self._parting.draw, self._lines.copy()
+        graph, draw, lines = self._graph, self._parting.draw, self._lines.copy()
         for state, place in self.program.changes.items():
             if all(state in each.carried for each in self.questions):
                 place += len(self.program.action.refusals)
                 lines[place] = lines[place]._replace(node=draw(lines[place].node))
-        results = map(self._results, self.questions)
-        return lines, [graph.list(graph.list(map(draw, nodes)) for nodes in both) for both in results]
+        return lines, [graph.list(graph.list(map(draw, nodes)) for nodes in both) for both in self.results]
 
     @cached_property
     def draws_solver(self) -> Solver[tuple[Weights, int]]:
-        with self._lowering.graph.lock:
+        with self._graph.lock:
             return self._solver(*self._drawing)
 
     @cached_property
     def readings(self) -> Function:
         """From a request's values to all that the draws read of its states, or to the error in its refusals."""
-        graph = self._lowering.graph
+        graph = self._graph
         with graph.lock:
             lines, questions = self._drawing
             nodes, count = [line.node for line in lines], len(self.program.action.refusals)
             readings = graph.list(self._parting.readings(nodes[count:], questions))
             root = graph.caught(graph.then(nodes[:count], readings), always=True)
-            return compiled(graph, root, [*self._lowering.slots.values()])
+            return compiled(graph, root, [*self.slots.values()])
 
-    def _applied(self, number: int) -> Function:
-        """Takes a state, a list of draws for the states and one for the outputs, and then a request's values.
-
-        It gives the state that each draw leads to, and what each adds.
-        """
-        graph, question = self._lowering.graph, self.questions[number]
+    def _applied(self, results: Sequence[Node]) -> Function:
+        """From a list of draws for some results, and a request's values, to the results that each draw gives."""
+        graph = self._graph
         with graph.lock:
-            state, *lists = slots = [graph.slot() for _ in range(3)]
-            olds = [graph.part(state, n) for n in range(len(question.carried))], map(graph.constant, question.nothing)
-            both = graph.list(map(self._for_each, lists, self._results(question), olds))
-            return compiled(graph, both, [*slots, *self._lowering.slots.values()])
+            if all(self._parting.draw(each) is each for each in results):
+                return lambda _, each, *values: each
+            each, draws = graph.slot(), graph.slot(loop=(loop := graph.loop(None)))
+            given = graph.list(self._parting.given(result, draws, place) for place, result in enumerate(results))
+            ends = graph.column(graph.run(loop, draws, (), len(results), [each, graph.zero, graph.no, given]), 0)
+            return compiled(graph, ends, [each, *self.slots.values()])
 
-    def _for_each(self, items: Node, results: Sequence[Node], olds: Iterable[Node]) -> Node:
-        """The results for each item, which is a list of their draws. `olds` stand in for those that are absent."""
-        graph = self._lowering.graph
-        draws, absent, values = graph.slot(loop=(loop := graph.loop(None))), graph.constant(ABSENT), []
-        for place, (result, old) in enumerate(zip(results, olds, strict=True)):
-            value = self._parting.given(result, draws, place)
-            values.append(graph.apply(_OR_ELSE, value, old) if absent in below([result]) else value)
-        if values == [graph.part(draws, place, each.bounds) for place, each in enumerate(results)]:
-            return items
-        return graph.column(
-            graph.run(loop, draws, (), len(values), [items, graph.zero, graph.no, graph.list(values)]), 0
-        )
+    @cached_property
+    def counters(self) -> dict[Binding, Function]:
+        """States that change by themselves, with no dice, and that are never read together with another that changes.
+
+        Each has a function from a request's values to its next value and its readings, or else to an error.
+        """
+        graph, slots, counters = self._graph, self.slots, {}
+        with graph.lock:
+            for state, change in self.changes.items():
+                if change.dice:
+                    continue
+                wanted = [node for each, node in self.changes.items() if each is not state]
+                wanted += [node for _, adds in self.results for node in adds]
+                readings = self._parting.readings(
+                    [line.node for line in self._lines if line.node is not change], wanted
+                )
+                nodes = [change, *(each for each in readings if state in self.states_in([each]))]
+                if self.states_in(nodes) & self.changes.keys() <= {state}:
+                    after = graph.list([graph.apply(_OR_ELSE, change, slots[state]), graph.list(nodes[1:])])
+                    counters[state] = compiled(graph, graph.caught(after, always=True), [*slots.values()])
+        return counters

@@ -41,8 +41,12 @@ class _Future(NamedTuple):
     kept: tuple[State, ...] | None
 
 
+def _plus(old: Value, new: Value) -> Value:
+    return old | bool(new) if type(old) is bool else old + new
+
+
 def added(totals: Totals, more: Totals) -> Totals:
-    return tuple([old | new if type(old) is bool else old + new for old, new in zip(totals, more, strict=True)])
+    return tuple(map(_plus, totals, more))
 
 
 class Outlook:
@@ -118,14 +122,15 @@ class Outlook:
             bits[state] = kept[course.kept(state)] + sum(signs)
             for end in set(ends):
                 sources[end].append(state)
-        waiting = self.states.copy()
+        waiting = self.states[::-1]
         while waiting:
-            end = waiting.pop()
-            for state in sources[end]:
-                if bits[end] & ~bits[state]:
-                    course.work.spend(1)
-                    bits[state] |= bits[end]
-                    waiting.append(state)
+            changed: dict[State, None] = {}
+            for end in waiting:
+                course.work.spend(len(sources[end]) >> 3)
+                for state in sources[end]:
+                    if (both := bits[state] | bits[end]) != bits[state]:
+                        bits[state], changed[state] = both, None
+            waiting = [*changed]
 
         @cache
         def future(mask: int) -> _Future:

@@ -11,19 +11,20 @@ from ruledsl.terms.bounds import YES_OR_NO
 
 
 class Parting:
-    """For the nodes under some `roots`, which may read the slots of some `states`."""
+    """For the nodes of a graph, which may read the slots of some `states`."""
 
-    def __init__(self, graph: Graph, roots: Sequence[Node], states: Iterable[Node]) -> None:
+    def __init__(self, graph: Graph, states: Iterable[Node]) -> None:
         self._graph = graph
-        self._moving = set(states)  # The nodes that read a state.
-        self._note_moving(roots)
+        self._moves = dict.fromkeys(states, True)
         self._known: dict[tuple[Node, Node, int], tuple[Node, Node]] = {}
         self._anywhere = graph.slot()
 
-    def _note_moving(self, roots: Sequence[Node]) -> None:
-        for node in below(roots):
-            if not self._moving.isdisjoint(node.args):
-                self._moving.add(node)
+    def _is_moving(self, node: Node) -> bool:
+        """Whether it reads a state."""
+        for each in below([node], self._moves.__contains__):
+            if each not in self._moves:
+                self._moves[each] = any(self._moves[arg] for arg in each.args)
+        return self._moves[node]
 
     def draw(self, node: Node) -> Node:
         return self._graph.within_depth(self._both, node, self._anywhere, 0)[0]
@@ -41,9 +42,9 @@ class Parting:
     def _parted(self, node: Node, values: Node, place: int) -> tuple[Node, Node] | None:
         """None if the node is its own draw. A test is, since what it tests has more values than it has."""
         graph, random = self._graph, [arg for arg in node.args if arg.dice]
-        if node not in self._moving or node.bounds == YES_OR_NO:
+        if not self._is_moving(node) or node.bounds == YES_OR_NO:
             return None
-        if isinstance(node, If) and not self._moving.isdisjoint(node.args[1:]):
+        if isinstance(node, If) and any(map(self._is_moving, node.args[1:])):
             pair = graph.part(values, place)  # Which way the test went, and the draw on that side.
             (draw, yes), (other_draw, no) = (self._both(each, pair, 1) for each in node.args[1:])
             draws = graph.list([graph.yes, draw]), graph.list([graph.no, other_draw])
@@ -67,10 +68,9 @@ class Parting:
         Two states with the same readings have the same draws. With `refuse "Empty" if ammo = 0`, that is most of them.
         """
         graph, roots = self._graph, [*checked, *wanted]
-        self._note_moving(roots)
         matters, readings = set(wanted), []  # Of the other nodes, it only matters whether they fail.
-        for node in reversed([*below(roots, lambda node: node.is_figure or node not in self._moving)]):
-            if node not in self._moving or not (node.fails or node in matters):
+        for node in reversed([*below(roots, lambda node: node.is_figure)]):
+            if not self._is_moving(node) or not (node.fails or node in matters):
                 continue
             if node.is_figure:
                 readings.append(graph.caught(node if node in matters else graph.after_checking([node]), always=True))

@@ -1,5 +1,7 @@
 """What one move does in each state that the rounds of a request come to."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 
 from ruledsl.compiler.failures import Failed
@@ -7,39 +9,48 @@ from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.odds.chains import Fork, Ways
 from ruledsl.odds.rounds.draws import Draws
-from ruledsl.odds.rounds.moves import Move, or_else
+from ruledsl.odds.rounds.moves import Move
 from ruledsl.odds.solver import RollsFail
 from ruledsl.odds.weights import tally
 from ruledsl.odds.work import Budget, Weights, Work
+from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
 State = tuple[Value, ...]
 
 
 class Turn:
-    """One round, with the `ways` that it can go. `refused` has the weight of each refusal among those.
+    """One round: the weights of (a place among its `ends`, *what it adds to the totals), out of `total`.
 
-    `refusal` is why the action is refused however the dice fall. If the round went on another, `remedy` names that.
+    `refused` has the weight of each refusal among those, and `refusal` is one that is met however the dice fall. If the
+    round went on another action, `remedy` names it.
     """
 
     def __init__(self, ways: Ways, refused: dict[Failed, int], remedy: str | None = None) -> None:
+        assert ways.ends
         self.ways = ways
+        self.ends = ways.ends
         self.total = ways.total
         self.refused = refused
         self.refusal = next(iter(refused)) if refused and sum(refused.values()) == ways.total else None
         self.remedy = remedy
 
     @cached_property
+    def outcomes(self) -> Weights:
+        """The weights of (the state or the fork after it, *what it adds)."""
+        weights = self.ways.weights
+        return tally([(self.ends[outcome[0]], *outcome[1:]) for outcome in weights], weights.values())
+
+    @cached_property
     def weights(self) -> Weights:
-        """Those of (the state after it, *what it adds to the totals), which sum to `total`."""
-        weights, ends, _ = self.ways
-        if ends is None:
-            return weights
-        if type(ends[0]) is not Fork:
-            return tally([(ends[outcome[0]], *outcome[1:]) for outcome in weights], weights.values())
-        outcomes = [(end, *adds) for place, *adds in weights for end in ends[place].ends()]
-        shares = [weight * share for outcome, weight in weights.items() for _, share in ends[outcome[0]].choices]
-        return tally(outcomes, shares)
+        """The same, with each fork followed to its ends."""
+        if type(self.ends[0]) is not Fork:
+            return self.outcomes
+        weights: Weights = defaultdict(int)
+        for (fork, *adds), weight in self.outcomes.items():
+            for state, share in fork.ends():
+                weights[state, *adds] += weight * share
+        return weights
 
 
 class Turns:
@@ -52,8 +63,35 @@ class Turns:
         self._work = work
         self._budget = budget
         self._nothing = move.questions[question].nothing
-        self._idle = {(0, *self._nothing): 1}
+        self._states, self._adds = move.results[question]
+        self._nothing_done = {(0, *self._nothing): 1}
         self._draws: dict[object, Draws | None] = {}  # By their readings. None if some rolls fail.
+
+    def hold_counters(self, values: Values, rounds: int, wanted: Collection[Binding]) -> None:
+        """Keeps each counter still that is not `wanted` and that makes no difference in so many rounds.
+
+        Ten shots from a magazine of 30 then have one state for each way to jam, and not ten.
+        """
+        move = self._move
+        held = [
+            move.slots[state] if state not in wanted and self._is_idle(state, values.copy(), rounds) else result
+            for state, result in zip(move.questions[self._question].carried, self._states, strict=True)
+        ]
+        self._states = tuple(held)
+
+    def _is_idle(self, state: Binding, values: Values, rounds: int) -> bool:
+        if not (count := self._move.counters.get(state)):
+            return False
+        place, seen = self._move.inputs.index(state), set()
+        for _ in range(rounds):
+            self._work.spend(2)
+            if type(found := count(self._work, *values)) is Failed:
+                return False
+            values[place], readings = found
+            seen.add(readings)
+            if len(seen) > 1:
+                return False
+        return True
 
     def of(self, state: State, values: Values) -> Turn:
         """A roll that is refused changes and adds nothing, and any other error is raised."""
@@ -67,7 +105,8 @@ class Turns:
                 return self._refused(state, Failed(refusal))
         if draws := self._draws[readings]:
             try:
-                ends, adds = self._move.applied(self._question)(self._work, state, draws.each, draws.added, *values)
+                ends = self._move.applied(self._states)(self._work, draws.each, *values)
+                adds = self._move.applied(self._adds)(self._work, draws.added, *values)
             except RuleError:
                 return self._with_failures(state, values)
             return Turn(draws.ways(ends, adds), {})
@@ -76,7 +115,7 @@ class Turns:
     def _refused(self, state: State, failed: Failed) -> Turn:
         if not isinstance(failed.error, Refused):
             failed.raise_again()
-        return Turn(Ways(self._idle, [state], 1), {failed: 1})
+        return Turn(Ways(self._nothing_done, [state], 1), {failed: 1})
 
     def _solved(self, values: Values) -> Draws | None:
         solver = self._move.draws_solver
@@ -91,13 +130,14 @@ class Turns:
         weights, exploding = self._move.whole_solver.with_failures(values, self._question, self._budget)
         self.most_exploding = max(self.most_exploding, exploding)
         self._work.spend(len(weights))
-        outcomes, refused = [], {}
+        ends, outcomes, refused = [state], [], {}
         for result, weight in weights.items():
             if type(result) is not Failed:
-                outcomes.append((tuple(map(or_else, result[0], state)), *map(or_else, result[1], self._nothing)))
+                outcomes.append((len(ends), *result[1]))
+                ends.append(result[0])
             elif isinstance(result.error, Refused):
-                outcomes.append((state, *self._nothing))
+                outcomes.append((0, *self._nothing))
                 refused[result] = weight
             else:
                 result.raise_again()
-        return Turn(Ways(tally(outcomes, weights.values()), None, sum(weights.values())), refused)
+        return Turn(Ways(tally(outcomes, weights.values()), ends, sum(weights.values())), refused)
