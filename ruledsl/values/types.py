@@ -156,7 +156,7 @@ class YesNoType(Type):
         return "yes" if value else "no"
 
     def export(self, value: Value) -> Value:
-        return value
+        return bool(value)  # Odds may share their working with a count, and so hold 0 or 1.
 
     def choices(self) -> tuple[str, ...]:
         return ("no", "yes")

@@ -107,3 +107,12 @@ def test_one_die_decides_how_many_passes_there_are_and_what_each_adds(each, valu
 def test_one_die_decides_the_size_of_a_pool_and_what_its_dice_need():
     counts = Counter(sum(face >= size + 1 for face in faces[:size]) for size, *faces in throws(3, 4, 4, 4))
     assert odds_of("size = roll(d3)\nshow x = count(rolls(size, d4) >= min(size + 1, 4))") == chances(counts)
+
+
+def test_a_yes_or_no_that_shares_its_working_with_a_count_is_still_given_as_one():
+    odds = ruledsl.loads(
+        "input flag: yes/no = yes\ninput n: whole, at least 0, at most 1 = 1\naction attack\n"
+        "wins = roll(d6) > roll(d6)\nshow number = if wins then n else 1 - n\n"
+        "show test = if wins then flag else not flag\nend"
+    ).odds()
+    assert [[*map(repr, odds[name])] for name in ("number", "test")] == [["0", "1"], ["False", "True"]]
