@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ruledsl
-from ruledsl.cli.common import Command, else_option, json_option, limits_option, print_json, print_text, terminal_width
+from ruledsl.cli.common import (
+    Command,
+    else_option,
+    json_option,
+    limits_option,
+    load_to_play,
+    print_json,
+    print_text,
+    terminal_width,
+)
 from ruledsl.cli.outputs import ending_in, force_option
 from ruledsl.diagnostics import printable
 from ruledsl.values.assignments import read_assignments
@@ -68,7 +77,7 @@ class Asking:
             raise click.UsageError("use --csv or --json, not both")
         if len(by) > 2:
             raise click.UsageError("use --by once or twice, no more")
-        self.rulesets = [ruledsl.load(name, limits=limits) for name in (ruleset, other) if name is not None]
+        self.rulesets = [load_to_play(name, limits) for name in (ruleset, other) if name is not None]
         self.is_table = bool(by or other is not None or changes)
         self.chart, self.output, self.as_csv, self.as_json = chart, output, as_csv, as_json
         self._by, self._changes, self._force = by, changes, force

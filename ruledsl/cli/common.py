@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from attrs import fields_dict
 
 from ruledsl import Diagnostic, Limits, Refused, RuleError, RulesetError
 from ruledsl.diagnostics import wrapped
+
+if TYPE_CHECKING:
+    from ruledsl import Ruleset
 
 Command = Callable[..., None]
 _COLOURS = {"error": "red", "warning": "yellow"}
@@ -40,6 +43,15 @@ else_option = click.option(
 limits_option = click.option(
     "--limit", "limits", metavar="NAME=N", multiple=True, callback=_read_limits, help="Raise or lower a limit."
 )
+
+
+def load_to_play(ruleset: str, limits: Limits) -> "Ruleset":
+    """`load`, for a command that is run again and again on one file."""
+    from ruledsl.api.loading import load_with
+    from ruledsl.files.loader import Loader
+
+    loader = Loader(limits, caches_own=True)
+    return load_with(loader, lambda: loader.load(ruleset))
 
 
 def reports_errors(command: Command) -> Command:

@@ -11,6 +11,7 @@ from ruledsl.cli.common import (
     else_option,
     json_option,
     limits_option,
+    load_to_play,
     print_json,
     print_text,
     reports_errors,
@@ -69,7 +70,7 @@ def _roll(
         raise click.UsageError("--until throws its own dice, so it takes no --dice or --ask")
     if not until and otherwise is not None:
         raise click.UsageError("--else is for several rounds, so it needs --until")
-    rules = ruledsl.load(ruleset, limits=limits)
+    rules = load_to_play(ruleset, limits)
     request = rules.read_request(action, words)
     if until:
         tell(rules.fight(action, request, until=until, otherwise=otherwise).roll(seed), as_json)

@@ -11,7 +11,6 @@ from functools import cache
 from hashlib import blake2b
 from importlib import import_module
 from pathlib import Path
-from tempfile import mkstemp
 
 from platformdirs import user_cache_path
 
@@ -64,6 +63,8 @@ def _read(path: Path) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
+    from tempfile import mkstemp  # Most commands write nothing.
+
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     _require_own(path.parent.stat(), 0o022)
     descriptor, draft = mkstemp(dir=path.parent)

@@ -7,6 +7,7 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from attrs import evolve
 
@@ -24,10 +25,13 @@ from ruledsl.values.text import plain, quoted
 if TYPE_CHECKING:
     from ruledsl.syntax.parser import Parser
 
+_OWN_TREES = 32  # A user's files share so many entries, so the cache cannot grow without end.
+_LONGEST_CACHED = 100_000
+
 
 @cache
 def shared_parser() -> "Parser":
-    from ruledsl.syntax.parser import Parser  # A bundled ruleset does without it.
+    from ruledsl.syntax.parser import Parser  # A cached file does without it.
 
     grammar = (Path(import_module("ruledsl.grammar").__path__[0]) / "ruledsl.lark").read_text("utf-8")
     name = f"tables-{sys.implementation.cache_tag}"
@@ -41,25 +45,29 @@ def _parse(source: Source, bundled: bool, limits: Limits) -> tuple[Layer, list[D
     return Layer(source, parsed.body, bundled), parsed.diagnostics
 
 
-def _parse_bundled(source: Source) -> tuple[Layer, list[Diagnostic]]:
-    """Starting the parser and parsing take most of a load, so all that a bundled file needs of them is cached."""
+def _parse_cached(source: Source, bundled: bool) -> tuple[Layer, list[Diagnostic]]:
+    """Starting the parser and parsing take most of a load, so all that a file needs of them is cached."""
 
     def parse() -> bytes:
-        layer, diagnostics = _parse(source, True, DEFAULT_LIMITS)
+        layer, diagnostics = _parse(source, bundled, DEFAULT_LIMITS)
         types = heading_types(layer.body, lambda span: shared_parser().parse(span, "type", DEFAULT_LIMITS))
         return pickle.dumps((layer._replace(types=(*types,)), diagnostics))
 
-    found: tuple[Layer, list[Diagnostic]] = pickle.loads(
-        cached(f"tree-{source.name}", code_stamp() + source.text, parse)
-    )
+    name = source.name if bundled else crc32(ascii(source.name).encode()) % _OWN_TREES
+    key = code_stamp() + ascii(source.name) + source.text
+    found: tuple[Layer, list[Diagnostic]] = pickle.loads(cached(f"tree-{name}", key, parse))
     return found
 
 
 class Loader:
-    """Loads one ruleset into `layers`, parents first. Mistakes that it can get past go in `diagnostics`."""
+    """Loads one ruleset into `layers`, parents first. Mistakes that it can get past go in `diagnostics`.
 
-    def __init__(self, limits: Limits) -> None:
+    The trees of bundled files are always cached, and those of a user's own if it `caches_own`.
+    """
+
+    def __init__(self, limits: Limits, caches_own: bool = False) -> None:
         self.limits = limits
+        self._caches_own = caches_own
         self.layers: list[Layer] = []
         self.diagnostics: list[Diagnostic] = []
         self._chain: list[Path] = []
@@ -101,8 +109,10 @@ class Loader:
         return layer
 
     def _load_source(self, source: Source, path: Path | None, bundled: bool) -> Layer:
-        is_cached = bundled and self.limits == DEFAULT_LIMITS
-        parsed, diagnostics = _parse_bundled(source) if is_cached else _parse(source, bundled, self.limits)
+        is_cached = self.limits == DEFAULT_LIMITS and (
+            bundled or (self._caches_own and len(source.text) < _LONGEST_CACHED)
+        )
+        parsed, diagnostics = _parse_cached(source, bundled) if is_cached else _parse(source, bundled, self.limits)
         self.diagnostics += diagnostics
         named = [parent for node in parsed.body if isinstance(node, n.Extends) for parent in node.parents]
         parents = tuple(self._load_parent(parent, path).source for parent in named)

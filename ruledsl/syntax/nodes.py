@@ -6,14 +6,14 @@ from ruledsl.diagnostics import Span
 from ruledsl.values.numbers import Number
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Node:
     """For a block, `span` is its opening line."""
 
     span: Span
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Broken(Node):
     """Stands in for lines whose mistake has been reported, so that it causes no second message.
 
@@ -27,12 +27,12 @@ class Broken(Node):
 # ---- Formulas ----
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Name(Node):
     name: str
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Quantity(Node):
     """A number or, with a unit, a distance."""
 
@@ -40,12 +40,12 @@ class Quantity(Node):
     unit: Name | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class DiceLiteral(Node):
     text: str
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Text(Node):
     """Quoted text. `parts` are its plain pieces and the formulas between braces; `text` has the braces as written."""
 
@@ -53,36 +53,36 @@ class Text(Node):
     parts: tuple[str | Node, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class ListLiteral(Node):
     items: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Field(Node):
     target: Node
     field: Name
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Index(Node):
     target: Node
     keys: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Call(Node):
     function: Name
     arguments: tuple[Node, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Prefix(Node):
     operator: str
     operand: Node
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Chain(Node):
     """Operators of one strength, from left to right. It is flat so that a long sum is not a deep tree."""
 
@@ -90,14 +90,14 @@ class Chain(Node):
     operators: tuple[str, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Conditional(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Refusal(Node):
     """`refuse "..."` as the result of a ladder step or a case."""
 
@@ -107,13 +107,13 @@ class Refusal(Node):
 # ---- Parts of lines ----
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Bounds:
     least: Node | None = None
     most: Node | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class TypeName(Node):
     """`name` is None for `one of`, which has `choices` instead."""
 
@@ -127,23 +127,23 @@ class TypeName(Node):
 # ---- Lines that declare a name ----
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Named(Node):
     name: Name
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Unit(Named):
     size: Quantity
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Scale(Named):
     first: Node | None
     levels: tuple[Name, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Input(Named):
     """`kind` is "input", "option" or "state", and `value` is the default."""
 
@@ -153,7 +153,7 @@ class Input(Named):
     description: str
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Definition(Named):
     """`parameters` is None if it has no brackets, here and in a block or a change."""
 
@@ -164,7 +164,7 @@ class Definition(Named):
     sentence: Text | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Show(Named):
     """Without a `value` it shows a name that is defined elsewhere.
 
@@ -177,7 +177,7 @@ class Show(Named):
     wording_condition: Node | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Block(Named):
     """A named block. `kind` is its keyword: table, ladder, modifiers, cases, action, each or example.
 
@@ -200,7 +200,7 @@ class Block(Named):
 # ---- Other lines ----
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Heading(Node):
     """`kind` is "title" or "credit"."""
 
@@ -208,12 +208,12 @@ class Heading(Node):
     text: Text
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Extends(Node):
     parents: tuple[Text, ...]
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Handout(Node):
     """A paragraph for players, which may go with a name. With no `text`, it leaves its `names` out of the handout."""
 
@@ -221,7 +221,7 @@ class Handout(Node):
     text: Text | None = None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Message(Node):
     """`kind` is "note" or "refuse". A refusal that names `inputs` is only of a request that changes one of them."""
 
@@ -231,19 +231,19 @@ class Message(Node):
     inputs: tuple[Name, ...] = ()
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Next(Node):
     state: Name
     value: Node
     condition: Node | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Stop(Node):
     condition: Node
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Always(Node):
     """A promise that a `formula` holds or, with a `trend` of "falls" or "rises", that it goes one way `along` an input.
 
@@ -261,7 +261,7 @@ class Always(Node):
         return self.words or " ".join(self.span.text.split())[len("always") :].strip()
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Arm(Node):
     """A case, or a ladder step whose `test` is its limit. `otherwise` has no test. A house rule's is `added`."""
 
@@ -270,7 +270,7 @@ class Arm(Node):
     added: bool = False
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Repeating(Node):
     """The ending of a ladder that goes on for ever. `kind` is the words that start it, such as "each times"."""
 
@@ -279,7 +279,7 @@ class Repeating(Node):
     value: Node
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Modifier(Node):
     flag: Name | None
     value: Node
@@ -287,7 +287,7 @@ class Modifier(Node):
     condition: Node | None
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Row(Node):
     """`starts` holds each cell's offset from the start of the span. `typed` has the cells with their marks, if any."""
 
@@ -300,7 +300,7 @@ class Row(Node):
         return self.span.part(start, start + len((self.typed or self.cells)[position]))
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Sheet(Node):
     """`from "guns.csv"` in a table. `tab` names one sheet of a workbook. The loader fills in the rows."""
 
@@ -310,7 +310,7 @@ class Sheet(Node):
     decimal_commas: bool = False
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Raw(Node):
     """A `run` or `dice` line of an example. `text` is what follows the keyword."""
 
@@ -318,7 +318,7 @@ class Raw(Node):
     text: str
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Expect(Node):
     """Without a `formula` it expects a refusal, whose message contains `refusal`."""
 
@@ -326,7 +326,7 @@ class Expect(Node):
     refusal: str = ""
 
 
-@frozen(eq=False)
+@frozen(eq=False, repr=False, slots=False)
 class Change(Node):
     """A house rule. `kind` is "add", "remove", "remove all" or "replace".
 

@@ -1,16 +1,19 @@
 """The command as a process: its streams, Ctrl+C, and the collector."""
 
 import gc
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from helpers import invoke
 
 import ruledsl
 from ruledsl.files.cache import cached
 
 REQUEST = ["fudge-factor", "weapon=UZI", "range=5"]
+OWN_FILE = "table guns\n| name | a: whole |\n| Colt | 1 |\nend\naction attack\n show x = 7\nend\n"
 PRINTING = [
     ["--help"],
     ["list"],
@@ -72,7 +75,7 @@ class Interrupt:
             raise KeyboardInterrupt
 sys.meta_path.insert(0, Interrupt())
 """
-    done = after(interrupt, "attack", *REQUEST)
+    done = after(interrupt, "attack", *REQUEST, "--limit", "depth=99")  # With a limit of its own, it has to parse.
     assert (done.returncode, done.stderr.strip()) == (1, "Aborted!")
 
 
@@ -94,3 +97,32 @@ def test_a_cache_that_others_can_write_is_not_read(folder_mode, file_mode, tmp_p
     (tmp_path / "ruledsl/entry").chmod(file_mode)
     (tmp_path / "ruledsl").chmod(folder_mode)
     assert cached("entry", "key", lambda: b"third") == b"third"
+
+
+def test_a_file_that_was_played_before_needs_no_parser(tmp_path):
+    (path := tmp_path / "mine.rules").write_text(OWN_FILE)
+    without_lark = "sys.modules['lark'] = None"
+    assert "lark" in after(without_lark, "attack", path).stderr
+    assert after("", "attack", path).stdout == after(without_lark, "attack", path).stdout == "x 7\n"
+
+
+def test_a_cached_file_follows_its_edits_and_its_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("ruledsl.files.loader._OWN_TREES", 1)
+    for value in "789":
+        (tmp_path / "mine.rules").write_text(OWN_FILE.replace("7", value))
+        assert invoke("attack", tmp_path / "mine.rules").stdout == f"x {value}\n"
+    for name in ("one.rules", "other.rules", "other.rules"):
+        (tmp_path / name).write_text(OWN_FILE.replace("show", "shw"))
+        with pytest.raises(ruledsl.RulesetError) as uncached:
+            ruledsl.load(tmp_path / name)
+        assert json.loads(invoke("attack", tmp_path / name, "--json").stdout) == {"error": uncached.value.to_json()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder with XDG_CACHE_HOME")
+def test_the_library_caches_none_of_a_users_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "mine.rules").write_text(OWN_FILE)
+    ruledsl.load(tmp_path / "mine.rules")
+    assert not [*tmp_path.glob("ruledsl/tree-*")]
+    invoke("attack", tmp_path / "mine.rules")
+    assert [*tmp_path.glob("ruledsl/tree-*")]

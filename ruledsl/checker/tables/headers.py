@@ -159,8 +159,8 @@ class Headers:
 
 
 def heading_types(body: Iterable[n.Node], parse: Callable[[Span], n.TypeName]) -> Iterator[tuple[Span, n.TypeName]]:
-    """Each cell of a file that reads as a heading with a type: where that type is written, and what it parses to."""
-    rows = (line for node in body for line in getattr(node, "body", ()) if isinstance(line, n.Row))
+    """Each typed heading in the first two rows of a table: where its type is written, and what that parses to."""
+    rows = (line for node in body for line in getattr(node, "body", ())[:2] if isinstance(line, n.Row))
     for row in rows:
         for place in range(len(row.cells)):
             with suppress(RuleError):
