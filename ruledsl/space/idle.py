@@ -25,6 +25,7 @@ from ruledsl.values.text import quoted
 from ruledsl.values.types import item_type
 
 _TRIES = 150
+_MOST_READINGS = 500**2  # Each input is tried in rolls that read them all, so with more than 500 only some are.
 
 
 # ---- Inputs ----
@@ -39,7 +40,7 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
         read = inputs_read(scope.all_lines)
         for binding in read:
             readers[binding.span].append((survey, binding))
-        busy |= {each.span for each in (*_in_words(scope), *scope.after)}
+        busy |= {each.span for each in (*_in_words(scope), *scope.after, *read[_MOST_READINGS // (len(read) or 1) :])}
         busy |= {each.span for each in _seen_to_matter(survey, [each for each in read if each.span not in busy])}
     for span, users in readers.items():
         if span not in busy and all(_is_idle(survey, binding) for survey, binding in users):

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import chain, combinations, product
+from functools import partial, reduce
+from itertools import chain, combinations, compress, product
 from math import ceil
-from operator import is_
+from operator import and_, is_
 from random import Random
 
 from ruledsl.compiler.needs import needs
@@ -26,7 +26,7 @@ def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) ->
     Most inputs are left out of each, unless they are `needed`, since the rules refuse most requests that give them all.
     """
     chance, sizes = Random(0), [len(each.texts) for each in inputs]
-    covered: set[tuple[tuple[int, int], ...]] = set()
+    giving = [[0] * size for size in sizes]  # For each value of each input, a bit for each request that gives it.
 
     def wanted() -> Iterator[tuple[tuple[int, int], ...]]:
         for number in range(max(sizes, default=0)):
@@ -39,16 +39,16 @@ def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) ->
         is_given = chance.random() < (0.95 if inputs[place].name in needed else _CHANCE_GIVEN)
         return 1 + int((sizes[place] - 1) * chance.random() ** 2) if is_given and sizes[place] > 1 else 0
 
-    found: dict[Picks, None] = {}
+    found: dict[Picks, int] = {}
     for values in wanted():
         if len(found) >= count:
             break
-        if values not in covered:
+        if not (values and reduce(and_, (giving[place][number] for place, number in values))):
             set_here = dict(values)
             picks = tuple([set_here[place] if place in set_here else any_value(place) for place in range(len(sizes))])
-            given = [pair for pair in enumerate(picks) if pair[1]]
-            covered.update(combinations(given, 2), combinations(given, 1))
-            found[picks] = None
+            bit = 1 << found.setdefault(picks, len(found))
+            for place in compress(range(len(sizes)), picks):
+                giving[place][picks[place]] |= bit
     return [*found]
 
 
