@@ -14,7 +14,7 @@ from ruledsl.space.lowered import Lowered
 from ruledsl.space.promises import Promise, read_promises
 from ruledsl.space.surveys import Allowance, Coverage, Progress, Survey
 
-_ALLOWANCE = Allowance(diagrams=5_000_000, odds=400_000, samples=1_000)
+_ALLOWANCE = Allowance(diagrams=5_000_000, odds=600_000, samples=1_000)
 
 
 class Findings(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from itertools import chain, combinations, compress, product
 from math import ceil
 from operator import and_, is_
@@ -10,11 +10,13 @@ from random import Random
 
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Node
+from ruledsl.functions.operators import NOT
 from ruledsl.space.candidates import Candidates
 from ruledsl.space.diagrams import LEAF, Diagram, TooBig
 from ruledsl.space.failures import UNSURE
 from ruledsl.space.spaces import Picks
 from ruledsl.space.views import View, is_fault
+from ruledsl.terms.bounds import YES_OR_NO
 
 _CHANCE_GIVEN = 0.25
 _MOST_STEERING = 400  # Forks for one request, besides those on its own path.
@@ -68,29 +70,31 @@ class Search:
         self._allowed = self._affordable(partial(_allowed, view) for view in views)
 
     def aimed(self, aims: Iterable[Callable[..., Diagram]]) -> list[Picks]:
-        """Up to a third go to the aims and the branches that only one view has, and a third to the other branches."""
-        first = self._affordable(partial(aim, *self._views) for aim in aims)
-        branches = [self._affordable(_branches(view)) for view in self._views]
-        first += [each for side in branches for each in side if not all(each in other for other in branches)]
-        first += self._affordable(_faults(self._views[-1]))
+        """Up to a third go to the aims, the faults and what only one view has, and a third to the other branches."""
+        regions, cheap = [*map(_branches, self._views)], self._steps // 200
+        branches = [self._affordable(each, cheap) for each in regions]
+        first = self._affordable([*(partial(aim, *self._views) for aim in aims), *_faults(self._views[-1])])
+        for side, each in zip(branches, regions, strict=True):  # What is left of the steps goes to the costly ones.
+            side |= self._affordable(each)
+        first |= {each: None for side in branches for each in side if not all(each in other for other in branches)}
         found = [*self._spread(first), *self._spread(branches[-1])]
-        return [*dict.fromkeys([*found, *self._plain])][: len(self._plain)]
+        return [*dict.fromkeys([*found, *self._plain])][: max(len(found), len(self._plain))]
 
     def allowed(self) -> list[Picks]:
         """The sample, with each request changed into one that the rules allow."""
         return [self._steered(picks, self._diagrams.none) for picks in self._plain]
 
-    def _affordable(self, regions: Iterable[Callable[[], Diagram]]) -> list[Diagram]:
-        """Each may take half of the steps that are left."""
+    def _affordable(self, regions: Iterable[Callable[[], Diagram]], most: int | None = None) -> dict[Diagram, None]:
+        """Each may take half of the steps that are left, or at `most` so many."""
         found = []
         for region in regions:
-            self._diagrams.steps = steps = max(0, self._steps // 2)
+            self._diagrams.steps = steps = self._steps // 2 if most is None else most
             with suppress(TooBig):
                 found.append(region())
             self._steps -= steps - self._diagrams.steps
-        return [each for each in dict.fromkeys(found) if each.branches]
+        return {each: None for each in found if each.branches}
 
-    def _spread(self, regions: Sequence[Diagram]) -> Iterator[Picks]:
+    def _spread(self, regions: Collection[Diagram]) -> Iterator[Picks]:
         for region in regions:
             for picks in self._chance.sample(self._plain, ceil(len(self._plain) / 3 / len(regions))):
                 yield self._steered(picks, region)
@@ -134,11 +138,15 @@ def _faults(view: View) -> Iterator[Callable[[], Diagram]]:
             yield partial(view.diagrams.region, partial(is_, fault), view.before_dice)
 
 
-def _branches(view: View) -> Iterator[Callable[[], Diagram]]:
-    """For each branch of the rules, the requests that can come to it."""
+def _branches(view: View) -> list[Callable[[], Diagram]]:
+    """For each test that no dice decide, the requests that come to it and pass, and those that fail it."""
+    graph, diagrams = view.lowered.graph, view.diagrams
 
+    @cache
     def region(test: Node) -> Diagram:
-        return view.diagrams.region(partial(is_, view.diagrams.yes), view.figures.value(test))
+        return diagrams.region(partial(is_, diagrams.yes), view.figures.value(test))
 
-    found = needs(view.lowered.graph, view.lowered.roots, lambda node: node.is_figure, stops=False, may_raise=True)
-    return (partial(region, test) for test in dict.fromkeys(found.values()))
+    found = needs(graph, view.lowered.roots, lambda node: node.is_figure, stops=False, may_raise=True)
+    tests = [(need, node) for node, need in found.items() if node.is_figure and node.bounds == YES_OR_NO]
+    ways = [graph.all([need, outcome]) for need, node in tests for outcome in (node, graph.apply(NOT, node))]
+    return [partial(region, test) for test in dict.fromkeys([*ways, *found.values()])]

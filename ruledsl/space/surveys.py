@@ -115,7 +115,7 @@ class Survey:
         self._whole = self._views(Space(self.inputs, 0))
         self._whole[0].effort.sample_size = self._allowed.samples
         self._sampled: dict[tuple[str, ...], list[View]] = {}
-        self._overruns = 0
+        self._has_overrun = False
 
     def _views(self, space: Space) -> list[View]:
         effort = Effort(0)
@@ -134,11 +134,17 @@ class Survey:
         return self.search(self._allowed.samples).aimed(self._aims)
 
     def ask(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
-        # After a question that was too big, the others only get what is cheap.
+        """An answer that is false has found nothing. After a question that was too big, the others get less."""
+        share = 32 if self._has_overrun else 1
         with suppress(TooBig):
-            return self._put(question, self._whole, self._allowed.diagrams >> 4 * (self._overruns > 0))
-        self._overruns += 1
-        return self._put(question, self._sample_views(tuple(free)), _NO_END)
+            answer = self._put(question, self._whole, self._allowed.diagrams // share, self._allowed.odds // share)
+            if not self._whole[0].effort.skipped:
+                return answer
+            if answer or self.coverage.requests <= self._allowed.samples:
+                self._has_overrun = self.coverage.requests > self._allowed.samples
+                return answer
+        self._has_overrun = True
+        return self._put(question, self._sample_views(tuple(free)), _NO_END, self._allowed.odds // 3)
 
     def glance(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
         """Asks only the sample, for an answer that one request can settle. It is no part of the coverage."""
@@ -154,9 +160,9 @@ class Survey:
             self._sampled[free] = self._views(Space(self.inputs, 0, samples, free))
         return self._sampled[free]
 
-    def _put(self, question: Callable[..., T], views: list[View], steps: int) -> T:
+    def _put(self, question: Callable[..., T], views: list[View], steps: int, odds: int) -> T:
         space, effort = views[0].space, views[0].effort
-        space.diagrams.steps, effort.steps = steps, self._allowed.odds
+        space.diagrams.steps, effort.steps, effort.skipped = steps, odds, 0
         answer = question(*views)
         if effort.skipped or views is not self._whole:
             searched = self.coverage.searched

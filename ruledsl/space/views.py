@@ -54,7 +54,7 @@ class Effort:
         self.skipped = 0
 
     def foresee(self, cases: int, each: float) -> None:
-        if cases > self.sample_size and cases * each > 2 * self.steps:
+        if cases > self.sample_size and cases * each > self.steps:
             raise TooBig
 
 
@@ -215,8 +215,8 @@ class View:
         unsolved, verdicts, steps = diagrams.stop(UNSOLVED), dict[Diagram, Diagram](), effort.steps
         for effort.share in (2 + len(leaves) // 4, 2):  # The easy ones first, or a few hard ones could use it all.
             for leaf in [leaf for leaf in leaves if verdicts.get(leaf, unsolved) is unsolved]:
-                if 4 * effort.steps < 3 * steps:
-                    effort.foresee(len(leaves) - len(verdicts), (steps - effort.steps) / len(verdicts))
+                if 4 * effort.steps < 3 * steps:  # Later cases find more of their parts solved.
+                    effort.foresee(len(leaves) - len(verdicts), (steps - effort.steps) / len(verdicts) / 2)
                 try:
                     verdicts[leaf] = leaf if leaf.stops else judge(leaf)
                 except OutOfWork:
