@@ -1,7 +1,7 @@
 """The values that each input is tried at, and the order in which a diagram asks about the inputs."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise, product
@@ -136,6 +136,22 @@ def _values(binding: Binding, slot: Node, thresholds: Thresholds, limits: Limits
     return (_lists(values), False) if isinstance(domain.type, ListType) else (values, is_all)
 
 
+def _doubles(side: Lowered) -> Iterator[Binding]:
+    """Whole numbers that only add to the same sums as an earlier one with no bounds, which can stand for both."""
+    uses: dict[Node, set[object]] = defaultdict(set, {root: {None} for root in side.roots})
+    for node in below(side.roots):
+        for place, arg in enumerate(node.args):
+            uses[arg].add((node, node.args.count(arg), node.signs[place]) if isinstance(node, Sum) else None)
+    seen = set()
+    for binding, slot in side.slots.items():
+        kind, least, most = domain_of(binding)
+        sums = frozenset(uses[slot])
+        if isinstance(kind, NumberType) and kind.whole and least is most is None and None not in sums:
+            if sums in seen:
+                yield binding
+            seen.add(sums)
+
+
 def readable(binding: Binding, text: str, limits: Limits) -> Value:
     """None if the input cannot have that value."""
     with suppress(RuleError):
@@ -156,9 +172,11 @@ def candidates(sides: Sequence[Lowered], sparse: bool) -> list[Candidates]:
     for side in sides:
         seeds: dict[Node, list[Value]] = {slot: _seeds(each, side.limits) for each, slot in side.slots.items()}
         thresholds, read = Thresholds(side.graph, side.roots, seeds, sparse), set(below(side.roots))
+        doubles = set(_doubles(side))
         for binding, slot in side.slots.items():
             domain = domain_of(binding)
             values, is_all = _values(binding, slot, thresholds, side.limits)
+            values = _numbers(domain, written_default(binding), {}) if binding in doubles else values
             if slot not in read and (len(sides) == 1 or not is_all):
                 values, is_all = [], True
             holders.setdefault(binding.name, []).append(binding)
