@@ -28,12 +28,13 @@ def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) ->
     Most inputs are left out of each, unless they are `needed`, since the rules refuse most requests that give them all.
     """
     chance, sizes = Random(0), [len(each.texts) for each in inputs]
+    varied = [place for place, size in enumerate(sizes) if size > 1]
     giving = [[0] * size for size in sizes]  # For each value of each input, a bit for each request that gives it.
 
     def wanted() -> Iterator[tuple[tuple[int, int], ...]]:
         for number in range(max(sizes, default=0)):
             yield from (((place, number),) for place, size in enumerate(sizes) if number < size)
-        for a, b in sorted(combinations(range(len(sizes)), 2), key=lambda pair: sizes[pair[0]] * sizes[pair[1]]):
+        for a, b in sorted(combinations(varied, 2), key=lambda pair: sizes[pair[0]] * sizes[pair[1]]):
             yield from (((a, x), (b, y)) for x, y in product(range(1, sizes[a]), range(1, sizes[b])))
         yield from [()] * count
 
