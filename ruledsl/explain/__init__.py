@@ -7,5 +7,5 @@ reason    one figure of a working, such as a die or a modifier
 fact      a comparison, or another test that has no tests inside it
 
 Each module builds on those before it: trace, facts, figures (with mentions and naming), workings and sentences,
-drafts, layout, explainer. tree is what comes out.
+drafts, arrangement, explainer. tree is what comes out.
 """

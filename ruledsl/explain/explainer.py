@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ruledsl.engine.recording import Entry
+from ruledsl.explain.arrangement import Arrangement
 from ruledsl.explain.drafts import Draft
-from ruledsl.explain.layout import Layout
 from ruledsl.explain.mentions import Plan
 from ruledsl.explain.trace import Trace, ancestors, show_of, shown
 from ruledsl.explain.tree import Explanation, Line
@@ -31,11 +31,11 @@ def explain(
 ) -> Explanation:
     """`inputs` has the value of each input, `changes` words each state that changed, and `unused` played no part."""
     trace = Trace(root)
-    layout = _layout(trace, inputs, changes)
+    arrangement = _arrangement(trace, inputs, changes)
     outputs = {show: words for show, words in trace.words.items() if words and show.inside is root}
     worded = [words for show, words in outputs.items() if show_of(show).words]
-    others = [words for show, words in outputs.items() if words not in worded and not layout.is_explained(show)]
-    lines = [*layout.lines, *([Line("results", ", ".join(others))] if worded and others else [])]
+    others = [words for show, words in outputs.items() if words not in worded and not arrangement.is_explained(show)]
+    lines = [*arrangement.lines, *([Line("results", ", ".join(others))] if worded and others else [])]
     if unused:
         lines.append(Line("note", capital(joined([spaced(each.name) for each in unused], "and")) + " played no part."))
     lines += [Line("state", change) for change in changes.values()]
@@ -53,7 +53,7 @@ def _unworded(trace: Trace, outputs: dict[Entry, str]) -> list[str]:
     return [f"{spaced(show_of(show).name)}: {shown(show.children[0])}" for show in tests]
 
 
-def _layout(trace: Trace, inputs: Mapping[Binding, Value], changes: Mapping[Binding, str]) -> Layout:
+def _arrangement(trace: Trace, inputs: Mapping[Binding, Value], changes: Mapping[Binding, str]) -> Arrangement:
     plan = Plan()
     draft = Draft(trace, plan, inputs, changes)
     if curious := {*trace.rolls} - {each for note in draft.notes.values() for each in note.mentions()} - {*draft.uses}:
@@ -61,12 +61,12 @@ def _layout(trace: Trace, inputs: Mapping[Binding, Value], changes: Mapping[Bind
         draft = Draft(trace, plan, inputs, changes)
     plan.uses = draft.uses
     for _ in range(_MOST_DRAFTS):
-        layout = Layout(draft := Draft(trace, plan, inputs, changes))
-        if layout.rolls == trace.rolls:
-            return layout
-        _make_room(plan, trace.rolls, layout.rolls, draft.figures.opened)
+        arrangement = Arrangement(draft := Draft(trace, plan, inputs, changes))
+        if arrangement.rolls == trace.rolls:
+            return arrangement
+        _make_room(plan, trace.rolls, arrangement.rolls, draft.figures.opened)
     plan.apart = {*trace.rolls}
-    return Layout(Draft(trace, plan, inputs, changes))
+    return Arrangement(Draft(trace, plan, inputs, changes))
 
 
 def _make_room(plan: Plan, thrown: list[Entry], printed: list[Entry], opened: set[Entry]) -> None:

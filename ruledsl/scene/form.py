@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ruledsl.api.info import InputInfo
 from ruledsl.diagnostics import Refused, RuleError
-from ruledsl.scene.layout import Layout
+from ruledsl.scene.ownership import Ownership
 from ruledsl.values.text import label
 from ruledsl.values.units import find_unit
 
@@ -78,23 +78,23 @@ class Form(NamedTuple):
         return self._asdict() | {"fields": [each.to_json() for each in self.fields]}
 
 
-def describe(layout: Layout, request: dict[str, str], from_example: set[str]) -> tuple[tuple[Field, ...], str]:
+def describe(ownership: Ownership, request: dict[str, str], from_example: set[str]) -> tuple[tuple[Field, ...], str]:
     """The fields, and why they cannot be rolled."""
-    problems = {key: mistake for key, text in request.items() if (mistake := layout.mistake(key, text))}
-    needed, obstacle = ([], "") if problems else _try_out(layout, request)
-    fields, excluded = [], layout.excluded(request)
-    for name, each in layout.used.items():
+    problems = {key: mistake for key, text in request.items() if (mistake := ownership.mistake(key, text))}
+    needed, obstacle = ([], "") if problems else _try_out(ownership, request)
+    fields, excluded = [], ownership.excluded(request)
+    for name, each in ownership.used.items():
         if name in excluded:
             continue
         default = each.info.default or ""
         if each.info.default_formula:
             others = {key: text for key, text in request.items() if key.partition(".")[0] != name}
-            default = layout.values(others).get(name, "")
+            default = ownership.values(others).get(name, "")
         if default and each.info.type == "row":
-            default = layout.spelled(name, default)
+            default = ownership.spelled(name, default)
         value, problem = request.get(name, ""), problems.get(name, "")
         if value and each.info.choices and not problem:
-            value = layout.spelled(name, value)
+            value = ownership.spelled(name, value)
         marks = name in from_example, name in needed, problem
         fields.append(Field(each.info, label(name), each.choices(), each.holder, value, default, *marks))
     if blanks := [each.label for each in fields if each.needed]:
@@ -102,33 +102,33 @@ def describe(layout: Layout, request: dict[str, str], from_example: set[str]) ->
     return (*fields,), next((f"{label(key)}: {mistake}" for key, mistake in problems.items()), obstacle)
 
 
-def _try_out(layout: Layout, request: dict[str, str]) -> tuple[list[str], str]:
+def _try_out(ownership: Ownership, request: dict[str, str]) -> tuple[list[str], str]:
     """The inputs that are still needed or, if there are none, what else stops a roll.
 
     A roll stops at the first input that it lacks. To find the others, that one gets a stand-in, which goes no further.
     """
     stand_ins: dict[str, str] = {}
-    while error := _first_error(layout, request | stand_ins):
+    while error := _first_error(ownership, request | stand_ins):
         name = getattr(error, "input", None)
-        if name not in layout.used or name in stand_ins:
+        if name not in ownership.used or name in stand_ins:
             break
-        stand_ins[name] = _stand_in(layout.used[name].info)
+        stand_ins[name] = _stand_in(ownership.used[name].info)
     # What one gun lacks says nothing about the gun that will be picked.
-    needed = [name for name in stand_ins if layout.used[name].holder not in stand_ins]
-    return needed, in_form_words(error, layout) if error and not needed else ""
+    needed = [name for name in stand_ins if ownership.used[name].holder not in stand_ins]
+    return needed, in_form_words(error, ownership) if error and not needed else ""
 
 
-def in_form_words(error: RuleError, layout: Layout) -> str:
+def in_form_words(error: RuleError, ownership: Ownership) -> str:
     """Authors word refusals for the command line, as in "Bursts need mode=auto". In a form that is "Mode: auto"."""
-    if not isinstance(error, Refused) or not layout.inputs:
+    if not isinstance(error, Refused) or not ownership.inputs:
         return error.message
-    names = "|".join(map(re.escape, layout.inputs))
+    names = "|".join(map(re.escape, ownership.inputs))
     return re.sub(rf"(?<![\w.])({names})=(?=\w)", lambda found: f"{label(found[1])}: ", error.message)
 
 
-def _first_error(layout: Layout, request: dict[str, str]) -> RuleError | None:
+def _first_error(ownership: Ownership, request: dict[str, str]) -> RuleError | None:
     try:
-        prepared = layout.rules.prepare(layout.action, request)
+        prepared = ownership.rules.prepare(ownership.action, request)
         for seed in _SEEDS:
             dict(prepared.roll(seed))
     except RuleError as error:

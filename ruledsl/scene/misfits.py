@@ -7,41 +7,45 @@ from contextlib import suppress
 
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import RuleError
-from ruledsl.scene.layout import Layout, Slot, layout_of
+from ruledsl.scene.ownership import Address, Ownership, ownership_of
 from ruledsl.scene.records import Kept
 from ruledsl.values.text import label, quoted
 
 
-def _layout_for(rules: Ruleset, slot: Slot) -> Layout | None:
-    """One in which the slot's input is declared where it used to be."""
-    name = slot.name.partition(".")[0]
-    layouts = (layout_of(rules, action) for action in rules.model.actions if slot.action in ("", action))
-    return next((each for each in layouts if name in each.inputs and each.inputs[name].action == slot.action), None)
+def _ownership_for(rules: Ruleset, address: Address) -> Ownership | None:
+    """One in which the address's input is declared where it used to be."""
+    name = address.name.partition(".")[0]
+    ownerships = (ownership_of(rules, action) for action in rules.model.actions if address.action in ("", action))
+    return next(
+        (each for each in ownerships if name in each.inputs and each.inputs[name].action == address.action), None
+    )
 
 
-def renamed(rules: Ruleset, slot: Slot) -> Slot:
-    """The same slot, if its row has been given another first name."""
+def renamed(rules: Ruleset, address: Address) -> Address:
+    """The same address, if its row has been given another first name."""
     with suppress(RuleError):
-        if slot.row and (layout := _layout_for(rules, slot)):
-            return slot._replace(row=layout.spelled(slot.holder, slot.row))
-    return slot
+        if address.row and (ownership := _ownership_for(rules, address)):
+            return address._replace(row=ownership.spelled(address.holder, address.row))
+    return address
 
 
-def misfit(rules: Ruleset, slot: Slot, kept: Kept) -> str:
+def misfit(rules: Ruleset, address: Address, kept: Kept) -> str:
     """A sentence that says which value does not fit and why, or ""."""
-    reason = _reason(rules, slot, kept)
-    whose = ", ".join(filter(None, [slot.shooter, label(slot.action), slot.row]))
-    return reason and f"{label(slot.name)} {quoted(kept.text)}{f' ({whose})' if whose else ''}: {reason}."
+    reason = _reason(rules, address, kept)
+    whose = ", ".join(filter(None, [address.shooter, label(address.action), address.row]))
+    return reason and f"{label(address.name)} {quoted(kept.text)}{f' ({whose})' if whose else ''}: {reason}."
 
 
-def _reason(rules: Ruleset, slot: Slot, kept: Kept) -> str:
-    layout = _layout_for(rules, slot)
-    if layout is None:
+def _reason(rules: Ruleset, address: Address, kept: Kept) -> str:
+    ownership = _ownership_for(rules, address)
+    if ownership is None:
         return "the rules no longer have this input"
-    if not layout.has_place_for(slot, slot.shooter or "anyone"):
+    if not ownership.has_place_for(address, address.shooter or "anyone"):
         return "the rules have changed what this input belongs to"
-    if mistake := (slot.row and layout.mistake(slot.holder, slot.row)) or layout.mistake(slot.name, kept.text):
+    if mistake := (address.row and ownership.mistake(address.holder, address.row)) or ownership.mistake(
+        address.name, kept.text
+    ):
         return mistake
-    if kept.start is not None and kept.start != (start := layout.start(slot)):
+    if kept.start is not None and kept.start != (start := ownership.start(address)):
         return f"it was counted from {kept.start or 'nothing'}, and the rules now start it at {start or 'nothing'}"
     return ""

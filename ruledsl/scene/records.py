@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from attrs import define, field
 
 from ruledsl.diagnostics import RuleError
-from ruledsl.scene.layout import Slot
+from ruledsl.scene.ownership import Address
 from ruledsl.values.text import label
 
 VERSION = 1
@@ -31,7 +31,7 @@ class LogEntry(NamedTuple):
 
     shooter: str
     headline: str
-    before: dict[Slot, Kept | None]
+    before: dict[Address, Kept | None]
     action: str = ""
     holding: str = ""
     request: tuple[tuple[str, str], ...] = ()
@@ -61,7 +61,7 @@ class Records:
     shooters: list[str]
     shooter: str
     action: str
-    values: dict[Slot, Kept] = field(factory=dict)
+    values: dict[Address, Kept] = field(factory=dict)
     log: list[LogEntry] = field(factory=list)
 
     def rename(self, old: str, new: str) -> None:
@@ -70,8 +70,8 @@ class Records:
         def named(name: str) -> str:
             return {old: new, new: old}.get(name, name)
 
-        def moved(values: Mapping[Slot, T]) -> dict[Slot, T]:
-            return {slot._replace(shooter=named(slot.shooter)): kept for slot, kept in values.items()}
+        def moved(values: Mapping[Address, T]) -> dict[Address, T]:
+            return {address._replace(shooter=named(address.shooter)): kept for address, kept in values.items()}
 
         self.shooters, self.shooter, self.values = [*map(named, self.shooters)], named(self.shooter), moved(self.values)
         self.log = [each._replace(shooter=named(each.shooter), before=moved(each.before)) for each in self.log]
@@ -87,8 +87,8 @@ class Records:
         }
 
 
-def _values_json(values: Mapping[Slot, Kept | None]) -> list[dict[str, Any]]:
-    return [slot._asdict() | (kept._asdict() if kept else {"text": None}) for slot, kept in values.items()]
+def _values_json(values: Mapping[Address, Kept | None]) -> list[dict[str, Any]]:
+    return [address._asdict() | (kept._asdict() if kept else {"text": None}) for address, kept in values.items()]
 
 
 def _entry_json(entry: LogEntry) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def read_records(saved: Any) -> Records:
             message = "this scene was saved by another version of ruledsl"
             raise RuleError("bad-value", message, hint="open it with the newest version")
         shooters = [*dict.fromkeys(map(_text, saved["shooters"]))]
-        values = {slot: kept for slot, kept in _read_values(saved["values"]).items() if kept}
+        values = {address: kept for address, kept in _read_values(saved["values"]).items() if kept}
         shooter = shooters[shooters.index(saved["shooter"])]
         return Records(shooters, shooter, _text(saved["action"]), values, [*map(_read_entry, saved["log"])])
     except (AttributeError, LookupError, TypeError, ValueError):
@@ -119,14 +119,14 @@ def _text(value: object) -> str:
     return value
 
 
-def _read_values(saved: Any) -> dict[Slot, Kept | None]:
+def _read_values(saved: Any) -> dict[Address, Kept | None]:
     def kept(each: Any) -> Kept | None:
         if each["text"] is None:
             return None
         start = None if each["start"] is None else _text(each["start"])
         return Kept(_text(each["text"]), start, bool(each["from_example"]))
 
-    return {Slot(*(_text(each[key]) for key in Slot._fields)): kept(each) for each in saved}
+    return {Address(*(_text(each[key]) for key in Address._fields)): kept(each) for each in saved}
 
 
 def _read_entry(saved: Any) -> LogEntry:

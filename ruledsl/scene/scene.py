@@ -8,8 +8,8 @@ from ruledsl.api.result import Result
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.scene.form import Form, describe, in_form_words
-from ruledsl.scene.layout import Layout, Slot, layout_of
 from ruledsl.scene.misfits import misfit, renamed
+from ruledsl.scene.ownership import Address, Ownership, ownership_of
 from ruledsl.scene.real_dice import RealDice
 from ruledsl.scene.records import Kept, LogEntry, Records, read_records
 from ruledsl.values.text import plain, quoted
@@ -29,7 +29,7 @@ class Scene:
     def __init__(self, rules: Ruleset, shooters: Iterable[str] = ()) -> None:
         self.rules = rules
         names = [*dict.fromkeys(map(_shooter_name, shooters))] or ["Shooter"]
-        self._records = Records(names, names[0], layout_of(rules, rules.model.usual_action).action)
+        self._records = Records(names, names[0], ownership_of(rules, rules.model.usual_action).action)
 
     # ---- The shot in hand ----
 
@@ -46,13 +46,13 @@ class Scene:
         return self._records.action
 
     @property
-    def _layout(self) -> Layout:
-        return layout_of(self.rules, self.action)
+    def _ownership(self) -> Ownership:
+        return ownership_of(self.rules, self.action)
 
     def choose(self, shooter: str | None = None, action: str | None = None) -> None:
         """Say who acts next, or what they do, or both. A new name joins the scene."""
         name = self.shooter if shooter is None else _shooter_name(shooter)
-        self._records.action = layout_of(self.rules, action or self.action).action
+        self._records.action = ownership_of(self.rules, action or self.action).action
         self._records.shooter = name
         if name not in self.shooters:
             self._records.shooters.append(name)
@@ -93,9 +93,9 @@ class Scene:
 
     def enter(self, name: str, text: str) -> None:
         """`set` for one box of a form. Text that is wrong is kept, and `form` says what is wrong with it."""
-        key, _ = self._layout.find(name)
-        if text.strip() and self._layout.mistake(key, text):
-            self._records.values[self._slot(key)] = Kept(text)
+        key, _ = self._ownership.find(name)
+        if text.strip() and self._ownership.mistake(key, text):
+            self._records.values[self._address(key)] = Kept(text)
         else:
             self.set({key: text})
 
@@ -104,10 +104,10 @@ class Scene:
 
         What is already given stays, and a gun that is already picked takes nothing from the example's.
         """
-        inputs, given = self._layout.inputs, self.request
+        inputs, given = self._ownership.inputs, self.request
         for sample in self.rules.sample_requests(self.action):
             request = {name: text for name, text in sample.items() if inputs[name].info.kind == "input"}
-            if not describe(self._layout, request, set())[1]:
+            if not describe(self._ownership, request, set())[1]:
                 blanks = {name for name in request if name not in given and inputs[name].holder not in given}
                 with suppress(RuleError):  # They may not apply to what is given.
                     self._set({name: text for name, text in request.items() if name in blanks}, from_example=True)
@@ -116,36 +116,36 @@ class Scene:
     def follow_example(self) -> None:
         """For rules that were edited. Values from an example that is gone give way to those of the first there is."""
         values, in_hand = self._records.values, self.shooter
-        taken = [slot for slot, kept in values.items() if kept.from_example]
+        taken = [address for address, kept in values.items() if kept.from_example]
         with self.doing(self.rules.model.usual_action):
             samples = self.rules.sample_requests(self.action)
-            offered = {(name, self._layout.spelled(name, text)) for each in samples for name, text in each.items()}
-            if values and all((slot.name, values[slot].text) in offered for slot in taken):
+            offered = {(name, self._ownership.spelled(name, text)) for each in samples for name, text in each.items()}
+            if values and all((address.name, values[address].text) in offered for address in taken):
                 return
-            for slot in taken:
-                self._put(slot, None)
+            for address in taken:
+                self._put(address, None)
             self.choose(taken[0].shooter if taken else None)
             self.load_example()
             self.choose(in_hand)
 
     def _set(self, request: Request, from_example: bool) -> None:
-        layout, values = self._layout, self._records.values
+        ownership, values = self._ownership, self._records.values
         texts = {
-            layout.find(key)[0]: "" if given is None or str(given).strip() == "" else layout.spelled(key, given)
+            ownership.find(key)[0]: "" if given is None or str(given).strip() == "" else ownership.spelled(key, given)
             for key, given in request.items()
         }
         before = dict(values)
 
         def depth(key: str) -> tuple[bool, int]:
             """A gun is picked before its values are given, and a row before its cells."""
-            return bool(layout.inputs[key.partition(".")[0]].holder), key.count(".")
+            return bool(ownership.inputs[key.partition(".")[0]].holder), key.count(".")
 
         try:
             for key in sorted(texts, key=depth):
-                slot = self._slot(key)
+                address = self._address(key)
                 if texts[key] and "." in key:  # Only a request knows whether the cell can be changed.
-                    self.rules.prepare(self.action, {slot.holder: slot.row or None, key: texts[key]})
-                self._put(slot, Kept(texts[key], None, from_example) if texts[key] else None)
+                    self.rules.prepare(self.action, {address.holder: address.row or None, key: texts[key]})
+                self._put(address, Kept(texts[key], None, from_example) if texts[key] else None)
             self._require_applying({key: text for key, text in texts.items() if text})
         except RuleError:
             self._records.values = before
@@ -155,37 +155,40 @@ class Scene:
         """The rules refuse a value that does not apply, so it is not set aside in silence."""
         action = self.rules.find_action(self.action)
         if action.scope.exclusions:
-            action.relevance.refuse_excluded(self._layout.read(self.request | given))
+            action.relevance.refuse_excluded(self._ownership.read(self.request | given))
 
-    def _put(self, slot: Slot, kept: Kept | None) -> None:
+    def _put(self, address: Address, kept: Kept | None) -> None:
         if kept:
-            self._records.values[slot] = kept
+            self._records.values[address] = kept
         else:
-            self._records.values.pop(slot, None)
+            self._records.values.pop(address, None)
 
-    def _slot(self, key: str) -> Slot:
+    def _address(self, key: str) -> Address:
         """Where an input or a cell of the shot in hand is kept."""
-        slot = self._layout.slot(key, self.shooter)
-        return slot._replace(row=slot.holder and self._layout.row(slot.holder, self._texts(self._in_force())))
+        address = self._ownership.address(key, self.shooter)
+        return address._replace(
+            row=address.holder and self._ownership.row(address.holder, self._texts(self._in_force()))
+        )
 
-    def _in_force(self, rules: Ruleset | None = None, choices: Mapping[str, str] | None = None) -> dict[str, Slot]:
-        """The slots that have a value for the shot in hand, if it were made under these rules with these choices."""
-        layout, values = self._layout, self._records.values
-        side = layout_of(rules or self.rules, self.action)
+    def _in_force(self, rules: Ruleset | None = None, choices: Mapping[str, str] | None = None) -> dict[str, Address]:
+        """The addresses with a value for the shot in hand, if it were made under these rules with these choices."""
+        ownership, values = self._ownership, self._records.values
+        side = ownership_of(rules or self.rules, self.action)
         own = [
-            slot
-            for slot, kept in values.items()
-            if layout.has_place_for(slot, self.shooter) and (kept.start is None or kept.start == side.start(slot))
+            address
+            for address, kept in values.items()
+            if ownership.has_place_for(address, self.shooter)
+            and (kept.start is None or kept.start == side.start(address))
         ]
-        slots = {slot.name: slot for slot in own if not slot.holder}
-        for holder in layout.holders:
-            if held := [slot for slot in own if slot.holder == holder]:
-                row = layout.row(holder, {**self._texts(slots), **(choices or {})})
-                slots |= {slot.name: slot for slot in held if slot.row == row}
-        return slots
+        addresses = {address.name: address for address in own if not address.holder}
+        for holder in ownership.holders:
+            if held := [address for address in own if address.holder == holder]:
+                row = ownership.row(holder, {**self._texts(addresses), **(choices or {})})
+                addresses |= {address.name: address for address in held if address.row == row}
+        return addresses
 
-    def _texts(self, slots: dict[str, Slot]) -> dict[str, str]:
-        return {key: self._records.values[slot].text for key, slot in slots.items()}
+    def _texts(self, addresses: dict[str, Address]) -> dict[str, str]:
+        return {key: self._records.values[address].text for key, address in addresses.items()}
 
     @property
     def request(self) -> dict[str, str]:
@@ -199,26 +202,26 @@ class Scene:
         another value is left to start there. An input that does not apply is kept for later, and left out of this.
         """
         texts = self._texts(self._in_force(rules, choices)) | dict(choices)
-        used = {key: text for key, text in texts.items() if key.partition(".")[0] in self._layout.used}
-        excluded = layout_of(rules, self.action).excluded(used) - {*choices}
+        used = {key: text for key, text in texts.items() if key.partition(".")[0] in self._ownership.used}
+        excluded = ownership_of(rules, self.action).excluded(used) - {*choices}
         return {key: text for key, text in used.items() if key.partition(".")[0] not in excluded}
 
     @property
     def inputs(self) -> dict[str, str]:
         """What each of the shooter's inputs and states comes to, defaults included."""
-        return self._layout.values(self._texts(self._in_force()))
+        return self._ownership.values(self._texts(self._in_force()))
 
     @property
     def holding(self) -> str:
         """The shooter's gun, or "" if the action has nothing to do with one."""
-        holder = self._layout.main_holder
-        return self._layout.row(holder, self.request) if holder in self._layout.used else ""
+        holder = self._ownership.main_holder
+        return self._ownership.row(holder, self.request) if holder in self._ownership.used else ""
 
     def form(self) -> Form:
-        request, slots, values = self.request, self._in_force(), self._records.values
-        examples = {key for key, slot in slots.items() if values[slot].from_example}
-        fields, problem = describe(self._layout, request, examples)
-        reported = {slots[each.info.name] for each in fields if each.problem}
+        request, addresses, values = self.request, self._in_force(), self._records.values
+        examples = {key for key, address in addresses.items() if values[address].from_example}
+        fields, problem = describe(self._ownership, request, examples)
+        reported = {addresses[each.info.name] for each in fields if each.problem}
         return Form(
             shooters=self.shooters,
             shooter=self.shooter,
@@ -229,14 +232,14 @@ class Scene:
             fields=fields,
             cells={key: text for key, text in request.items() if "." in key},
             problem=problem,
-            misfits=tuple(text for slot, text in self._misfits().items() if slot not in reported),
-            holder=self._layout.main_holder if self._layout.main_holder in self._layout.used else "",
+            misfits=tuple(text for address, text in self._misfits().items() if address not in reported),
+            holder=self._ownership.main_holder if self._ownership.main_holder in self._ownership.used else "",
             chores=self.chores,
         )
 
     def worded(self, error: RuleError) -> str:
         """An error's message as a form would put it."""
-        return in_form_words(error, self._layout)
+        return in_form_words(error, self._ownership)
 
     # ---- What happens, and undoing it ----
 
@@ -258,20 +261,22 @@ class Scene:
         else:
             throw = self.real_dice([dice] if isinstance(dice, str) else map(str, dice))
             result, explanation = throw.result, throw.explanation()
-        changes: dict[Slot, Kept | None] = {}
+        changes: dict[Address, Kept | None] = {}
         for name, text in result.state_text.items():
-            if name in self._layout.used and text != before.get(name):
-                slot = self._slot(name)
-                changes[slot] = Kept(text, self._layout.start(slot))
+            if name in self._ownership.used and text != before.get(name):
+                address = self._address(name)
+                changes[address] = Kept(text, self._ownership.start(address))
         about = self.action, self.holding, (*request.items(),), result.seed, (*explanation.rows(),)
         self._happen(LogEntry(self.shooter, explanation.headline, {}, *about), changes)
         return result
 
     def reset(self) -> None:
         """Put the shooter's states back to their defaults, for every gun."""
-        states = {name for name, each in self._layout.inputs.items() if each.info.kind == "state"}
-        if slots := [slot for slot in self._records.values if slot.shooter == self.shooter and slot.name in states]:
-            self._happen(LogEntry(self.shooter, "reset", {}), dict.fromkeys(slots))
+        states = {name for name, each in self._ownership.inputs.items() if each.info.kind == "state"}
+        if addresses := [
+            address for address in self._records.values if address.shooter == self.shooter and address.name in states
+        ]:
+            self._happen(LogEntry(self.shooter, "reset", {}), dict.fromkeys(addresses))
 
     def remove(self, shooter: str) -> None:
         """Take a shooter out of the scene, with all that is theirs."""
@@ -279,24 +284,24 @@ class Scene:
         if shooter not in self.shooters or not others:
             reason = "is not in the scene" if others else "is the only shooter, and a scene needs one"
             raise RuleError("bad-value", f"{quoted(shooter)} {reason}")
-        slots = [slot for slot in self._records.values if slot.shooter == shooter]
-        self._happen(LogEntry(shooter, "left the scene", {}), dict.fromkeys(slots))
+        addresses = [address for address in self._records.values if address.shooter == shooter]
+        self._happen(LogEntry(shooter, "left the scene", {}), dict.fromkeys(addresses))
         self._records.shooters = others
         self.choose(others[0] if self.shooter == shooter else None)
 
-    def _happen(self, entry: LogEntry, changes: Mapping[Slot, Kept | None]) -> None:
-        entry = entry._replace(before={slot: self._records.values.get(slot) for slot in changes})
+    def _happen(self, entry: LogEntry, changes: Mapping[Address, Kept | None]) -> None:
+        entry = entry._replace(before={address: self._records.values.get(address) for address in changes})
         self._records.log = [*self._records.log, entry][-_LONGEST_LOG:]
-        for slot, kept in changes.items():
-            self._put(slot, kept)
+        for address, kept in changes.items():
+            self._put(address, kept)
 
     def undo(self) -> LogEntry | None:
         """Take back the last entry of the log, and give the turn back to its shooter. A chore is not taken up."""
         if not self._records.log:
             return None
         entry = self._records.log.pop()
-        for slot, kept in entry.before.items():
-            self._put(renamed(self.rules, slot), kept)
+        for address, kept in entry.before.items():
+            self._put(renamed(self.rules, address), kept)
         is_taken_up = entry.action in self.rules.model.actions and entry.action not in self.chores
         self.choose(entry.shooter, entry.action if is_taken_up else None)
         return entry
@@ -312,12 +317,16 @@ class Scene:
         scene, records = cls(rules), read_records(saved)
         if records.action not in rules.model.actions:
             records.action = scene.action
-        records.values = {renamed(rules, slot): kept for slot, kept in records.values.items()}
+        records.values = {renamed(rules, address): kept for address, kept in records.values.items()}
         scene._records = records
         return scene
 
-    def _misfits(self) -> dict[Slot, str]:
-        return {slot: text for slot, kept in self._records.values.items() if (text := misfit(self.rules, slot, kept))}
+    def _misfits(self) -> dict[Address, str]:
+        return {
+            address: text
+            for address, kept in self._records.values.items()
+            if (text := misfit(self.rules, address, kept))
+        }
 
     @property
     def misfits(self) -> list[str]:
@@ -325,8 +334,8 @@ class Scene:
         return [*self._misfits().values()]
 
     def forget_misfits(self) -> None:
-        for slot in self._misfits():
-            self._put(slot, None)
+        for address in self._misfits():
+            self._put(address, None)
 
 
 def _shooter_name(name: str) -> str:

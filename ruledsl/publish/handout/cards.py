@@ -10,7 +10,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.ruleset import Request, Ruleset
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.work import Budget
-from ruledsl.publish.handout.document import Block, Grid, Line, Section
+from ruledsl.publish.handout.document import Block, PrintedLine, PrintedTable, Section
 from ruledsl.publish.handout.steps import deciding_tests
 from ruledsl.publish.handout.tables import table_grid
 from ruledsl.terms.dependencies import inputs_read
@@ -53,12 +53,14 @@ def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set
             rules, action.scope.name, request | {picked.name: row.name}, (test,), 1, Budget(rules.limits)
         )
         said = (f"{label} {cell.text}" for label, cell in zip(figures.header[1:], cells, strict=True) if cell.text)
-        blocks: list[Block] = [Line(" · ".join(said))]
+        blocks: list[Block] = [PrintedLine(" · ".join(said))]
         try:
-            blocks.append(_by_range(question, distance) if distance else Line(f"Chance: {_only_chance(question)}"))
+            blocks.append(
+                _by_range(question, distance) if distance else PrintedLine(f"Chance: {_only_chance(question)}")
+            )
         except RuleError as error:
             mistakes.append(error)
-            blocks.append(Line(f"No chances: {error.message}."))
+            blocks.append(PrintedLine(f"No chances: {error.message}."))
         made.append(Section(name.text, blocks, style="card"))
     if mistakes and len(mistakes) == len(made):
         raise mistakes[0]
@@ -69,7 +71,7 @@ def cards(rules: Ruleset, action: Action, shooter: Request, of: str, hidden: set
     about = f"The chance of “{spaced(test)}”" + (
         f", with {whose}, and all else as usual." if whose else ", all as usual."
     )
-    return Section("Cards", [Line(about), *made], style="cards")
+    return Section("Cards", [PrintedLine(about), *made], style="cards")
 
 
 def _usual_test(action: Action) -> str:
@@ -95,7 +97,7 @@ def _only_chance(question: Question) -> str:
     return _chance(point)
 
 
-def _by_range(question: Question, distance: Binding) -> Grid:
+def _by_range(question: Question, distance: Binding) -> PrintedTable:
     """The bands end exactly where the chance changes."""
     assert distance.domain and isinstance(distance.domain.type, DistanceType)
     kind = distance.domain.type
@@ -130,4 +132,4 @@ def _by_range(question: Question, distance: Binding) -> Grid:
         else:
             rows.append(("further", _NOT_SHOWN))
         rows[_MOST_BANDS:] = [("further", _NOT_SHOWN)] if rows[_MOST_BANDS + 1 :] else rows[_MOST_BANDS:]
-    return Grid((capital(spaced(distance.name)), "Chance"), [[*map(Line, row)] for row in rows])
+    return PrintedTable((capital(spaced(distance.name)), "Chance"), [[*map(PrintedLine, row)] for row in rows])

@@ -7,8 +7,8 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.engine.program import formulas_function
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.lists import LARGER
-from ruledsl.publish.handout.document import Block, Grid, Line, Section
-from ruledsl.publish.handout.lines import Lines, headed, sentence, title
+from ruledsl.publish.handout.document import Block, PrintedLine, PrintedTable, Section
+from ruledsl.publish.handout.lines import LineWriter, headed, sentence, title
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import inputs_read, reachable
@@ -26,16 +26,16 @@ _FEWEST_STEPS = 4  # A ladder that goes on for ever is continued until it has th
 Rungs = list[tuple[str, str]]  # Each step's limit and result.
 
 
-def chart(binding: Binding, lines: Lines, action: Action | None) -> Section:
+def chart(binding: Binding, writer: LineWriter, action: Action | None) -> Section:
     assert binding.term
     term = binding.term
-    blocks = [*(_ladder(term, binding, lines, action) if isinstance(term, t.Ladder) else _modifiers(term, lines))]
-    blocks[:0] = [Line(sentence(lines.words.text(binding.sentence)))] if binding.sentence else []
-    return Section(headed(title(binding), binding.description), blocks, binding.span in lines.changed)
+    blocks = [*(_ladder(term, binding, writer, action) if isinstance(term, t.Ladder) else _modifiers(term, writer))]
+    blocks[:0] = [PrintedLine(sentence(writer.words.text(binding.sentence)))] if binding.sentence else []
+    return Section(headed(title(binding), binding.description), blocks, binding.span in writer.changed)
 
 
-def _modifiers(total: Term, lines: Lines) -> Iterator[Block]:
-    words = lines.words
+def _modifiers(total: Term, writer: LineWriter) -> Iterator[Block]:
+    words = writer.words
     bounds: list[str] = []
     while isinstance(total, t.Apply):
         bounds.insert(0, f"at {'least' if total.operation is LARGER else 'most'} {words.say(total.args[1])}")
@@ -48,13 +48,13 @@ def _modifiers(total: Term, lines: Lines) -> Iterator[Block]:
         name = capital(words.text(line.words, "[]" if any(getattr(line.words, "pieces", ())) else "")) + (
             f" (if {joined(when, 'and')})" if when else ""
         )
-        rows.append([Line(name, marked=lines.is_changed(line)), Line(words.signed(line.amount))])
+        rows.append([PrintedLine(name, marked=writer.is_changed(line)), PrintedLine(words.signed(line.amount))])
     if rows:
-        yield Grid(("Modifier", "Adds"), rows)
+        yield PrintedTable(("Modifier", "Adds"), rows)
     if total.only:
-        yield Line(f"Of those that apply, only the {total.only} counts.")
+        yield PrintedLine(f"Of those that apply, only the {total.only} counts.")
     if bounds:
-        yield Line(f"The total is {joined(bounds, 'and')}.")
+        yield PrintedLine(f"The total is {joined(bounds, 'and')}.")
 
 
 def _is_flag(test: Term) -> bool:
@@ -64,16 +64,16 @@ def _is_flag(test: Term) -> bool:
     return test.binding.span == test.span
 
 
-def _ladder(ladder: t.Ladder, binding: Binding, lines: Lines, action: Action | None) -> Iterator[Block]:
-    words, subject = lines.words, lines.words.say(ladder.subject)
+def _ladder(ladder: t.Ladder, binding: Binding, writer: LineWriter, action: Action | None) -> Iterator[Block]:
+    words, subject = writer.words, writer.words.say(ladder.subject)
     ending, names = ladder.ending, [spaced(limit.column.name) for limit in ladder.limits if isinstance(limit, t.Cell)]
-    beyond = _result(ending, lines) if isinstance(ending, t.Arm) else words.ending(ladder)
-    *said, beyond = _with_signs([*(_result(arm, lines) for arm in ladder.results), beyond])
+    beyond = writer.result(ending) if isinstance(ending, t.Arm) else words.ending(ladder)
+    *said, beyond = _with_signs([*(writer.result(arm) for arm in ladder.results), beyond])
     rows = [
-        [Line(f"up to {words.say(limit)}"), Line(result, marked=lines.is_changed(limit, arm))]
+        [PrintedLine(f"up to {words.say(limit)}"), PrintedLine(result, marked=writer.is_changed(limit, arm))]
         for limit, result, arm in zip(ladder.limits, said, ladder.results, strict=True)
     ]
-    last = Line(f"Beyond that: {beyond}.", marked=lines.is_changed(ending))
+    last = PrintedLine(f"Beyond that: {beyond}.", marked=writer.is_changed(ending))
     header = capital(subject), capital(spaced(binding.name))
     if [*map(fold, names)] == [*map(fold, said)] and len({form(limit.parts) for limit in ladder.limits}) == 1:
         # Each result names the column that has its limit, so that table is the chart.
@@ -81,17 +81,13 @@ def _ladder(ladder: t.Ladder, binding: Binding, lines: Lines, action: Action | N
         assert isinstance(row.type, Table)
         text = f"In the {table_name(row.type)}, take the row for {words.say(row)}. The result is the first of "
         text += f"{joined(names, 'and')} whose figure {subject} does not exceed. {last.text}"
-        yield Line(text, marked=last.marked or any(result.marked for _, result in rows))
+        yield PrintedLine(text, marked=last.marked or any(result.marked for _, result in rows))
     elif isinstance(ending, t.Arm):
-        yield Grid(header, [*rows, [Line("beyond that"), last._replace(text=beyond)]])
+        yield PrintedTable(header, [*rows, [PrintedLine("beyond that"), last._replace(text=beyond)]])
     else:
-        yield from (Grid(header, rows), last)
+        yield from (PrintedTable(header, rows), last)
     if action:
         yield from _Figures(ladder, action).chart(subject)
-
-
-def _result(arm: t.Arm, lines: Lines) -> str:
-    return lines.refusal(result) if isinstance(result := unwrapped(arm), t.Refuse) else lines.value(arm)
 
 
 def _with_signs(results: Sequence[str]) -> list[str]:
@@ -131,16 +127,18 @@ class _Figures:
         unless = f", unless {joined(others, 'or')} changes it" if others else ""
         limits, results = ({tuple(rung[part] for rung in rungs) for rungs in named.values()} for part in (0, 1))
         if len(results) == 1:
-            yield Line(f"The greatest {subject} for each result{unless}:")
+            yield PrintedLine(f"The greatest {subject} for each result{unless}:")
             header, cells = _with_signs(results.pop()), "{0}"
         elif len(limits) == 1:
-            yield Line(f"The result at each {subject}{unless}:")
+            yield PrintedLine(f"The result at each {subject}{unless}:")
             header, cells = [f"up to {limit}" for limit in limits.pop()], "{1}"
         else:
-            yield Line(f"Worked out{unless}:")
+            yield PrintedLine(f"Worked out{unless}:")
             header, cells = [f"step {place}" for place, _ in enumerate(next(iter(named.values())), 1)], "up to {0}: {1}"
-        rows = [[Line(name), *(Line(cells.format(*rung)) for rung in rungs)] for name, rungs in named.items()]
-        yield Grid([*map(capital, (spaced(heading), *header))], rows)
+        rows = [
+            [PrintedLine(name), *(PrintedLine(cells.format(*rung)) for rung in rungs)] for name, rungs in named.items()
+        ]
+        yield PrintedTable([*map(capital, (spaced(heading), *header))], rows)
 
     def _needs_only_a_request(self) -> bool:
         inputs = set(self.action.scope.inputs())

@@ -12,9 +12,9 @@ from ruledsl.checker.handouts import Parts, handout_lines
 from ruledsl.diagnostics import RulesetError
 from ruledsl.publish.handout.cards import cards
 from ruledsl.publish.handout.charts import chart
-from ruledsl.publish.handout.document import MARK, Block, Items, Line, Section, texts
+from ruledsl.publish.handout.document import MARK, Block, Items, PrintedLine, Section, texts
 from ruledsl.publish.handout.inputs import input_line, notation
-from ruledsl.publish.handout.lines import Lines, is_chart, is_news, sentence, title
+from ruledsl.publish.handout.lines import LineWriter, is_chart, is_news, sentence, title
 from ruledsl.publish.handout.steps import Steps, without_repeats
 from ruledsl.publish.handout.tables import table_section
 from ruledsl.syntax import nodes as n
@@ -62,11 +62,13 @@ class _Contents:
             for change in found
             if self.hidden.isdisjoint([*change.path, f"{change.path[0]}.{change.column or change.line}"])
         ]
-        self.lines = Lines({change.span for change in self.changes if change.how != "removed"}, self.paragraphs, full)
+        self.writer = LineWriter(
+            {change.span for change in self.changes if change.how != "removed"}, self.paragraphs, full
+        )
         names = sorted((name for name in self.model.actions if name not in self.hidden), key="attack".__ne__)
         names = names[:1] if "actions" in self.hidden else names
         self.main = names[0] if names else ""
-        self.actions = {name: Steps(self.model.actions[name], self.lines, self.hidden) for name in names}
+        self.actions = {name: Steps(self.model.actions[name], self.writer, self.hidden) for name in names}
         self.is_full = full or not self.model.actions
         self.lookups = self._lookups()
         self.said: set[str] = set()
@@ -84,13 +86,13 @@ class _Contents:
             ("tables", [self._with_paragraphs(name, section) for name, section in self._tables()]),
             ("", [*actions, *extras]),
             ("assumptions", [_listed("Where the source is silent", [*self._assumptions()])]),
-            ("credits", [_listed("Credits", [*map(Line, self.rules.credits)])]),
+            ("credits", [_listed("Credits", [*map(PrintedLine, self.rules.credits)])]),
         ]
         sections = [each for name, part in parts if name not in self.hidden for each in part if each and each.blocks]
         said = [text for section in sections for text in texts(section)]
         # A paragraph whose name has no place of its own is not lost, but goes to the top.
         top = [
-            Line(text)
+            PrintedLine(text)
             for name, own in self.paragraphs.items()
             for text in own
             if not name or not (name in self.hidden or any(text in each for each in said))
@@ -98,7 +100,7 @@ class _Contents:
         return Section(self.rules.title, [*top, *sections])
 
     def _with_paragraphs(self, name: str, section: Section) -> Section:
-        return section._replace(blocks=[*map(Line, self.paragraphs.get(name, ())), *section.blocks])
+        return section._replace(blocks=[*map(PrintedLine, self.paragraphs.get(name, ())), *section.blocks])
 
     def _house_rules(self) -> Section | None:
         counts = Counter(change.path for change in self.changes)
@@ -108,31 +110,33 @@ class _Contents:
             else f"{capital(spaced(change.path[-1]))}: {counts[change.path]} changes."
             for change in self.changes
         ]
-        about = Line(f"These changes to {self.base.title} are already worked into what follows, and marked {MARK}.")
-        return Section("House rules", [about, Items([*map(Line, dict.fromkeys(said))])]) if said else None
+        about = PrintedLine(
+            f"These changes to {self.base.title} are already worked into what follows, and marked {MARK}."
+        )
+        return Section("House rules", [about, Items([*map(PrintedLine, dict.fromkeys(said))])]) if said else None
 
     # ---- Actions ----
 
     def _actions(self) -> Iterator[Section]:
         """What an earlier action has said is not said again."""
-        earlier: list[tuple[str, list[Line]]] = []
-        asked: list[Line] = []
-        barred: list[Line] = []
+        earlier: list[tuple[str, list[PrintedLine]]] = []
+        asked: list[PrintedLine] = []
+        barred: list[PrintedLine] = []
         for name, steps in self.actions.items():
             scope, heading = self.model.actions[name], capital(spaced(name))
             if 0 < len(scope.description) <= _LONGEST_HEADING:
                 heading = capital(scope.description.rstrip("."))
-            about = [Line(sentence(scope.description))] if is_news(scope.description, heading) else []
+            about = [PrintedLine(sentence(scope.description))] if is_news(scope.description, heading) else []
             blocks: list[Block] = [*about]
-            blocks += map(Line, self.paragraphs.get(name, ()))
+            blocks += map(PrintedLine, self.paragraphs.get(name, ()))
             inputs = [each for each in scope.inputs() if each in steps.inputs or self.is_full]
             for words, kind in (("You need to know:", "input"), ("Keep track of:", "state")):
                 if new := [line for line in self._inputs(inputs, kind) if line not in asked]:
-                    blocks.append(Line(words, under=Items(new)))
+                    blocks.append(PrintedLine(words, under=Items(new)))
                     asked += new
             blocks += _refusals(steps.refusals, barred, earlier[0][0] if earlier else "")
             if own := without_repeats(steps.steps, earlier):
-                blocks += [Line("Then, in order:")] * (len(blocks) > len(about)) + [Items(own, numbered=True)]
+                blocks += [PrintedLine("Then, in order:")] * (len(blocks) > len(about)) + [Items(own, numbered=True)]
             barred = barred if earlier else steps.refusals
             earlier.append((heading, own))
             is_new = any(change.kind == "action" and change.path == (name,) for change in self.changes)
@@ -144,10 +148,10 @@ class _Contents:
         scopes = [self.model.file, *(self.model.actions[name] for name in self.actions)]
         return [each for scope in scopes for each in scope.names.values() if each.kind in INPUT_KINDS]
 
-    def _inputs(self, inputs: Iterable[Binding], kind: str) -> list[Line]:
+    def _inputs(self, inputs: Iterable[Binding], kind: str) -> list[PrintedLine]:
         """A flag is among the modifiers."""
         declared = (each for each in inputs if isinstance(each.node, n.Input) and each.name not in self.hidden)
-        lines = (self.lines.with_paragraphs(e.name, input_line(e, self.lines)) for e in declared if e.kind == kind)
+        lines = (self.writer.with_paragraphs(e.name, input_line(e, self.writer)) for e in declared if e.kind == kind)
         return [*dict.fromkeys(lines)]
 
     # ---- Look-ups ----
@@ -185,16 +189,18 @@ class _Contents:
         terms.sort(key=title)
         return parts
 
-    def _part(self, heading: str, bindings: list[Binding], more: Sequence[Line] = (), words: str = "") -> Section:
+    def _part(
+        self, heading: str, bindings: list[Binding], more: Sequence[PrintedLine] = (), words: str = ""
+    ) -> Section:
         """Lines first, after any `words`, and then charts."""
         lines, charts = [], []
         for each in bindings:
             if is_chart(each):
-                charts.append(self._with_paragraphs(each.name, chart(each, self.lines, self.lookups[each])))
+                charts.append(self._with_paragraphs(each.name, chart(each, self.writer, self.lookups[each])))
             else:
-                lines.append(self.lines.with_paragraphs(each.name, self.lines.definition(each)))
+                lines.append(self.writer.with_paragraphs(each.name, self.writer.definition(each)))
         listed = Items([*self._unsaid(lines), *more])
-        above: list[Block] = [Line(words, under=listed) if words else listed] if listed.lines else []
+        above: list[Block] = [PrintedLine(words, under=listed) if words else listed] if listed.lines else []
         return Section(heading, [*above, *self._unsaid(charts)])
 
     def _unsaid(self, blocks: Iterable[Said]) -> list[Said]:
@@ -219,28 +225,28 @@ class _Contents:
         scopes = (self.model.actions[name] for name in self.actions)
         return reachable(line for scope in scopes for line in scope.all_lines)
 
-    def _assumptions(self) -> Iterator[Line]:
+    def _assumptions(self) -> Iterator[PrintedLine]:
         scopes = [self.model.file, *(self.model.actions[name] for name in self.actions)] if self.is_full else []
         terms = reachable(term for scope in scopes for each in scope.names.values() for term in each.own_terms)
         reasons = dict.fromkeys(term.reason for term in terms if isinstance(term, t.Assume))
-        return (Line(sentence(capital(reason))) for reason in reasons)
+        return (PrintedLine(sentence(capital(reason))) for reason in reasons)
 
 
 def _is_modifiers(binding: Binding) -> bool:
     return isinstance(binding.node, n.Block) and binding.node.kind == "modifiers"
 
 
-def _listed(heading: str, lines: Sequence[Line]) -> Section | None:
+def _listed(heading: str, lines: Sequence[PrintedLine]) -> Section | None:
     return Section(heading, [Items(lines)]) if lines else None
 
 
-def _refusals(own: list[Line], first: list[Line], first_name: str) -> list[Line]:
+def _refusals(own: list[PrintedLine], first: list[PrintedLine], first_name: str) -> list[PrintedLine]:
     """`first` are the refusals of the first action, which another often shares."""
     words = "Not allowed if"
     if first[1:] and all(line in own for line in first):
         own, words = [line for line in own if line not in first], f"Not allowed when “{first_name}” is not, or if"
         if not own:
-            return [Line(f"Not allowed when “{first_name}” is not.")]
+            return [PrintedLine(f"Not allowed when “{first_name}” is not.")]
     if len(own) == 1:
         return [own[0]._replace(text=f"{words} {own[0].text}.")]
-    return [Line(f"{words}:", under=Items(own))] if own else []
+    return [PrintedLine(f"{words}:", under=Items(own))] if own else []

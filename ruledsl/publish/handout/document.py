@@ -7,7 +7,7 @@ MARK = "★"
 _WIDEST_IN_A_COLUMN = 40  # In letters.
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
     """A paragraph, an item or a cell. It starts with its `lead` in bold, and is `marked` if a house rule changed it."""
 
     text: str
@@ -17,15 +17,15 @@ class Line(NamedTuple):
 
 
 class Items(NamedTuple):
-    lines: Sequence[Line]
+    lines: Sequence[PrintedLine]
     numbered: bool = False
 
 
-class Grid(NamedTuple):
+class PrintedTable(NamedTuple):
     """`headings` stand above rows, by their number."""
 
     header: Sequence[str]
-    rows: Sequence[Sequence[Line]]
+    rows: Sequence[Sequence[PrintedLine]]
     headings: Mapping[int, str] = {}
 
     @property
@@ -48,23 +48,27 @@ class Section(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        return any(isinstance(block, Grid) and block.is_wide for block in self.blocks)
+        return any(isinstance(block, PrintedTable) and block.is_wide for block in self.blocks)
 
 
-Block = Line | Items | Grid | Section
+Block = PrintedLine | Items | PrintedTable | Section
 
 
 def texts(block: Block) -> Iterator[str]:
     """What it says, apart from its headings and tables."""
-    if isinstance(block, Line):
+    if isinstance(block, PrintedLine):
         yield block.lead + block.text
         yield from texts(block.under) if block.under else ()
-    elif not isinstance(block, Grid):
+    elif not isinstance(block, PrintedTable):
         for each in block.lines if isinstance(block, Items) else block.blocks:
             yield from texts(each)
 
 
-def grid(header: Sequence[str], rows: Sequence[Sequence[Line]], headings: Mapping[int, str] | None = None) -> Grid:
+def printed_table(
+    header: Sequence[str], rows: Sequence[Sequence[PrintedLine]], headings: Mapping[int, str] | None = None
+) -> PrintedTable:
     """Without the columns that are all empty."""
     used = [place for place in range(len(header)) if any(row[place].text or row[place].marked for row in rows)]
-    return Grid([header[place] for place in used], [[row[place] for place in used] for row in rows], headings or {})
+    return PrintedTable(
+        [header[place] for place in used], [[row[place] for place in used] for row in rows], headings or {}
+    )

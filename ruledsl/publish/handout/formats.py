@@ -7,16 +7,16 @@ from importlib.resources import files
 from typing import assert_never
 
 from ruledsl.diagnostics import printable
-from ruledsl.publish.handout.document import MARK, Block, Grid, Items, Line, Section
+from ruledsl.publish.handout.document import MARK, Block, Items, PrintedLine, PrintedTable, Section
 
 
-def _spelled(line: Line, plain: Callable[[str], str], bold: str) -> str:
+def _spelled(line: PrintedLine, plain: Callable[[str], str], bold: str) -> str:
     """`bold` has a blank for the lead."""
     return (bold.format(plain(line.lead)) if line.lead else "") + plain(line.text) + (f" {MARK}" if line.marked else "")
 
 
-def _title(section: Section) -> Line:
-    return Line(section.title, marked=section.marked)
+def _title(section: Section) -> PrintedLine:
+    return PrintedLine(section.title, marked=section.marked)
 
 
 # ---- Markdown ----
@@ -39,7 +39,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"&(?=\\?#?\w+;)", "&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _markdown_line(line: Line) -> str:
+def _markdown_line(line: PrintedLine) -> str:
     return _spelled(line, _markdown_text, "**{}**").strip()
 
 
@@ -48,14 +48,14 @@ def _markdown(block: Block, depth: int = 1) -> str:
         case Section():
             top = f"{'#' * depth} {_markdown_line(_title(block))}"
             return "\n\n".join([top, *(_markdown(each, depth + 1) for each in block.blocks)])
-        case Line():
+        case PrintedLine():
             text = _STARTS_A_LIST.sub(r"\1\\\2", _markdown_line(block))
             return f"{text}\n{_markdown(block.under)}" if block.under else text
         case Items():
             marks = (f"{number}. " if block.numbered else "- " for number in range(1, len(block.lines) + 1))
             items = zip(marks, map(_markdown, block.lines), strict=True)
             return "\n".join(mark + text.replace("\n", "\n" + " " * len(mark)) for mark, text in items)
-        case Grid():
+        case PrintedTable():
             rows = [[*map(_markdown_text, block.header)], ["---"] * len(block.header)]
             for number, row in enumerate(block.rows):
                 if heading := block.headings.get(number):
@@ -96,7 +96,7 @@ def _html_text(text: str) -> str:
     return escape(printable(text))
 
 
-def _element(tag: str, line: Line, attributes: str = "") -> str:
+def _element(tag: str, line: PrintedLine, attributes: str = "") -> str:
     text = _spelled(line, _html_text, "<b>{}</b>")
     under = _html(line.under) if line.under else ""
     return f"<{tag}{attributes}>{f'<mark>{text}</mark>' if line.marked else text}{under}</{tag}>"
@@ -109,31 +109,31 @@ def _html(block: Block, depth: int = 1) -> str:
             kind = block.style or ("wide" if block.is_wide else "")
             start = f'<section class="{kind}">' if kind else "<section>"
             return f"{start}\n{_element(f'h{depth}', _title(block))}\n{inside}\n</section>"
-        case Line():
+        case PrintedLine():
             return _element("p", block._replace(under=None)) + (_html(block.under) if block.under else "")
         case Items():
             tag = "ol" if block.numbered else "ul"
             return "\n".join([f"<{tag}>", *(_element("li", line) for line in block.lines), f"</{tag}>"])
-        case Grid():
-            header = "".join(_element("th", Line(text)) for text in block.header)
+        case PrintedTable():
+            header = "".join(_element("th", PrintedLine(text)) for text in block.header)
             return "\n".join([f"<table><thead><tr>{header}</tr></thead>", *_html_rows(block), "</table>"])
         case _:
             assert_never(block)
 
 
-def _html_rows(grid: Grid) -> Iterator[str]:
+def _html_rows(table: PrintedTable) -> Iterator[str]:
     """Each cell has its column's name, for a screen that is too narrow for the header."""
-    labels = [f' data-label="{_html_text(text)}"' for text in grid.header]
-    for number, row in enumerate(grid.rows):
-        if heading := grid.headings.get(number):
-            yield "<tr>" + _element("th", Line(heading), f' colspan="{len(row)}"') + "</tr>"
+    labels = [f' data-label="{_html_text(text)}"' for text in table.header]
+    for number, row in enumerate(table.rows):
+        if heading := table.headings.get(number):
+            yield "<tr>" + _element("th", PrintedLine(heading), f' colspan="{len(row)}"') + "</tr>"
         yield f"<tr>{''.join(_element('td', cell, label) for cell, label in zip(row, labels, strict=True))}</tr>"
 
 
 # ---- BBCode ----
 
 
-def _bbcode_line(line: Line) -> str:
+def _bbcode_line(line: PrintedLine) -> str:
     """BBCode has no escape that every forum knows. A space of no width after a bracket keeps it from being a tag."""
     return _spelled(line, lambda text: printable(text).replace("[", "[\u200b"), "[b]{}[/b]")
 
@@ -144,16 +144,16 @@ def _bbcode(block: Block, depth: int = 1) -> str:
             top = f"[b]{_bbcode_line(_title(block))}[/b]"
             top = f"[u]{top}[/u]" if depth < 3 else top
             return "\n\n".join([top, *(_bbcode(each, depth + 1) for each in block.blocks)])
-        case Line():
+        case PrintedLine():
             return _bbcode_line(block) + (f"\n{_bbcode(block.under)}" if block.under else "")
         case Items():
             items = (f"[*]{_bbcode(line)}" for line in block.lines)
             return "\n".join(["[list=1]" if block.numbered else "[list]", *items, "[/list]"])
-        case Grid():
-            rows = [[Line("", text) for text in block.header]]
+        case PrintedTable():
+            rows = [[PrintedLine("", text) for text in block.header]]
             for number, row in enumerate(block.rows):
                 if heading := block.headings.get(number):
-                    rows.append([Line("", heading), *[Line("")] * len(row[1:])])
+                    rows.append([PrintedLine("", heading), *[PrintedLine("")] * len(row[1:])])
                 rows.append([*row])
             cells = ("".join(f"[td]{_bbcode_line(cell)}[/td]" for cell in row) for row in rows)
             return "\n".join(["[table]", *(f"[tr]{row}[/tr]" for row in cells), "[/table]"])

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ruledsl.checker.model import Model
 from ruledsl.functions.dice import EXPLODE
-from ruledsl.publish.handout.document import Line
-from ruledsl.publish.handout.lines import Lines, in_passing, title
+from ruledsl.publish.handout.document import PrintedLine
+from ruledsl.publish.handout.lines import LineWriter, in_passing, title
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.kinds import Term
@@ -16,13 +16,13 @@ from ruledsl.values.types import item_type
 from ruledsl.wording import capital, joined, spaced
 
 _UNUSUAL_DICE = {
-    "!": Line(", marked “!”: whenever one shows its highest face, roll it again and add.", "Exploding dice"),
-    "dF": Line(" is a die that shows −1, 0 or +1.", "dF"),
-    r"d66\b": Line(" is two d6, read as tens and units.", "d66"),
+    "!": PrintedLine(", marked “!”: whenever one shows its highest face, roll it again and add.", "Exploding dice"),
+    "dF": PrintedLine(" is a die that shows −1, 0 or +1.", "dF"),
+    r"d66\b": PrintedLine(" is two d6, read as tens and units.", "d66"),
 }
 
 
-def input_line(binding: Binding, lines: Lines) -> Line:
+def input_line(binding: Binding, writer: LineWriter) -> PrintedLine:
     """Such as "**Cover**: what the target is behind; none or full; usually none."."""
     assert binding.domain
     kind, least, most = binding.domain
@@ -32,15 +32,15 @@ def input_line(binding: Binding, lines: Lines) -> Line:
         said.append(joined(item.choices(), "or"))
     elif item.kind == "row" and not said:
         said.append(f"from the {spaced(getattr(item, 'name', '')).removesuffix(' table')} table")
-    if most is not None or (least is not None and lines.full):
+    if most is not None or (least is not None and writer.full):
         low, high = (None if bound is None else item.show(bound) for bound in (least, most))
         said.append(f"{low} to {high}" if low and high else f"at least {low}" if low else f"at most {high}")
     if binding.term:
-        said.append(f"{'at first' if binding.kind == 'state' else 'usually'} {lines.words.say(binding.term)}")
-    return Line(f": {'; '.join(said)}." if said else "", title(binding), binding.span in lines.changed)
+        said.append(f"{'at first' if binding.kind == 'state' else 'usually'} {writer.words.say(binding.term)}")
+    return PrintedLine(f": {'; '.join(said)}." if said else "", title(binding), binding.span in writer.changed)
 
 
-def notation(model: Model, terms: Iterable[Term], hidden: set[str]) -> Iterator[Line]:
+def notation(model: Model, terms: Iterable[Term], hidden: set[str]) -> Iterator[PrintedLine]:
     """Unusual dice, scales and units."""
     cells = (cell for table in model.tables.values() for row in table.rows for cell in row.cells)
     values = [*cells, *(term.operation if isinstance(term, t.Apply) else term.fixed for term in terms)]
@@ -48,7 +48,7 @@ def notation(model: Model, terms: Iterable[Term], hidden: set[str]) -> Iterator[
     yield from (line for mark, line in _UNUSUAL_DICE.items() if re.search(mark, dice))
     for name, scale in model.scales.items():
         if name not in hidden:
-            yield Line(f", from low to high, 1 apart: {', '.join(scale.levels)}.", capital(spaced(name)))
+            yield PrintedLine(f", from low to high, 1 apart: {', '.join(scale.levels)}.", capital(spaced(name)))
     for unit in model.merged.body:
         if isinstance(unit, n.Unit) and unit.name.name not in hidden:
-            yield Line(f" is {' '.join(unit.size.span.text.split())}.", f"1 {unit.name.name}")
+            yield PrintedLine(f" is {' '.join(unit.size.span.text.split())}.", f"1 {unit.name.name}")

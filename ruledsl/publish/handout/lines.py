@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from ruledsl.diagnostics import Span
-from ruledsl.publish.handout.document import Items, Line
+from ruledsl.publish.handout.document import Items, PrintedLine
 from ruledsl.publish.handout.player_wording import PlayerWording, called, formula_name, is_spelled_out
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
@@ -75,7 +75,7 @@ def _never_holds(test: Term) -> bool:
     return all(row.cells[cell.column.position] is None for row in cell.row.type.rows)
 
 
-class Lines:
+class LineWriter:
     """`changed` holds the places that house rules changed, and `paragraphs` the author's words for each name."""
 
     def __init__(self, changed: set[Span | None], paragraphs: Mapping[str, list[str]], full: bool) -> None:
@@ -109,7 +109,7 @@ class Lines:
             for part in reachable(terms, through_names=False)
         )
 
-    def definition(self, binding: Binding, only_if: str = "", about: str = "") -> Line:
+    def definition(self, binding: Binding, only_if: str = "", about: str = "") -> PrintedLine:
         """Such as "**Margin**: result − difficulty." or "**Hit** if margin is at least 0."."""
         assert binding.term
         term, words = unwrapped(binding.term), self.words
@@ -125,12 +125,12 @@ class Lines:
         if binding.sentence:
             text += f" {sentence(words.text(binding.sentence))}"
         marked = binding.span in self.changed or (not under and self.is_changed(term))
-        return Line(start + text, title(binding), marked, under)
+        return PrintedLine(start + text, title(binding), marked, under)
 
-    def with_paragraphs(self, name: str, line: Line) -> Line:
+    def with_paragraphs(self, name: str, line: PrintedLine) -> PrintedLine:
         more = self.paragraphs.get(name, [])
         if line.under and more:
-            return line._replace(under=Items([*line.under.lines, *map(Line, more)]))
+            return line._replace(under=Items([*line.under.lines, *map(PrintedLine, more)]))
         return line._replace(text=" ".join([line.text, *more]))
 
     def value(self, term: Term) -> str:
@@ -154,9 +154,9 @@ class Lines:
             term, choices = rest, [*choices, *zip(rest.tests, rest.results, strict=True)]
         choices = [choice for choice in choices if self.full or not _never_holds(choice[0])]
         if not choices:
-            return f": {self._result(term.default)}.", None
+            return f": {self.result(term.default)}.", None
         tests = [self.words.test(test) for test, _ in choices]
-        *results, last = (self._result(result) for result in (*(result for _, result in choices), term.default))
+        *results, last = (self.result(result) for result in (*(result for _, result in choices), term.default))
         if len(choices) == 1 and last == "0" and not is_guarded:
             return f", if {tests[0]}: {results[0]}. Otherwise 0.", None
         pairs = [*zip(tests, results, strict=True)]
@@ -164,13 +164,13 @@ class Lines:
         if len(short) <= _LONGEST_CHOICE and len(choices) < 3 and "not allowed" not in short:
             return f": {short}.", None
         lines = [
-            Line(f"If {test}: {result}.", marked=self.is_changed(*choice))
+            PrintedLine(f"If {test}: {result}.", marked=self.is_changed(*choice))
             for (test, result), choice in zip(pairs, choices, strict=True)
         ]
-        ending = Line(f"Otherwise: {last}.", marked=self.is_changed(term.default))
+        ending = PrintedLine(f"Otherwise: {last}.", marked=self.is_changed(term.default))
         return (", by the first that fits:" if choices[1:] else ":"), Items([*lines, ending])
 
-    def _result(self, term: Term) -> str:
+    def result(self, term: Term) -> str:
         return self.refusal(inner) if isinstance(inner := unwrapped(term), t.Refuse) else self.value(term)
 
     def refusal(self, refuse: t.Refuse) -> str:

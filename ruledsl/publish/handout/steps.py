@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from ruledsl.functions import lists
-from ruledsl.publish.handout.document import Items, Line, texts
+from ruledsl.publish.handout.document import Items, PrintedLine, texts
 from ruledsl.publish.handout.guards import guards, throws
-from ruledsl.publish.handout.lines import Lines, is_chart, sentence, title
+from ruledsl.publish.handout.lines import LineWriter, is_chart, sentence, title
 from ruledsl.publish.handout.player_wording import count_of
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import binding_of, reachable
@@ -26,13 +26,13 @@ class Steps:
     `targets` are the look-ups that a roll is compared with. The names in `hidden` are not explained.
     """
 
-    def __init__(self, action: Scope, lines: Lines, hidden: set[str]) -> None:
-        self.lines = lines
-        self.words = lines.words
+    def __init__(self, action: Scope, writer: LineWriter, hidden: set[str]) -> None:
+        self.writer = writer
+        self.words = writer.words
         self.hidden = hidden
         self.inputs: set[Binding] = set()
         self.lookups: list[Binding] = []
-        self.steps: list[Line] = []
+        self.steps: list[PrintedLine] = []
         every = [*reachable(action.steps)]
         tests = [*deciding_tests(action).values()][:1] or action.steps
         self.targets = [name for term in reachable(tests) for name in _compared_with_dice(term)]
@@ -58,22 +58,22 @@ class Steps:
                     self._need(binding, is_shown=not self._is_silent(line))
                 case t.Note():
                     note = sentence(self.words.text(line.words))
-                    self._add(scope, Line(f"If {self.words.test(test)}: {note}" if test else note), step)
+                    self._add(scope, PrintedLine(f"If {self.words.test(test)}: {note}" if test else note), step)
                 case t.Next():
                     self._add(scope, self._next(line, test), step)
 
-    def _add(self, scope: Scope, line: Line, *terms: Term) -> None:
+    def _add(self, scope: Scope, line: PrintedLine, *terms: Term) -> None:
         self._need_all(terms, " ".join(texts(line)))
         self._steps_of(scope).append(
-            line._replace(marked=line.marked or (not line.under and self.lines.is_changed(*terms)))
+            line._replace(marked=line.marked or (not line.under and self.writer.is_changed(*terms)))
         )
 
-    def _steps_of(self, scope: Scope) -> list[Line]:
+    def _steps_of(self, scope: Scope) -> list[PrintedLine]:
         return self._open.get(scope, self.steps)
 
     def _need_all(self, terms: Iterable[Term], said: str) -> None:
         terms = [*terms]
-        names = self.lines.mentions(terms, said)
+        names = self.writer.mentions(terms, said)
         for binding in names:
             self._need(binding)
         if any(term.random for term in terms):
@@ -95,8 +95,8 @@ class Steps:
             return
         elif binding.inner or is_chart(binding) or not (term.random or is_shown or binding.scope.kind != "file"):
             self.lookups.append(binding)
-            said = self.words.say(term) if is_chart(binding) else " ".join(texts(self.lines.definition(binding)))
-            for name in self.lines.mentions([term], said):
+            said = self.words.say(term) if is_chart(binding) else " ".join(texts(self.writer.definition(binding)))
+            for name in self.writer.mentions([term], said):
                 self._need(name)
             if not binding.inner and (term.random or is_shown):
                 self._point_to(binding)
@@ -113,12 +113,12 @@ class Steps:
             how = f"look up {self.words.say(term.subject)} in its chart"
         else:
             how = "see its modifiers" if is_chart(binding) else "work it out as given below"
-        self._steps_of(binding.scope).append(Line(f": {how}.", title(binding)))
+        self._steps_of(binding.scope).append(PrintedLine(f": {how}.", title(binding)))
 
     def _definition(self, binding: Binding, term: Term) -> None:
         reads = {binding_of(part) for part in reachable([term], through_names=False)}
         guard = [*self._guards.get(binding, {}).values()][:_MOST_GUARDS]
-        for name in self.lines.mentions([term], " ".join(texts(self.lines.definition(binding)))):
+        for name in self.writer.mentions([term], " ".join(texts(self.writer.definition(binding)))):
             self._need(name)
         show = self._shows.get(binding)
         if guard and (throws(term) or reads & self._guarded or show):
@@ -127,12 +127,12 @@ class Steps:
             guard = []
         only_if = joined([self.words.claim(*test).held(Grip.AND).text for test in guard], "and")
         yes, no = self._outcomes(show) if show and show.type.kind == "yes/no" else ("", "")
-        line = self.lines.definition(binding, only_if, yes)
+        line = self.writer.definition(binding, only_if, yes)
         if _over_passes(term) is lists.SUM and binding not in self._read and line.lead.lower() in line.text:
             line = line._replace(lead=f"{line.lead} in all")
         if no and not line.under and not binding.sentence:
             line = line._replace(text=f"{line.text.removesuffix('.')}; otherwise {no}.")
-        self._add(binding.scope, self.lines.with_paragraphs(binding.name, line), term, *(test for test, _ in guard))
+        self._add(binding.scope, self.writer.with_paragraphs(binding.name, line), term, *(test for test, _ in guard))
 
     def _outcomes(self, show: t.Show) -> tuple[str, str]:
         """The author's words for a yes, if they add to the name, and for a no."""
@@ -142,7 +142,7 @@ class Steps:
 
     def _is_worth_a_step(self, show: t.Show, binding: Binding) -> bool:
         """A player needs no step to see that some shot hit, or to count the hits."""
-        if self.lines.full or binding in self._read or not binding.term:
+        if self.writer.full or binding in self._read or not binding.term:
             return True
         term = unwrapped(binding.term)
         if _over_passes(term) in (lists.ANY, lists.COUNT, lists.LENGTH):
@@ -171,11 +171,11 @@ class Steps:
             if binding in inner.kept or binding in inner.carried:
                 self._need(binding)
         for test in inner.stops:
-            self._add(inner, Line(f"If {words.test(test)}, stop: there are no more {plural(name)}."), test)
-        marked = loop.span in self.lines.changed
-        self._steps_of(loop.scope).append(Line(text, "", marked, Items(steps, numbered=True) if steps else None))
+            self._add(inner, PrintedLine(f"If {words.test(test)}, stop: there are no more {plural(name)}."), test)
+        marked = loop.span in self.writer.changed
+        self._steps_of(loop.scope).append(PrintedLine(text, "", marked, Items(steps, numbered=True) if steps else None))
 
-    def _next(self, line: t.Next, test: Term | None) -> Line:
+    def _next(self, line: t.Next, test: Term | None) -> PrintedLine:
         words, value = self.words, unwrapped(line.value)
         if isinstance(value, t.Sum) and len(value.terms) == 2 and binding_of(value.terms[0]) is line.state:
             text = f" goes {'up' if value.signs[1] > 0 else 'down'} by {words.say(value.terms[1])}"
@@ -185,19 +185,19 @@ class Steps:
             text = f" becomes {words.say(value)}"
         is_counted = test and form(test) == ("Given", ("Read", line.state.name))  # Which goes without saying.
         only_if = f" (only if {words.test(test)})" if test and not is_counted else ""
-        return Line(f"{text}{only_if}.", capital(spaced(line.state.name)))
+        return PrintedLine(f"{text}{only_if}.", capital(spaced(line.state.name)))
 
-    def _refusal(self, step: Term) -> Line:
+    def _refusal(self, step: Term) -> PrintedLine:
         refuse = t.bare(step)
         assert isinstance(refuse, t.Refuse)
         if not isinstance(step, t.When):
-            return Line(sentence(self.words.text(refuse.words)), marked=self.lines.is_changed(step))
+            return PrintedLine(sentence(self.words.text(refuse.words)), marked=self.writer.is_changed(step))
         text = self.words.test(step.test)
         self._need_all([step.test], text)
         parts = reachable([unwrapped(step.test)], through_names=False)
-        if self.lines.full or any(isinstance(part, t.Given) and not _is_plain(part.value) for part in parts):
+        if self.writer.full or any(isinstance(part, t.Given) and not _is_plain(part.value) for part in parts):
             text += f" (“{self.words.text(refuse.words)}”)"
-        return Line(text, marked=self.lines.is_changed(step))
+        return PrintedLine(text, marked=self.writer.is_changed(step))
 
 
 def _names_read(action: Scope) -> set[Binding | None]:
@@ -250,7 +250,7 @@ def _compared_with_dice(term: Term) -> list[Binding]:
     return [part.binding for part in parts if isinstance(part, t.Read) and part.binding.kind == "value"]
 
 
-def without_repeats(steps: list[Line], earlier: list[tuple[str, list[Line]]]) -> list[Line]:
+def without_repeats(steps: list[PrintedLine], earlier: list[tuple[str, list[PrintedLine]]]) -> list[PrintedLine]:
     """Steps that an earlier action has too are given by their numbers there."""
     places = {repr(line): (name, place) for name, lines in earlier[::-1] for place, line in enumerate(lines, 1)}
     found = [(line, places.get(repr(line))) for line in steps]
@@ -261,7 +261,7 @@ def without_repeats(steps: list[Line], earlier: list[tuple[str, list[Line]]]) ->
             kept += [line for line, _ in run]
         else:
             numbers = _ranges([place[1] for _, place in run if place])
-            kept.append(Line(f"Do {'steps' if run[1:] else 'step'} {numbers} of “{name}”."))
+            kept.append(PrintedLine(f"Do {'steps' if run[1:] else 'step'} {numbers} of “{name}”."))
     return kept
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ruledsl.analysis.changes import Change
 from ruledsl.api.info import table_info
-from ruledsl.publish.handout.document import Block, Grid, Line, Section, grid
+from ruledsl.publish.handout.document import Block, PrintedLine, PrintedTable, Section, printed_table
 from ruledsl.publish.handout.lines import headed
 from ruledsl.values.tables import Column, Table
 from ruledsl.wording import capital, joined, spaced
@@ -18,11 +18,11 @@ def table_section(table: Table, changes: Iterable[Change], hidden: set[str], rea
 
     blocks: list[Block] = [cells] if cells.rows else []
     if empty := [c for c in table.columns if c in read and not any(row.printed(c.position) for row in table.rows)]:
-        blocks.append(Line(f"None has a figure for {joined([spaced(column.name) for column in empty], 'or')}."))
+        blocks.append(PrintedLine(f"None has a figure for {joined([spaced(column.name) for column in empty], 'or')}."))
     return Section(title, blocks, any(change.kind == "table" for change in own))
 
 
-def table_grid(table: Table, changes: Iterable[Change], hidden: set[str]) -> Grid:
+def table_grid(table: Table, changes: Iterable[Change], hidden: set[str]) -> PrintedTable:
     marked = {(change.kind, change.line, change.column) for change in changes}
     columns = [column for column in table.columns if f"{table.name}.{column.name}" not in hidden]
     signed = _signed_columns(table)
@@ -37,9 +37,9 @@ def table_grid(table: Table, changes: Iterable[Change], hidden: set[str]) -> Gri
                 or (bool(text) and ("column", column.name, "") in marked)
                 or (column is columns[0] and ("row", row.key, "") in marked)
             )
-            cells.append(Line(text, marked=is_changed))
+            cells.append(PrintedLine(text, marked=is_changed))
         rows.append(cells)
-    return grid([capital(spaced(column.name)) for column in columns], rows, _headings(table))
+    return printed_table([capital(spaced(column.name)) for column in columns], rows, _headings(table))
 
 
 def _signed_columns(table: Table) -> set[int]:

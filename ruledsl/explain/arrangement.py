@@ -19,7 +19,7 @@ from ruledsl.wording.phrases import capital, spaced
 _FIGURES = ("number", "level", "distance")
 
 
-class Layout:
+class Arrangement:
     """`rolls` are those whose dice the `lines` show, in reading order."""
 
     def __init__(self, draft: Draft) -> None:

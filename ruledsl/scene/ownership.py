@@ -2,7 +2,7 @@
 
 holder    an input whose every choice keeps values of its own, as each gun keeps its rounds
 row       one such choice, under its first name
-slot      the place of one value in a scene
+address   the place of one value in a scene
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from ruledsl.values.text import Names
 from ruledsl.values.types import DistanceType, Domain
 
 
-class Slot(NamedTuple):
+class Address(NamedTuple):
     """`name` is an input, or a cell like `weapon.magazine`. The rest say whose it is, and are "" if it is shared."""
 
     name: str
@@ -50,7 +50,7 @@ class Input(NamedTuple):
         return {key: tuple(name for name in every if name != key) for key, every in names.items()}
 
 
-class Layout:
+class Ownership:
     """The inputs that a request to one action can hold."""
 
     def __init__(self, rules: Ruleset, scope: Scope) -> None:
@@ -111,14 +111,16 @@ class Layout:
             name, domain = f"{name}.{column.name}", column.domain
         return name, domain
 
-    def slot(self, key: str, shooter: str) -> Slot:
+    def address(self, key: str, shooter: str) -> Address:
         """The place of an input or a cell, with its row left open."""
         name = key.partition(".")[0]
         info, _, action, holder = self.inputs[name]
-        return Slot(key, "" if info.kind == "option" else shooter, action, holder if name == key else name)
+        return Address(key, "" if info.kind == "option" else shooter, action, holder if name == key else name)
 
-    def has_place_for(self, slot: Slot, shooter: str) -> bool:
-        return slot.name.partition(".")[0] in self.inputs and self.slot(slot.name, shooter) == slot._replace(row="")
+    def has_place_for(self, address: Address, shooter: str) -> bool:
+        return address.name.partition(".")[0] in self.inputs and self.address(
+            address.name, shooter
+        ) == address._replace(row="")
 
     def spelled(self, key: str, given: object) -> str:
         """A value as a scene keeps it: a row under its first name, and a distance with the unit that was meant."""
@@ -169,20 +171,20 @@ class Layout:
         text = request.get(holder) or self.inputs[holder].info.default or self.values(request).get(holder, "")
         return text if not text or self.mistake(holder, text) else self.spelled(holder, text)
 
-    def start(self, slot: Slot) -> str:
+    def start(self, address: Address) -> str:
         """What these rules start a state at, for its row as the table has it."""
-        return self._starts(slot.holder, slot.row).get(slot.name, "")
+        return self._starts(address.holder, address.row).get(address.name, "")
 
 
-def layout_of(rules: Ruleset, action: str) -> Layout:
-    layouts, scope = _layouts(rules), rules.model.actions.get(action) or rules.find_action(action).scope
-    if scope not in layouts:
-        layouts[scope] = Layout(rules, scope)
-    return layouts[scope]
+def ownership_of(rules: Ruleset, action: str) -> Ownership:
+    ownerships, scope = _ownerships(rules), rules.model.actions.get(action) or rules.find_action(action).scope
+    if scope not in ownerships:
+        ownerships[scope] = Ownership(rules, scope)
+    return ownerships[scope]
 
 
 @lru_cache(2)  # A ruleset, and the one that it is compared with.
-def _layouts(rules: Ruleset) -> dict[Scope, Layout]:
+def _ownerships(rules: Ruleset) -> dict[Scope, Ownership]:
     return {}
 
 
