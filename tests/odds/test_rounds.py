@@ -116,6 +116,13 @@ def test_dice_are_not_solved_again_for_each_value_of_a_counter():
     assert odds["ammo >= 352"].mean == Fraction(1, 10**144)  # Every die shows 1.
 
 
+def test_a_pool_that_is_counted_against_a_state_is_not_tried_list_by_list():
+    rules = ruledsl.loads(
+        "state guard: whole = 9\naction attack\nshow hits = count(rolls(20, d10) >= guard)\nnext guard = guard - 1\nend"
+    )
+    assert rules.odds(repeat=3)["hits"].mean == 4 + 6 + 8
+
+
 COUNTED = """
 state ammo: whole, at least 0
 state jammed: yes/no = no

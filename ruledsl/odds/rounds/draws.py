@@ -1,7 +1,7 @@
 """The solved draws of a round, which are the same for many states, and the ways out of one state that they give."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import gcd
 
 from ruledsl.odds.chains import Fork, Ways
@@ -12,40 +12,39 @@ from ruledsl.values.types import Value
 _FEW = 24  # So few ways out of a state are not worth a fork.
 
 
-def _places(values: Iterable[Value]) -> dict[Value, int]:
-    return {value: place for place, value in enumerate(dict.fromkeys(values))}
-
-
 class Draws:
     """`outcomes` has the weights of (a draw for each state, a draw for each output).
 
-    To find the `ways` out of a state, apply `each` of the former to it, and the `added` of the latter.
+    To find the `ways` out of a state, apply `each` of the former to it, and the `added` of the latter. If it pays, the
+    draw at one of some `places` is left until `late`, behind a fork.
     """
 
-    def __init__(self, work: Work, outcomes: Weights) -> None:
+    def __init__(self, work: Work, outcomes: Weights, places: Sequence[int]) -> None:
         work.spend(len(outcomes))
         self._work = work
         self._total = sum(outcomes.values())
-        places, added = map(_places, zip(*outcomes, strict=True))
-        self.each, self.added = [*places], tuple(added)
-        self._forking: _Forking | None = None
-        if len(places) > _FEW:
-            work.spend(len(outcomes) * len(self.each[0]))
-            best = min((_Forking(outcomes, late) for late in range(len(self.each[0]))), key=lambda it: len(it.each))
-            if 3 * len(best.each) < 2 * len(places):
-                self._forking, self.each = best, best.each
-                self._outcomes = [(place, added[adds], weight) for (place, adds), weight in best.weights.items()]
-        if not self._forking:
-            self._outcomes = [(places[draws], added[adds], weight) for (draws, adds), weight in outcomes.items()]
+        each, added = map(dict.fromkeys, zip(*outcomes, strict=True))
+        self.each, self.added = [*each], (*added,)
+        self.late: int | None = None
+        if len(each) > _FEW:
+            work.spend(len(outcomes) * len(places))
+            self._forking = best = min((_Forking(outcomes, late) for late in places), key=lambda it: len(it.each))
+            if 3 * len(best.each) < 2 * len(each):
+                self.late, self.each, outcomes = best.late, best.each, best.weights
+        if self.late is None:
+            numbers = {draws: number for number, draws in enumerate(each)}
+            outcomes = {(numbers[draws], adds): weight for (draws, adds), weight in outcomes.items()}
+        self._outcomes = outcomes
         self._weights: dict[object, Weights] = {}  # By what is added.
 
     def ways(self, ends: Sequence[tuple[Value, ...]], adds: tuple[tuple[Value, ...], ...]) -> Ways:
         key = None if adds is self.added else adds
         if key not in self._weights:
             self._work.spend(len(self._outcomes) >> 1)
-            outcomes = [(place, *adds[added]) for place, added, _ in self._outcomes]
-            self._weights[key] = tally(outcomes, [weight for _, _, weight in self._outcomes])
-        return Ways(self._weights[key], self._forking.forks(ends) if self._forking else ends, self._total)
+            given = dict(zip(self.added, adds, strict=True))
+            outcomes = [(place, *given[draws]) for place, draws in self._outcomes]
+            self._weights[key] = tally(outcomes, self._outcomes.values())
+        return Ways(self._weights[key], ends if self.late is None else self._forking.forks(ends), self._total)
 
 
 class _Forking:
@@ -55,7 +54,7 @@ class _Forking:
     """
 
     def __init__(self, outcomes: Weights, late: int) -> None:
-        self._late = late
+        self.late = late
         given: dict[tuple[Value, ...], Weights] = defaultdict(dict)
         for (draws, adds), weight in outcomes.items():
             given[draws[:late] + draws[late + 1 :], adds][draws] = weight
@@ -79,6 +78,6 @@ class _Forking:
             self.weights[head, adds] = common
 
     def forks(self, ends: Sequence[tuple[Value, ...]]) -> list[Fork]:
-        late = self._late
+        late = self.late
         choices = [(*tally([end[late] for end in ends[where]], shares).items(),) for where, shares in self._tails]
         return [Fork(ends[place][:late], choices[tail], ends[place][late + 1 :]) for place, tail in self._heads]

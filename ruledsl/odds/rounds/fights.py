@@ -128,6 +128,7 @@ class _Fight:
         steps = 0
         for position in [each for each in arrived if type(each.state) is Fork]:
             if not position.terms:
+                self.work.spend(3 * len(position.state.choices))
                 for end, weight in position.state.ends():
                     position.terms.setdefault(weight, []).append((self._position(end, position.totals)[0], 0))
             packed = arrived.pop(position)

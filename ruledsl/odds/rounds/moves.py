@@ -71,22 +71,21 @@ class Move:
                     tests[span].append(node.args[0])
         return {span: self.states_in(nodes) for span, nodes in tests.items()}
 
-    def _listed(self, question: Question) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-        """A question's results: the new values of the states, and what is added to the totals."""
-        graph, slots = self._graph, self.slots
-        absent = graph.constant(ABSENT)
-
-        def or_else(new: Node | None, old: Node) -> Node:
-            return old if new is None else graph.apply(_OR_ELSE, new, old) if absent in below([new]) else new
-
-        with graph.lock:
-            states = [or_else(self.changes.get(state), slots[state]) for state in question.carried]
-            shown = zip_longest(map(self.outputs.get, question.outputs), map(graph.constant, question.nothing))
-            return tuple(states), tuple(starmap(or_else, shown))
-
     @cached_property
     def results(self) -> list[tuple[tuple[Node, ...], tuple[Node, ...]]]:
-        return [*map(self._listed, self.questions)]
+        """For each question: the new values of the states, and what is added to the totals."""
+        graph, results = self._graph, []
+        with graph.lock:
+            for carried, outputs, nothing in self.questions:
+                states = [self._or_else(self.changes.get(state), self.slots[state]) for state in carried]
+                shown = zip_longest(map(self.outputs.get, outputs), map(graph.constant, nothing))
+                results.append((tuple(states), tuple(starmap(self._or_else, shown))))
+        return results
+
+    def _or_else(self, new: Node | None, old: Node) -> Node:
+        if new is None:
+            return old
+        return self._graph.apply(_OR_ELSE, new, old) if self._graph.constant(ABSENT) in below([new]) else new
 
     def _solver(self, lines: Sequence[Line], questions: Iterable[Node]) -> Solver[tuple[Weights, int]]:
         asked = [Line(node, None) for node in questions]
@@ -150,18 +149,16 @@ class Move:
 
         Each has a function from a request's values to its next value and its readings, or else to an error.
         """
-        graph, slots, counters = self._graph, self.slots, {}
+        graph, counters = self._graph, {}
+        adds = [node for _, nodes in self.results for node in nodes]
         with graph.lock:
             for state, change in self.changes.items():
                 if change.dice:
                     continue
-                wanted = [node for each, node in self.changes.items() if each is not state]
-                wanted += [node for _, adds in self.results for node in adds]
-                readings = self._parting.readings(
-                    [line.node for line in self._lines if line.node is not change], wanted
-                )
-                nodes = [change, *(each for each in readings if state in self.states_in([each]))]
-                if self.states_in(nodes) & self.changes.keys() <= {state}:
-                    after = graph.list([graph.apply(_OR_ELSE, change, slots[state]), graph.list(nodes[1:])])
-                    counters[state] = compiled(graph, graph.caught(after, always=True), [*slots.values()])
+                lines = [line.node for line in self._lines if line.node is not change]
+                others = [node for each, node in self.changes.items() if each is not state]
+                readings = [it for it in self._parting.readings(lines, others + adds) if state in self.states_in([it])]
+                if self.states_in([change, *readings]) & self.changes.keys() <= {state}:
+                    both = graph.list([self._or_else(change, self.slots[state]), graph.list(readings)])
+                    counters[state] = compiled(graph, graph.caught(both, always=True), [*self.slots.values()])
         return counters

@@ -73,7 +73,7 @@ class Outlook:
     @cached_property
     def _adds(self) -> list[tuple[Value, Value]]:
         """The least and the most that a round adds to each total."""
-        outcomes = {outcome[1:] for state in self.states for outcome in self.course.turn(state).weights}
+        outcomes = {outcome[1:] for state in self.states for outcome in self.course.turn(state).outcomes}
         return [(min(0, *adds), max(0, *adds)) for adds in zip(*outcomes, strict=True)]
 
     def outlasts(self, rounds: int) -> bool:
@@ -102,6 +102,7 @@ class Outlook:
                 raise
             except RuleError:
                 return []  # The fight may be over before it comes to this.
+            self.course.work.spend(len(ends) >> 1)
             states += [end for end in ends if end not in seen]
             seen.update(ends)
             if len(states) > _MOST_SURVEYED:
@@ -163,7 +164,7 @@ class Outlook:
         if self._holds(self.course.kept(state), totals):
             return MET
         turn = self.course.turn(state)
-        is_still = len(turn.weights) == 1 and (state, *self.course.nothing) in turn.weights
+        is_still = len(turn.outcomes) == 1 and (state, *self.course.nothing) in turn.outcomes
         merged = None if is_still else self._merged(self._futures.get(state, self._any_future), totals)
         if merged is not None:
             return merged

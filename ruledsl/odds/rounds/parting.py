@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, If, Node, Sum, Then, below
 from ruledsl.terms.bounds import YES_OR_NO
+from ruledsl.terms.operations import OddsRule
 
 
 class Parting:
@@ -40,9 +41,11 @@ class Parting:
         return self._known[node, values, place]
 
     def _parted(self, node: Node, values: Node, place: int) -> tuple[Node, Node] | None:
-        """None if the node is its own draw. A test is, since what it tests has more values than it has."""
+        """None if the node is its own draw. A test is, and so is what reads a list: those have far fewer values."""
         graph, random = self._graph, [arg for arg in node.args if arg.dice]
         if not self._is_moving(node) or node.bounds == YES_OR_NO:
+            return None
+        if isinstance(node, Apply) and (node.lists or node.operation.odds is not OddsRule.PLAIN):
             return None
         if isinstance(node, If) and any(map(self._is_moving, node.args[1:])):
             pair = graph.part(values, place)  # Which way the test went, and the draw on that side.

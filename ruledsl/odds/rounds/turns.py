@@ -20,7 +20,7 @@ State = tuple[Value, ...]
 
 
 class Turn:
-    """One round: the weights of (a place among its `ends`, *what it adds to the totals), out of `total`.
+    """One round: the `ways` that it can go, whose weights are out of `total`.
 
     `refused` has the weight of each refusal among those, and `refusal` is one that is met however the dice fall. If the
     round went on another action, `remedy` names it.
@@ -29,7 +29,7 @@ class Turn:
     def __init__(self, ways: Ways, refused: dict[Failed, int], remedy: str | None = None) -> None:
         assert ways.ends
         self.ways = ways
-        self.ends = ways.ends
+        self._ends = ways.ends
         self.total = ways.total
         self.refused = refused
         self.refusal = next(iter(refused)) if refused and sum(refused.values()) == ways.total else None
@@ -39,12 +39,12 @@ class Turn:
     def outcomes(self) -> Weights:
         """The weights of (the state or the fork after it, *what it adds)."""
         weights = self.ways.weights
-        return tally([(self.ends[outcome[0]], *outcome[1:]) for outcome in weights], weights.values())
+        return tally([(self._ends[outcome[0]], *outcome[1:]) for outcome in weights], weights.values())
 
     @cached_property
     def weights(self) -> Weights:
         """The same, with each fork followed to its ends."""
-        if type(self.ends[0]) is not Fork:
+        if type(self._ends[0]) is not Fork:
             return self.outcomes
         weights: Weights = defaultdict(int)
         for (fork, *adds), weight in self.outcomes.items():
@@ -64,6 +64,7 @@ class Turns:
         self._budget = budget
         self._nothing = move.questions[question].nothing
         self._states, self._adds = move.results[question]
+        self._late = [*range(len(self._states))]
         self._nothing_done = {(0, *self._nothing): 1}
         self._draws: dict[object, Draws | None] = {}  # By their readings. None if some rolls fail.
 
@@ -124,7 +125,10 @@ class Turns:
         except RollsFail:
             return None
         self.most_exploding = max(self.most_exploding, exploding)
-        return Draws(self._work, outcomes)
+        draws = Draws(self._work, outcomes, self._late)
+        if draws.late is not None:  # States can only share their forks if they all leave the same draw until late.
+            self._late = [draws.late]
+        return draws
 
     def _with_failures(self, state: State, values: Values) -> Turn:
         weights, exploding = self._move.whole_solver.with_failures(values, self._question, self._budget)
