@@ -178,13 +178,15 @@ Node = Constant | Slot | Apply | Sum | If | Then | Caught | Throw | Run | Watch 
 def below(roots: Iterable[Node], stops_at: Callable[[Node], object] = lambda _: False) -> Iterator[Node]:
     """These nodes and all under them, each once and after its arguments. It may be told where it `stops_at`."""
     seen: set[Node] = set()
-    waiting = [(root, False) for root in roots][::-1]
-    while waiting:
-        node, is_ready = waiting.pop()
-        if is_ready:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            waiting.append((node, True))
-            if not stops_at(node):
-                waiting += [(arg, False) for arg in reversed(node.args) if arg not in seen]
+    path: list[tuple[Node | None, Iterator[Node]]] = [(None, iter([*roots]))]  # Each with the arguments still to do.
+    while path:
+        for node in path[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                if node.args and not stops_at(node):
+                    path.append((node, iter(node.args)))
+                    break
+                yield node
+        else:
+            if finished := path.pop()[0]:
+                yield finished
