@@ -12,14 +12,13 @@ from ruledsl.diagnostics import NotGiven, RuleError
 from ruledsl.engine.recording import Entry, Record
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import DiceSource, GivenDice, SeededDice, read_faces
-from ruledsl.explain.explainer import explain
-from ruledsl.explain.tree import Explanation
 from ruledsl.terms import kinds as t
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.types import Type, Value, to_json
 
 if TYPE_CHECKING:
     from ruledsl.api.odds import Odds
+    from ruledsl.explain.tree import Explanation
 
 Faces = str | Iterable[object]
 _LARGEST_SEED = 2**64 - 1
@@ -168,8 +167,10 @@ class Result(Mapping[str, Value]):
         """The inputs that the request gave, and that played no part however the dice fell."""
         return [binding.name for binding in self._action.relevance.unused(self._values, self._record())]
 
-    def explanation(self) -> Explanation:
+    def explanation(self) -> "Explanation":
         """The reasons for the result, as a tree."""
+        from ruledsl.explain.explainer import explain  # Odds and `check` do not pay for this import.
+
         changes = {}
         for state, old, new in self._states():
             if old != new:
