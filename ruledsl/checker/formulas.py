@@ -168,7 +168,8 @@ class Formulas:
             raise self._unknown(node, scope)
         if binding.kind == "formula":
             needs = "values in brackets" if _parameters(binding) else "its brackets"
-            raise RuleError("wrong-call", f"{node.name} needs {needs}", hint=f"write {_usage(binding)}")
+            error = RuleError("wrong-call", f"{node.name} needs {needs}", hint=f"write {_usage(binding)}")
+            raise error.about(node.name)
         if binding.kind == "loop":
             hint = f"pick a name from its passes, like sum({node.name}.damage)"
             raise RuleError("wrong-type", f"outside its `each`, {node.name} stands for all the passes", hint=hint)
@@ -242,7 +243,7 @@ class Formulas:
         if binding and binding.kind == "formula":
             self.report.refer(node.function.span, binding)
             if count != len(_parameters(binding)):
-                raise _wrong_count(name, _usage(binding))
+                raise _wrong_count(name, _usage(binding)).about(name)
             return self._call_formula(binding, self.terms(node.arguments, scope), node.span)
         function = BUILT_INS.get(name.lower())
         if function is None:

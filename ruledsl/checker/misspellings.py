@@ -111,7 +111,7 @@ def _runs(piece: str) -> list[str]:
 
 
 def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]) -> list[Diagnostic]:
-    """Gives one error for each missing word, and for each name of the wrong type.
+    """Gives one error for each missing word, and for each name that has the wrong type or is called wrongly.
 
     A definition is never blamed for what a later file says.
     """
@@ -121,8 +121,8 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
             # Two tables that lack the same word are two mistakes.
             word, owner = diagnostic.subject or Subject(diagnostic.span.text.strip("()"))
             groups.setdefault((word, owner, _KINDS[diagnostic.code][-1]), []).append(diagnostic)
-        elif diagnostic.code == "wrong-type" and diagnostic.span and diagnostic.subject:
-            groups.setdefault((*diagnostic.subject, "type"), []).append(diagnostic)
+        elif diagnostic.code in ("wrong-type", "wrong-call") and diagnostic.span and diagnostic.subject:
+            groups.setdefault((*diagnostic.subject, diagnostic.code), []).append(diagnostic)
     if not groups:
         return list(diagnostics)
     defined = {layer.source: list(_definitions(layer.body)) for layer in layers}

@@ -112,7 +112,7 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     elif name.lower() in BUILT_INS:
         hint = f"it is a function: write {BUILT_INS[name.lower()].usage}"
     else:
-        known = [*visible, *model.levels, *model.tables]
+        known = [*visible, *model.levels, *model.tables, "yes"]
         hint = (
             suggestion(name, known) or f"define it with a line like `{name} = ...`, or put it in quotes if it is text"
         )

@@ -83,6 +83,17 @@ class Report:
             for each in self.diagnostics[first:]
         ]
 
+    def join_by_line(self, first: int) -> None:
+        """From error number `first` on, those on one line become one, since a slip in a row can move several cells."""
+        kept: dict[object, Diagnostic] = {}
+        for each in self.diagnostics[first:]:
+            line = (each.span.source, each.span.line) if each.span and each.code != "limit" else id(each)
+            earlier = kept.setdefault(line, each)
+            if earlier is not each and each.span:
+                note = Pointer(f"also in this row, {each.message}", each.span)
+                kept[line] = evolve(earlier, notes=(*earlier.notes, note))
+        self.diagnostics[first:] = kept.values()
+
     def refer(self, span: Span, meaning: object) -> None:
         """Note what the text at a place means. editing/links.py lists the kinds of meaning."""
         if self.references is not None:

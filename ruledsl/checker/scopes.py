@@ -95,14 +95,15 @@ class Scopes:
 
     def _declare(self, name: n.Name, kind: str, scope: Scope, node: n.Node, description: str = "") -> Binding:
         if name.name.lower() in _RESERVED:
-            self.report.excuse(name.span)
+            self.report.excuse(name.span, "name")
             raise RuleError("reserved-name", f"`{name.name}` is a word of the language", name.span, "pick another name")
         binding = Binding(name.name, kind, scope, node, description)
         other = scope.names.get(name.name)
         if not other and kind in ("input", "option") and (outer := scope.find(name.name)) and outer.domain:
             other = outer
         if other:
-            self.report.excuse(node.span)  # The name that it was meant to define may be further along its line.
+            # Unless the line is a copy, it may have been meant to define another name.
+            self.report.excuse(node.span, "" if node.span.text == other.node.span.text else "name")
             self.formulas.failed.add(other)
             self.formulas.pending.discard(other)
             raise duplicate(f"the name {name.name}", name.span, other.span)

@@ -104,7 +104,8 @@ class _Reader:
         if not self.open or line.shape == "end":
             return False
         if self.trust_indents:
-            is_like = line.bare.lower().endswith(" end") or (line.shape in ("", "row", "raw") and len(line.bare) <= 12)
+            is_short = line.bare.isidentifier() or (line.shape in ("", "row", "raw") and len(line.bare) <= 12)
+            is_like = is_short or line.bare.lower().endswith(" end")
             return is_like and line.indent == self.open[-1].indent and not self._opens_something()
         return self._container != "table" and places.is_like_end(line)
 
@@ -192,7 +193,10 @@ class _Reader:
             text = line.span.text[: next(comments, None)].rstrip()
             self._add(n.Raw(line.span.part(0, len(text)), line.word, text[len(line.word) :].strip()))
         else:
-            span = self._take(last_of_formula(self.lines, self.position))
+            last = last_of_formula(self.lines, self.position)
+            if self.trust_indents and self.position < (shallower := self._next_shallower[self.position]) <= last:
+                last = shallower - 1
+            span = self._take(last)
             try:
                 node = self.parser.parse(span, start, self.limits)
                 places.check_place(self._container, line)

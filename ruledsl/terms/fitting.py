@@ -48,7 +48,7 @@ def wrong_type(term: Term, wanted: Type | str, why: str = "", cure: str = "") ->
         notes.append(Pointer(f"{term.binding.name} is defined at {defined.place(term.span)}", defined))
     cure = cure or _cure(term, wanted if isinstance(wanted, Type) else ANYTHING)
     error = RuleError("wrong-type", message, term.span, cure, notes)
-    return error.about(term.span.text, term.type.noun) if term.span.text.isidentifier() else error
+    return error.about(term.span.text, term.type.noun) if term.span.text.replace(".", "_").isidentifier() else error
 
 
 def _cure(term: Term, wanted: Type) -> str:

@@ -178,7 +178,7 @@ def tally(seeds, requests=0):
         each = mutant(seed)
         errors = errors_in(each)
         verdicts[result := verdict(each, errors)] += 1
-        if result in ("several", "elsewhere"):
+        if result in ("several", "elsewhere", "linked"):
             print_miss(seed, each, errors)
         elif result == "accepted" and requests:
             exercise_examples(ruledsl.loads(each.text, path=each.path, limits=LIMITS), requests)
