@@ -9,6 +9,7 @@ import re
 from mutants import FILES
 
 import ruledsl
+from ruledsl.collector import collect_seldom
 from ruledsl.editing import Analysis, rename
 from ruledsl.editing.places import edited
 
@@ -29,10 +30,10 @@ def results(rules):
             action, _, words = line.text.partition(" ")
             try:
                 rolled = rules.prepare(action, rules.read_request(action, words)).roll(seed=len(found))
-                found.append((rolled.dice, rolled.to_json()["outputs"], rolled.to_json()["state"]))
+                found.append(([*rolled.dice], dict(rolled), dict(rolled.state)))
             except ruledsl.RuleError as error:
                 found.append(error.code)
-    return json.dumps(found, default=list, ensure_ascii=False)
+    return json.dumps(found, default=str, ensure_ascii=False)
 
 
 def check_rename(analysis, symbol, before):
@@ -47,6 +48,7 @@ def check_rename(analysis, symbol, before):
 
 
 if __name__ == "__main__":
+    collect_seldom()
     count = 0
     for path in FILES:
         analysis = Analysis(path.read_text("utf-8"), path)
@@ -61,4 +63,4 @@ if __name__ == "__main__":
                 print(
                     path.name, symbol.meaning.kind, symbol.meaning.name, str(error)[:150].replace("\n", " "), flush=True
                 )
-    print(count, "names")
+        print(f"{path.name}: {count} names so far", flush=True)
