@@ -1,9 +1,10 @@
 """The named parts of a ruleset, with house rules merged in: what `extends` can add to, remove or replace."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from ruledsl.api.info import table_info
+from ruledsl.api.offers import Rule, rules_of
 from ruledsl.checker.model import Model
 from ruledsl.syntax import nodes as n
 
@@ -21,10 +22,12 @@ class Part(NamedTuple):
 
 
 def outline(model: Model) -> list[Part]:
-    return list(_parts(model, model.merged.body, ""))
+    text = "".join(layer.source.text for layer in model.merged.layers)
+    changes = {(rule.path, rule.kind == "action"): _change(rule, text) for rule in rules_of(model)}
+    return list(_parts(changes, model.merged.body, ""))
 
 
-def _parts(model: Model, body: tuple[n.Node, ...], prefix: str) -> Iterator[Part]:
+def _parts(changes: dict[tuple[str, bool], str], body: tuple[n.Node, ...], prefix: str) -> Iterator[Part]:
     for node in body:
         name = n.defined_name(node)
         if name is None or (isinstance(node, n.Show) and node.value is None):
@@ -34,11 +37,10 @@ def _parts(model: Model, body: tuple[n.Node, ...], prefix: str) -> Iterator[Part
         value = getattr(node, "value", None)
         summary = f"= {' '.join(value.span.text.split())}" if value else kind
         description = node.text.text if isinstance(node, n.Modifier) else getattr(node, "description", "")
-        yield Part(
-            path, kind, description, summary, _text(node), node.span.place(None), "\n".join(_change(model, node, path))
-        )
+        change = f"replace {path} = {value.span.text}" if value and kind == "flag" else changes[path, kind == "action"]
+        yield Part(path, kind, description, summary, _text(node), node.span.place(None), change)
         if isinstance(node, n.Block):
-            yield from _parts(model, node.body, f"{path}.")
+            yield from _parts(changes, node.body, f"{path}.")
 
 
 _KINDS: dict[type, str] = {
@@ -57,21 +59,10 @@ def _text(node: n.Node) -> str:
     return "\n".join([node.span.text, *inside, "end"])
 
 
-def _change(model: Model, node: n.Node, path: str) -> list[str]:
-    if isinstance(node, n.Unit | n.Scale):
-        return [f"replace {node.span.text}"]
-    if not isinstance(node, n.Block):
-        return [f"replace {path} = ..."]
-    if node.kind == "table":
-        table = table_info(model.tables[path])
-        keys = table.rows[0][: len(model.tables[path].keys)] if table.rows else ("...",)
-        row, last = ", ".join(f'"{key}"' for key in keys), model.tables[path].columns[-1].word
-        added = [f"add to {path}", f"  | {' | '.join(table.columns)} |", "  | ... |", "end"]
-        return [*added, f"replace {path}[{row}].{last} = ...", f"remove {row} from {path}"]
-    if node.kind in ("ladder", "cases"):
-        return [f"replace {path}[1] = ...   # the result of its first line", f"add to {path}", "  ... -> ...", "end"]
-    if node.kind == "modifiers":
-        words = next((line.text.text for line in node.body if isinstance(line, n.Modifier)), "...")
-        added = [f"add to {path}", '  flag my_flag -1 "My modifier"', "end"]
-        return [*added, f'replace {path}["{words}"] = ...', f'remove "{words}" from {path}']
-    return [f"add to {path}", '  note "..." if ...', "end"]
+def _change(rule: Rule, text: str) -> str:
+    """An addition, a replacement and a removal, which work together. No row that the `text` names again is removed."""
+    lines = ([piece.offer for piece in line.pieces if piece.offer] for line in rule.lines)
+    replaced = next((offers[-1:] for offers in lines if offers and offers[-1].text.startswith("replace")), [])
+    offers = replaced if replaced and rule.kind in ("ladder", "cases") else [*rule.offers, *replaced]
+    spare = (line.removal for line in rule.lines if rule.kind != "table" or text.count(line.words) == 1)
+    return "\n".join(offer.text for offer in [*offers, *islice(filter(None, spare), 1)])

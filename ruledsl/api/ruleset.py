@@ -9,7 +9,6 @@ from attrs import field, frozen
 
 from ruledsl.api.action import Action, as_formulas
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
-from ruledsl.api.outline import Part, outline
 from ruledsl.api.result import Faces, Prepared, Result, roll
 from ruledsl.checker.checker import check_ruleset
 from ruledsl.checker.merge import Layer
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from ruledsl.api.duel import Duel
     from ruledsl.api.fight import Fight
     from ruledsl.api.odds import Odds
+    from ruledsl.api.outline import Part
     from ruledsl.api.routine import Routine
 
 Request = Mapping[str, object]
@@ -80,7 +80,9 @@ class Ruleset:
         return {name: table_info(table) for name, table in self.model.tables.items()}
 
     @property
-    def outline(self) -> list[Part]:
+    def outline(self) -> "list[Part]":
+        from ruledsl.api.outline import outline  # A roll does without it.
+
         return outline(self.model)
 
     def find_action(self, name: str) -> Action:

@@ -10,10 +10,10 @@ from textwrap import indent
 from attrs import evolve
 
 from ruledsl.api.loading import load, loads
+from ruledsl.api.offers import rules_of
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.examples import run_examples
 from ruledsl.authoring.formatting import format_text
-from ruledsl.authoring.offers import rules_of
 from ruledsl.diagnostics import RulesetError, printable
 from ruledsl.files.bundled import find_ruleset, is_bundled
 from ruledsl.files.loader import beside

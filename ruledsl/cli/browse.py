@@ -136,5 +136,6 @@ def _print_part(rules: ruledsl.Ruleset, part: Part) -> None:
     }
     for each in inputs if part.kind in ("input", "option", "state") else ():
         print_text("\n" + printable(f"It takes {', '.join(each.choices) or each.takes}"))
-    print_text("\n" + printable(f"From {part.place}. A house rule can change it like this:"))
-    click.echo("\n".join(f"  {printable(line)}" for line in part.change.split("\n")))
+    print_text("\n" + printable(f"From {part.place}." + " A house rule can change it like this:" * bool(part.change)))
+    for line in part.change.splitlines():
+        click.echo(f"  {printable(line)}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ruledsl.authoring.offers import Offer, Rule, rules_of
+from ruledsl.api.offers import Offer, Rule, rules_of
 from ruledsl.checker.model import Model
 from ruledsl.editing.hover import column_type, type_words
 from ruledsl.files.bundled import bundled_paths

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from ruledsl.authoring.offers import Offer
+from ruledsl.api.offers import Offer
 from ruledsl.checker.checker import query_scope
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.editing import choices as c

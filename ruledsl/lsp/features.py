@@ -1,13 +1,14 @@
 """One function for each request that the server answers."""
 
+import logging
 import re
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from ruledsl import editing
+from ruledsl.api.offers import Offer
 from ruledsl.authoring.formatting import format_text
-from ruledsl.authoring.offers import Offer
 from ruledsl.diagnostics import RuleError
 from ruledsl.editing import Heading, Place
 from ruledsl.lsp.server import Server
@@ -35,6 +36,14 @@ _SYMBOL_KINDS = {
     "each": _Symbol.Array,
     "example": _Symbol.Event,
 }
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback for every failed request, even for a refusal, which is an ordinary answer."""
+    return getattr(record.exc_info and record.exc_info[1], "code", None) != types.LSPErrorCodes.RequestFailed.value
+
+
+logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_a_fault)
 
 
 def _failure(error: RuleError) -> JsonRpcException:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ruledsl import editing
-from ruledsl.authoring.offers import Offer, Rule, rules_of
+from ruledsl.api.offers import Offer, Rule, rules_of
 from ruledsl.editing import Analysis, Heading, Place
 from ruledsl.syntax import nodes as n
 from ruledsl.web.jobs import Draft

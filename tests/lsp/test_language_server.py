@@ -1,7 +1,9 @@
 """`ruledsl lsp`, through a real client that asks as VS Code does."""
 
 import asyncio
+import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -144,3 +146,18 @@ async def test_findings_follow_the_quick_messages(opened):
     )
     (finding,) = await mine.messages("division-by-zero")
     assert "size=7" in finding.message
+
+
+async def test_a_refused_rename_is_logged_as_no_fault(tmp_path):
+    document = {"uri": (tmp_path / "mine.rules").as_uri(), "languageId": "ruledsl", "version": 1, "text": BASE}
+    asked = {"textDocument": {"uri": document["uri"]}, "position": {"line": 0, "character": 1}, "newName": "hit"}
+    messages = [
+        {"id": 1, "method": "initialize", "params": {"capabilities": {}}},
+        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+        {"id": 2, "method": "textDocument/rename", "params": asked},
+    ]
+    texts = (json.dumps({"jsonrpc": "2.0", **message}) for message in messages)
+    sent = "".join(f"Content-Length: {len(text)}\r\n\r\n{text}" for text in texts).encode()
+    done = subprocess.run([sys.executable, "-m", "ruledsl", "lsp"], input=sent, capture_output=True, timeout=60)
+    assert b"pick another name" in done.stdout
+    assert done.stderr == b""

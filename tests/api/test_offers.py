@@ -9,7 +9,7 @@ import random
 import pytest
 
 import ruledsl
-from ruledsl.authoring.offers import rules_of
+from ruledsl.api.offers import rules_of
 
 
 @pytest.mark.parametrize("parent", ruledsl.bundled())
@@ -28,3 +28,12 @@ def test_an_offer_has_no_mistakes_and_changes_nothing_until_it_is_edited(parent)
             house = ruledsl.loads(f'extends "{parent}"\n{offer.text}')
             assert [each for each in ruledsl.review(house) if each.severity == "error"] == [], offer.text
             assert house.prepare(action, request).roll(seed=1).to_json()["outputs"] == rolled, offer.text
+
+
+@pytest.mark.parametrize("parent", ruledsl.bundled())
+def test_the_house_rule_that_show_prints_for_each_part_works(parent):
+    for part in ruledsl.load(parent).outline:
+        assert "..." not in part.change
+        house = ruledsl.loads(f'extends "{parent}"\n{part.change}')
+        if part.kind == "table":
+            assert [each for each in ruledsl.review(house) if each.severity == "error"] == [], part.change
