@@ -30,10 +30,11 @@ def results(rules):
             action, _, words = line.text.partition(" ")
             try:
                 rolled = rules.prepare(action, rules.read_request(action, words)).roll(seed=len(found))
-                found.append(([*rolled.dice], dict(rolled), dict(rolled.state)))
+                written = rolled.to_json(explain=False)
+                found.append((rolled.dice, written["outputs"], written["state"]))
             except ruledsl.RuleError as error:
                 found.append(error.code)
-    return json.dumps(found, default=str, ensure_ascii=False)
+    return json.dumps(found, default=list, ensure_ascii=False)
 
 
 def check_rename(analysis, symbol, before):
