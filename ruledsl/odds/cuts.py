@@ -6,9 +6,11 @@ from functools import cache
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Fold, Node, Run, Sum, Throw, below
+from ruledsl.odds.regrouping import Signed, signed_sum
 from ruledsl.terms.bounds import YES_OR_NO
 
 _SMALL = 150  # The search for a lone test takes the square of so many nodes.
+_FEW_NODES = 12
 _FEW_TESTS = 2  # Each one doubles the work.
 
 
@@ -30,6 +32,20 @@ def throws_in(node: Node, hidden: int) -> list[Node]:
     """The sources of chance under a node, each after those that it depends on."""
     found = below([node], lambda each: not each.dice)
     return [each for each in found if isinstance(each, Throw | Fold) and not each.loops & hidden]
+
+
+def essential(cut: Sequence[Node]) -> Sequence[Node]:
+    """Without the nodes that follow from the others."""
+    kept = [*cut]
+    for node in cut if 1 < len(cut) <= _FEW_NODES else ():
+        if _follows_from(node, {*kept} - {node}):
+            kept.remove(node)
+    return kept
+
+
+def _follows_from(node: Node, others: set[Node]) -> bool:
+    inside = below([node], lambda each: each in others or not each.dice)
+    return not any(isinstance(each, Throw | Fold | Run) and each.dice and each not in others for each in inside)
 
 
 def shared_dice(masks: Sequence[int]) -> int:
@@ -99,8 +115,8 @@ def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden
 
 def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:
     """A sum with all its parts that depend only on some dice added first."""
-    inside: list[tuple[Node, int]] = []
-    outside: list[tuple[Node, int]] = []
+    inside: list[Signed] = []
+    outside: list[Signed] = []
     for arg, sign in zip(node.args, node.signs, strict=True):
         is_mixed = isinstance(arg, Sum) and arg.dice & dice and arg.dice & ~dice
         for part, own in zip(arg.args, arg.signs, strict=True) if isinstance(arg, Sum) and is_mixed else [(arg, 1)]:
@@ -108,7 +124,4 @@ def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:
             (inside if is_inside else outside).append((part, sign * own))
     if len(inside) < 2:
         return node
-    halves = [
-        graph.sum([part for part, _ in half], [sign for _, sign in half], node.span) for half in (inside, outside)
-    ]
-    return graph.sum(halves, [1, 1], node.span)
+    return graph.sum([signed_sum(graph, half, node.span) for half in (inside, outside)], [1, 1], node.span)

@@ -23,6 +23,7 @@ from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, 
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
+from ruledsl.odds.regrouping import regrouped, signed_sum
 from ruledsl.odds.units import counted
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
@@ -73,7 +74,10 @@ class Planner:
         with graph.lock:
             self._span = span
             slots = [graph.slot(each.bounds) for each in known]
-            return compiled(graph, plan(*graph.replaced([node], dict(zip(known, slots, strict=True)))), slots)
+            weights = plan(*graph.replaced([node], dict(zip(known, slots, strict=True))))
+            if isinstance(weights, Apply) and weights.args == (graph.source, *slots):
+                return weights.operation.value
+            return compiled(graph, weights, slots)
 
     def _call(self, function: Callable[..., Value], *args: Node) -> Node:
         return self.graph.apply(_operation(function), self.graph.source, *args)
@@ -86,6 +90,7 @@ class Planner:
     def _by_a_part(self, node: Node) -> Node:
         """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
         graph, hidden = self.graph, cuts.hidden_loops(node)
+        node = regrouped(graph, node, hidden)
         need = self._needs(node, hidden, stops=False)
         fallible = [each for each in self._needs(node, hidden) if each.fails and not (each.dice or each.loops & hidden)]
         slots = [graph.slot(each.bounds) for each in fallible]
@@ -197,8 +202,7 @@ class Planner:
         pairs = [*zip(node.args, node.signs, strict=True)]
 
         def sum_of(wanted: Sequence[Node]) -> Node:
-            parts = [pair for pair in pairs if pair[0] in wanted]
-            return graph.sum([arg for arg, _ in parts], [sign for _, sign in parts], node.span)
+            return signed_sum(graph, [pair for pair in pairs if pair[0] in wanted], node.span)
 
         random = [*dict.fromkeys(arg for arg in node.args if arg.dice)]
         groups = [*cuts.independent_groups(random), [arg for arg in node.args if not arg.dice]]
@@ -220,7 +224,7 @@ class Planner:
         stand_ins: dict[Node, Node] = {}
         slots, plans = [], []
         loop: Loop | None = None
-        for group in groups:
+        for group in map(cuts.essential, groups):
             loop = graph.loop(loop)
             slots.append(slot := graph.slot(ANY if group[1:] else group[0].bounds, loop))
             held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in group]

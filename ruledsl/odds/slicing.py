@@ -13,15 +13,14 @@ from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Ru
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import FLATTEN, LENGTH
 from ruledsl.functions.operators import COMPARISONS, TO
+from ruledsl.odds.regrouping import ORDERS, Signed, signed_sum
 from ruledsl.terms.operations import NOT_GIVEN, OddsRule
 
 _READ_AS_THEY_ARE = (TO, FLATTEN, *RAISING.values())  # Later steps look for these.
 _MOST_CASES = 4  # In depth.
-Signed = tuple[Node, int]
 # Whether these fail depends on how long their list is, and not on what is in it.
 _BY_LENGTH = (OddsRule.MAX, OddsRule.MIN, OddsRule.ITEM, OddsRule.HIGHEST, OddsRule.LOWEST)
 _READERS_OF_HELD = (IS_MISSING, DEFAULT, RAISING[Missing])
-_ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
 _EQUALITIES = [COMPARISONS["="], COMPARISONS["!="]]
 
 
@@ -140,7 +139,7 @@ class Slicer:
     # ---- Sums, with the parts that change least often added first ----
 
     def _compares_numbers(self, node: Apply, args: Sequence[Node]) -> bool:
-        if any(node.operation is each for each in _ORDERS):
+        if any(node.operation is each for each in ORDERS):
             return any(isinstance(arg, Sum) for arg in args) or all(arg.dice for arg in args)
         return any(node.operation is each for each in _EQUALITIES) and any(isinstance(arg, Sum) for arg in args)
 
@@ -155,18 +154,15 @@ class Slicer:
                 opened.append((part, sign))
         top = max(_tier(part) for part, _ in opened)
         core = [(part, sign) for part, sign in opened if _tier(part) == top]
-        return self._plain_sum(core, span), [(part, sign) for part, sign in opened if _tier(part) < top]
+        return signed_sum(self.graph, core, span), [(part, sign) for part, sign in opened if _tier(part) < top]
 
     def _sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
         if not any(_tier(part) for part, _ in parts):
             if self.careful or any(part.fails for part, _ in parts):
-                return self._plain_sum(parts, span)
-            return self._figure(*self.graph.replaced([self._plain_sum(parts, span)], self.figures))
+                return signed_sum(self.graph, parts, span)
+            return self._figure(*self.graph.replaced([signed_sum(self.graph, parts, span)], self.figures))
         core, rest = self._split(parts, span)
-        return self._plain_sum([(core, 1), (self._sum(rest, span), 1)], span)
-
-    def _plain_sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
-        return self.graph.sum([part for part, _ in parts], [sign for _, sign in parts], span)
+        return signed_sum(self.graph, [(core, 1), (self._sum(rest, span), 1)], span)
 
     # ---- Risks ----
 

@@ -18,7 +18,7 @@ from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.stages import Figures, Inputs, Line, Root, Stages
-from ruledsl.odds.work import Budget, Meter, OutOfWork, Weights, Work
+from ruledsl.odds.work import Budget, Meter, OutOfWork, Weights, Work, size_of
 from ruledsl.recent import Recent
 from ruledsl.terms import kinds as t
 from ruledsl.values.types import Value
@@ -217,13 +217,13 @@ class Solver(Generic[T]):
         steps = limits.odds_steps // _SHARED_SHARE
         try:
             try:
-                work = Work(limits, steps, memory)
+                work = Work(limits, steps, memory, True)
                 weights = root.build()(work, *known)
                 if work.steps < 0:  # A part from the memory is paid for without a look at what is left.
                     raise OutOfWork("odds_steps")
             except OutOfWork:
                 memory.grow(work.kept)
-                work = Work(limits, steps := allowance)
+                work = Work(limits, steps := allowance, memory)
                 weights = root.build()(work, *known)
             if steps - work.steps > allowance:
                 raise OutOfWork("odds_steps")
@@ -242,5 +242,5 @@ class Solver(Generic[T]):
         if work.is_shared:
             memory.grow(10 + work.kept)
         else:
-            memory.grow(10 + len(weights) * (1 + (next(iter(weights.values())).bit_length() >> 9)))
+            memory.grow(10 + size_of(weights))
         return entry

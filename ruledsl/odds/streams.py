@@ -156,12 +156,7 @@ class _Folder:
             case OddsRule.ALL:
                 return graph.apply(NOT, self._any([e._replace(value=graph.apply(NOT, e.value)) for e in stream], node))
             case OddsRule.MAX | OddsRule.MIN:
-                first = self._best(stream, HIGHEST if rule is OddsRule.MAX else LOWEST, one, node)
-                return (
-                    graph.apply(node.operation, first, span=node.span)
-                    if node.can_fail
-                    else graph.part(first, 0, node.bounds)
-                )
+                return self._extreme(stream, HIGHEST if rule is OddsRule.MAX else LOWEST, node)
             case OddsRule.HIGHEST | OddsRule.LOWEST:
                 if marks := read.marks(self.readers, node):
                     stream = [each._replace(value=graph.apply(_COARSENED, each.value, *marks)) for each in stream]
@@ -180,6 +175,14 @@ class _Folder:
 
     def _any(self, stream: Stream, node: Node) -> Node:
         return self.graph.any([self._gathered(piece, Gathered(Gather.ANY), node, self.graph.no) for piece in stream])
+
+    def _extreme(self, stream: Stream, operation: Operation, node: Apply) -> Node:
+        graph, one = self.graph, self.graph.constant(1)
+        if node.can_fail:
+            return graph.apply(node.operation, self._best(stream, operation, one, node), span=node.span)
+        if stream[1:] or not stream[0].series:
+            return graph.part(self._best(stream, operation, one, node), 0, node.bounds)
+        return self._gathered(stream[0], Gathered(Gather[operation.odds.name], summed=True), node, graph.zero, one)
 
     def _best(self, stream: Stream, operation: Operation, keep: Node, node: Node) -> Node:
         graph, gathered = self.graph, Gathered(Gather[operation.odds.name])
@@ -253,7 +256,8 @@ class _Folder:
         else:
             value = graph.if_(piece.guard, graph.list([value]), graph.constant(()))
         if gathered.kind is Gather.SUM or gathered.summed:
-            bounds = product(_MANY, bounds) if bounds.least <= bounds.most else ANY
+            counts = YES_OR_NO if keep is graph.constant(1) else _MANY
+            bounds = product(counts, bounds) if bounds.least <= bounds.most else ANY
         carried: list[Slot] = []
         waiting = [value, series.stop]
         while waiting:

@@ -14,9 +14,9 @@ from ruledsl.values.types import Value
 ZERO: Weights = {0: 1}
 _WHOLE = {int}
 _FEW_PAIRS = 50  # So few are quicker to add one by one than to pack.
+_VERY_FEW_PAIRS = 16  # And so few are quicker to add than to look for.
 _FEW_PARTS = 12
 _SMALL_SUM = 300
-_MANY_PAIRS = 2000
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
@@ -73,28 +73,31 @@ def add_all(work: Work, parts: Sequence[Weights]) -> Weights:
         return parts[0] if parts else ZERO
     if len(parts) <= _FEW_PARTS:
         pairs = prod(map(len, parts))
-        if pairs <= _FEW_PAIRS:
-            work.spend(len(parts) + (pairs >> 3))
+        if pairs <= _VERY_FEW_PAIRS:
+            work.spend(len(parts))
             return reduce(_add_pairs, parts)
-        if small := _add_small(work, parts):
+        if sum(map(len, parts)) <= _SMALL_SUM and (small := work.recalled(_add_small, *parts)):
             return small
     if len(parts) > 4:
         counts, by_identity = Counter(map(id, parts)), dict(zip(map(id, parts), parts, strict=True))
         parts = [add_copies(work, by_identity[identity], count) for identity, count in counts.items()]
     while len(parts) > 4:  # Neighbours first, so that the big multiplications are between equals.
         parts = [add_all(work, parts[start : start + 2]) for start in range(0, len(parts), 2)]
-    return reduce(partial(_add, work), parts)
+    return reduce(partial(work.recalled, _add), parts)
 
 
-def _add_small(work: Work, parts: Sequence[Weights]) -> Weights | None:
-    """All at once, if the weights of the sum fit in machine words."""
+def _add_small(work: Work, *parts: Weights) -> Weights:
+    """All at once, if there are few pairs or the weights of the sum fit in machine words. Otherwise it is empty."""
+    if prod(map(len, parts)) <= _FEW_PAIRS:
+        work.spend(4 + len(parts))
+        return reduce(_add_pairs, parts)
     width = width_for(prod(map(sum, map(dict.values, parts))))
     if width > 64 or not _WHOLE.issuperset(map(type, chain(*parts))):
-        return None
+        return {}
     lows = [*map(min, parts)]
     size = sum(map(max, parts)) - sum(lows)
     if size > _SMALL_SUM:
-        return None
+        return {}
     work.spend(2 * len(parts) + (size >> 2))
     return unpack(prod(map(pack, parts, lows, repeat(width))), sum(lows), width)
 
@@ -103,11 +106,7 @@ def _add(work: Work, a: Weights, b: Weights) -> Weights:
     if len(b) == 1 and 0 in b:
         return a
     is_packed = len(a) * len(b) > _FEW_PAIRS and min(len(a), len(b)) > 2 and packable(a) and packable(b)
-    add = _add_packed if is_packed else _add_many_pairs
-    if len(a) * len(b) <= _MANY_PAIRS or work.is_shared:
-        return add(work, a, b)
-    # The same big sum often comes up again. The entry holds on to both parts, so that their identities stay theirs.
-    return work.once((id(a), id(b)), lambda: (add(work, a, b), a, b))[0]
+    return _add_packed(work, a, b) if is_packed else _add_many_pairs(work, a, b)
 
 
 def _add_many_pairs(work: Work, a: Weights, b: Weights) -> Weights:
@@ -195,20 +194,27 @@ def compound(work: Work, counts: Weights, part: Weights) -> Weights:
         return add_copies(work, part, most)
     if len(counts) * 4 <= most or most == 1 or not packable([0, *part]):
         return mix(work, [add_copies(work, part, count) for count in counts], counts.values())
-    part, counts = reduced(part), reduced(counts)
+    return work.recalled(_compound, counts, part)
+
+
+def _compound(work: Work, counts: Weights, part: Weights) -> Weights:
+    most, part = max(counts), reduced(part)
     low, total = min(0, *part), sum(part.values())
     size = (max(0, *part) - low) * most
     work.make_room(size * (1 + (total.bit_length() * most >> 12)))
     shares = reduced({count: weight * total ** (most - count) for count, weight in counts.items()})
     width = width_for(sum([share * total**count for count, share in shares.items()]))
-    terms = [((offset - low) * width, factor) for offset, factor in factors(part, width)]
-    each = sum(product_steps(size * width // 2, factor.bit_length()) + (size * width >> 14) for _, factor in terms)
+    terms = sorted([(factor, (offset - low) * width) for offset, factor in factors(part, width)])
+    each = sum(product_steps(size * width // 2, factor.bit_length()) + (size * width >> 14) for factor, _ in terms)
     _pay_for_packing(work, size, width, most * (1 + each))
     packed = shares[most]
     for count in reversed(range(most)):  # Horner's rule.
         before, packed = packed, shares.get(count, 0) << -low * width * (most - count)
-        for shift, factor in terms:
-            packed += before * factor << shift
+        multiple, last = before, 1
+        for factor, shift in terms:  # Dice have many equal weights, which need only one multiplication.
+            if factor != last:
+                multiple, last = before * factor, factor
+            packed += multiple << shift
     return unpack(packed, low * most, width)
 
 

@@ -14,6 +14,11 @@ T = TypeVar("T")
 Weights = dict[Value, int]
 
 
+def size_of(weights: Weights) -> int:
+    """In the memory's units."""
+    return len(weights) * (1 + (next(iter(weights.values()), 0).bit_length() >> 9))
+
+
 class OutOfWork(Exception):
     """Not a `RuleError`, so that nothing takes it for the failure of one roll. `span` is the costly line."""
 
@@ -48,17 +53,18 @@ class Meter:
 class Work(Meter):
     """For stage two of one result. It keeps the parts that it has `solved`, with `kept` outcomes in all.
 
-    If those are in the memory, it `is_shared`, and pays for a part each time that it is used. Otherwise it pays once.
+    If it `is_shared`, those are in the `memory`, and it pays for a part each time that it is used. Otherwise it pays once.
     """
 
     exploding: Mapping[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
     passes: Mapping[int, int] = {}  # By a loop's bit, its most passes. Only kept once a die has exploded.
 
-    def __init__(self, limits: Limits, steps: int, memory: Memory | None = None) -> None:
+    def __init__(self, limits: Limits, steps: int, memory: Memory | None = None, is_shared: bool = False) -> None:
         self.limits = limits
         self.steps = steps
-        self.is_shared = memory is not None
-        self.solved: dict[object, tuple[Value, int]] = {} if memory is None else memory
+        self.memory = memory
+        self.is_shared = is_shared
+        self.solved: dict[object, tuple[Value, int]] = memory if is_shared and memory is not None else {}
         self.kept = 0
 
     def once(self, key: object, solve: Callable[[], T]) -> T:
@@ -71,6 +77,24 @@ class Work(Meter):
         self.solved[key] = result, steps - self.steps
         self.kept += 10 + steps - self.steps
         return result
+
+    def recalled(self, solve: Callable[..., Weights], *parts: Weights) -> Weights:
+        """`solve(self, *parts)`. The memory knows it by what is in the parts, however they were come by."""
+        key, memory = (solve, *map(tuple, map(dict.items, parts))), self.memory
+        known: tuple[Weights, int] | None = self.solved.get(key)
+        if known:
+            self.spend(known[1] if self.is_shared else 1 + (sum(map(len, parts)) >> 3))
+            return known[0]
+        if memory and not self.is_shared and (known := memory.get(key)):
+            self.spend(known[1])
+        else:
+            steps, weights = self.steps, solve(self, *parts)
+            known = weights, steps - self.steps
+            if memory is not None:
+                memory.grow(10 + size_of(weights) + sum(map(len, parts)))
+                memory[key] = known
+        self.solved[key] = known
+        return known[0]
 
     def visit(self, nodes: int, weights: Weights, others: Weights | None = None) -> None:
         """Pay for working out so many nodes for each outcome, or each pair of outcomes."""

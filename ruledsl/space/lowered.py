@@ -12,7 +12,8 @@ from ruledsl.compiler.nodes import Node, below
 from ruledsl.diagnostics import Span
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
-from ruledsl.odds.slicing import Signed, Slicer
+from ruledsl.odds.regrouping import Signed, signed_sum
+from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.solver import action_lines
 from ruledsl.odds.streams import folded
 from ruledsl.space.signatures import signature
@@ -41,7 +42,7 @@ class _CarefulSlicer(Slicer):
         if any(not part.is_figure for part, _ in parts):
             return super()._sum(parts, span)
         whole = {self.graph.raised(slot): figure for slot, figure in self.figures.items()}
-        return self._figure(*self.graph.replaced([self._plain_sum(parts, span)], whole))
+        return self._figure(*self.graph.replaced([signed_sum(self.graph, parts, span)], whole))
 
     def _risk(self, node: Node) -> Node:
         return super()._risk(self.graph.then([node], self.graph.zero) if node.is_figure else node)

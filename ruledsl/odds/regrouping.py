@@ -1,0 +1,55 @@
+"""Adds up the known parts of each sum and comparison beforehand, so that a part depends on fewer values."""
+
+from collections.abc import Sequence
+
+from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.nodes import Apply, Node, Sum, below
+from ruledsl.diagnostics import Span
+from ruledsl.functions.operators import COMPARISONS
+
+Signed = tuple[Node, int]
+ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
+
+
+def signed_sum(graph: Graph, parts: Sequence[Signed], span: Span | None) -> Node:
+    return graph.sum([part for part, _ in parts], [sign for _, sign in parts], span)
+
+
+def regrouped(graph: Graph, root: Node, hidden: int) -> Node:
+    """What depends on the `hidden` loops is not known."""
+
+    def is_known(node: Node) -> bool:
+        return not (node.dice or node.loops & hidden or node.fails)
+
+    def split(node: Node) -> tuple[list[Signed], list[Signed]]:
+        """The parts of a sum that are not known, and those that are."""
+        if is_known(node):
+            return [], [(node, 1)]
+        sides: tuple[list[Signed], list[Signed]] = [], []
+        for arg, sign in zip(node.args, node.signs, strict=True) if isinstance(node, Sum) else ():
+            for side, parts in zip(sides, split(arg), strict=True):
+                side += [(part, sign * own) for part, own in parts]
+        return sides if sides[1] else ([(node, 1)], [])
+
+    def of_sum(node: Node) -> Node:
+        rest, known = split(node)
+        if not known[1:]:
+            return node
+        return graph.sum([signed_sum(graph, each, node.span) for each in (rest, known)], [1, 1], node.span)
+
+    def of_order(node: Apply) -> Node:
+        (rest, known), (other, limit) = map(split, node.args)
+        if other or not known:
+            return node
+        sides = rest, [*limit, *((part, -sign) for part, sign in known)]
+        return graph.apply(node.operation, *(signed_sum(graph, each, node.span) for each in sides))
+
+    new: dict[Node, Node] = {}
+    for node in below([root], is_known):
+        made = node if is_known(node) else graph.rebuilt(node, [new[arg] for arg in node.args])
+        if isinstance(made, Sum) and not is_known(made):
+            made = of_sum(made)
+        elif isinstance(made, Apply) and made.operation in ORDERS and not (made.lists or is_known(made)):
+            made = of_order(made)
+        new[node] = made
+    return new[root]
