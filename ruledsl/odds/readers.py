@@ -5,12 +5,13 @@ from typing import TypeGuard
 
 from ruledsl.compiler.graph import LIST
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Run, Throw
-from ruledsl.functions.operators import COMPARISONS, ITEM_AT_PLACE, TO
+from ruledsl.functions.operators import COMPARISONS, ITEM, ITEM_AT_PLACE, TO
 from ruledsl.terms.operations import OddsRule
 
 Readers = dict[Node, list[Node]]
 
 _MANY_ROLLS = 5
+_FEW_THROWS = 400
 BEST = (OddsRule.HIGHEST, OddsRule.LOWEST)
 _BLIND_TO_ORDER = (
     *BEST,
@@ -35,6 +36,14 @@ def is_mixed_pool(readers: Readers, node: Node) -> bool:
     rolls = [each for each in node.args if isinstance(each, Throw) and len(each.args) == len(readers[each]) == 1]
     is_plain = all(each.args[0].is_figure and not each.fails for each in rolls)
     return is_plain and len(rolls) == len(node.args) and len({each.loop for each in rolls}) == 1
+
+
+def is_tiny_and_picked_from(readers: Readers, pool: Node) -> bool:
+    """Whether a pool is read by position, and has so few throws that trying them all is the quickest."""
+    if not (is_pool(pool) and isinstance(size := pool.args[0], Constant)):
+        return False
+    is_picked_from = any(isinstance(each, Apply) and each.operation is ITEM for each in readers[pool])
+    return is_picked_from and bool((pool.bounds.most - pool.bounds.least + 1) ** min(size.value, 9) <= _FEW_THROWS)
 
 
 def is_only_pool_of(readers: Readers, run: Run) -> bool:

@@ -289,7 +289,8 @@ class _Folder:
         graph = self.graph
         if self._has_passes(node):
             piece = self._origin(node)
-            return None if piece.series and self.origins[piece.series.loop] in self.whole else [piece]
+            is_whole = piece.series and self.origins[piece.series.loop] in self.whole
+            return None if is_whole or read.is_tiny_and_picked_from(self.readers, node) else [piece]
         if isinstance(node, If):
             test, sides = self.value(node.args[0]), node.args[1:]
             if not self._has_stream(sides):

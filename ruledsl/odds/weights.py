@@ -9,6 +9,7 @@ from math import gcd, lcm, prod
 from ruledsl.compiler.failures import Failed
 from ruledsl.odds.packing import factors, pack, packable, product_steps, unpack, width_for
 from ruledsl.odds.work import Weights, Work
+from ruledsl.values.numbers import divide
 from ruledsl.values.types import Value
 
 ZERO: Weights = {0: 1}
@@ -17,6 +18,7 @@ _FEW_PAIRS = 50  # So few are quicker to add one by one than to pack.
 _VERY_FEW_PAIRS = 16  # And so few are quicker to add than to look for.
 _FEW_PARTS = 12
 _SMALL_SUM = 300
+_SMALL_DENOMINATOR = 12  # Halves and the like are added as whole numbers.
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:
@@ -105,8 +107,16 @@ def _add_small(work: Work, *parts: Weights) -> Weights:
 def _add(work: Work, a: Weights, b: Weights) -> Weights:
     if len(b) == 1 and 0 in b:
         return a
-    is_packed = len(a) * len(b) > _FEW_PAIRS and min(len(a), len(b)) > 2 and packable(a) and packable(b)
-    return _add_packed(work, a, b) if is_packed else _add_many_pairs(work, a, b)
+    if len(a) * len(b) > _FEW_PAIRS and min(len(a), len(b)) > 2:
+        if packable(a) and packable(b):
+            return _add_packed(work, a, b)
+        bottoms = {value.denominator for value in chain(a, b)}
+        if 1 < max(bottoms) <= _SMALL_DENOMINATOR:
+            parts = lcm(*bottoms)
+            work.spend(3 * (len(a) + len(b)))
+            wholes = ({int(value * parts): weight for value, weight in each.items()} for each in (a, b))
+            return {divide(value, parts): weight for value, weight in _add(work, *wholes).items()}
+    return _add_many_pairs(work, a, b)
 
 
 def _add_many_pairs(work: Work, a: Weights, b: Weights) -> Weights:

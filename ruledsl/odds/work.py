@@ -53,7 +53,7 @@ class Meter:
 class Work(Meter):
     """For stage two of one result. It keeps the parts that it has `solved`, with `kept` outcomes in all.
 
-    If it `is_shared`, those are in the `memory`, and it pays for a part each time that it is used. Otherwise it pays once.
+    If it `is_shared`, those are in the `memory`, and it pays for a part at each use. Otherwise it pays once.
     """
 
     exploding: Mapping[tuple[int, int], int] = {}  # By a throw's bit and loops, its most exploding dice.
