@@ -47,11 +47,11 @@ def roll(action: Action, values: Values, shape: Shape, seed: int | None, dice: F
     function = action.program.rolls[shape]
     if dice is None:
         seed = getrandbits(32) if seed is None else checked_seed(seed)
-        return Result(action, values, function, function(SeededDice(action.limits, seed), *values), seed, None)
+        return Result(action, values, function, function(SeededDice(action.limits, seed), values), seed, None)
     if seed is not None:
         raise RuleError("bad-value", "a seed and given dice cannot be used together", hint="leave out one of them")
     source = GivenDice(action.limits, faces := read_faces(dice))
-    steps = function(source, *values)
+    steps = function(source, values)
     source.finish()
     return Result(action, values, function, steps, None, faces)
 
@@ -191,7 +191,7 @@ class Result(Mapping[str, Value]):
         """The face of every die, in order. Giving these as `dice` gives the same result."""
         source = self._same_dice()
         source.thrown = []
-        self._function(source, *self._values)
+        self._function(source, self._values)
         return source.faces_thrown()
 
     def to_json(self, explain: bool = True) -> dict[str, Any]:

@@ -32,7 +32,7 @@ from ruledsl.compiler.nodes import (
 )
 from ruledsl.compiler.operations import Operations, few_lists
 from ruledsl.compiler.python import Block, Expression, Function
-from ruledsl.functions.operators import NOT
+from ruledsl.functions.operators import COMPARISONS, NOT
 from ruledsl.terms.bounds import NO_VALUE
 from ruledsl.values.types import Value
 
@@ -46,15 +46,17 @@ _BLOCK_DEPTH = 4
 _UNKNOWN = -1
 # A node whose variable is sure to be filled, or a test with the way that it is sure to have come out.
 Fact = Node | tuple[Node, bool]
+# Each is a slot, or a list of slots whose values come as one list.
+Parameters = Sequence[Node | list[Node]]
 
 
-def compiled(graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool | None = None) -> Function:
-    """A function of a source and the `parameters`, which are slots. By default `lists_are_free` if there are few."""
+def compiled(graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool | None = None) -> Function:
+    """A function of a source and the `parameters`. By default `lists_are_free` if there are few."""
     is_free = few_lists(root) if lists_are_free is None else lists_are_free
     return _Emitter(graph, root, parameters, is_free, sets_aside=True).function
 
 
-def _compiled_when_called(graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool) -> Function:
+def _compiled_when_called(graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool) -> Function:
     function: Function | None = None
 
     def run(*args: Value) -> Value:
@@ -67,7 +69,7 @@ def _compiled_when_called(graph: Graph, root: Node, parameters: Sequence[Node], 
 
 class _Emitter:
     def __init__(
-        self, graph: Graph, root: Node, parameters: Sequence[Node], lists_are_free: bool, sets_aside: bool
+        self, graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool, sets_aside: bool
     ) -> None:
         self.graph = graph
         self.sets_aside = sets_aside
@@ -89,7 +91,7 @@ class _Emitter:
 
         self.function = self._function(root, parameters)
 
-    def _function(self, root: Node, parameters: Sequence[Node]) -> Function:
+    def _function(self, root: Node, parameters: Parameters) -> Function:
         body = self._returning(root)
         helpers, shared = {}, {}
         while self.unwritten:
@@ -107,7 +109,12 @@ class _Emitter:
             py.define(name, [], [py.shares(sorted(shared[name]))] * bool(shared[name]) + helpers[name])
             for name in shared
         ]
-        return self.module.finish([self.variables[each] for each in (self.graph.source, *parameters)], start + body)
+        names = []
+        for each in (self.graph.source, *parameters):
+            names.append(self.module.variable("t") if isinstance(each, list) else self.variables[each])
+            if isinstance(each, list):
+                start.append(py.unpack([self.variables[slot] for slot in each], py.load(names[-1])))
+        return self.module.finish(names, start + body)
 
     def _returning(self, node: Node) -> Block:
         block: Block = []
@@ -342,7 +349,7 @@ class _Emitter:
         constant, items = self.module.constant, self._read(node.items, block)
         columns = [self.module.variable("t") for _ in node.columns]
         carried = [*map(self._filled, node.carried)]
-        block += [*(py.assign([name], py.empty_list()) for name in columns), *_cleared(carried)]
+        block += [*(py.assign([name], py.listed()) for name in columns), *_cleared(carried)]
         with self._each_pass(node.loop.bit) as body:
             body.append(py.do(py.call(py.attribute(self.source, "begin_pass"), constant(node.size))))
             self._do(node.body, body)
@@ -357,10 +364,10 @@ class _Emitter:
 
     def _tally(self, node: Tally, block: Block) -> Expression:
         value, *distributions = node.args
-        names = [self.module.variable("t") for _ in range(2 + 2 * len(distributions))]
-        tally, outcome, *parts = map(py.load, names)
+        names = [self.module.variable("t") for _ in range(1 + 2 * len(distributions))]
+        tally, *parts = map(py.load, names)
         parts, weights = parts[: len(distributions)], parts[len(distributions) :]
-        for name, distribution in zip(names[2:], distributions, strict=False):
+        for name, distribution in zip(names[1:], distributions, strict=False):
             block.append(py.assign([name], self._read(distribution, block)))
         size = self.module.constant(sum(1 for each in below([value], lambda each: not each.loops) if each.args))
         block += [
@@ -369,6 +376,8 @@ class _Emitter:
         ]
         weight = py.binary(weights[0], ast.Mult(), weights[1]) if weights[1:] else weights[0]
 
+        fixed: dict[Constant, str] = {}  # Constant outcomes are quicker to count in variables.
+
         def loop(level: int, outer: Block) -> None:
             slot = node.slots[level]
             with self._each_pass(slot.home) as body:
@@ -376,16 +385,47 @@ class _Emitter:
                     loop(level + 1, body)
                     body.append(py.do(py.call(py.attribute(self.source, "hold"), tally)))
                 else:
-                    body.append(py.assign(names[1:2], self._read(value, body)))
-                    more = py.binary(py.index(tally, outcome), ast.Add(), weight)
-                    body.append(
-                        py.assign_item(tally, outcome, py.choose(py.compare(outcome, ast.In(), tally), more, weight))
-                    )
-            targets = [self._filled(slot), names[2 + len(distributions) + level]]
+                    self._count(value, body, tally, weight, fixed)
+            targets = [self._filled(slot), names[1 + len(distributions) + level]]
             outer.append(py.for_each(targets, py.call(py.attribute(parts[level], "items")), body))
 
-        loop(0, block)
+        loops: Block = []
+        loop(0, loops)
+        block += [*(py.assign([name], self.module.constant(0)) for name in fixed.values()), *loops]
+        for outcome, name in fixed.items():
+            block.append(py.when(py.load(name), [_counted(tally, self._read(outcome), py.load(name))]))
         return tally
+
+    def _count(
+        self, node: Node, block: Block, tally: Expression, weight: Expression, fixed: dict[Constant, str]
+    ) -> None:
+        """Adds a weight to that of a node's value."""
+        if isinstance(node, Constant):
+            name = fixed.setdefault(node, self.module.variable("t"))
+            block.append(py.assign([name], py.binary(py.load(name), ast.Add(), weight)))
+        elif cases := self._cases(node):
+            test, *results = cases
+            condition, sides = self._read(test), [Block(), Block()]
+            for outcome, result, side in zip((True, False), results, sides, strict=True):
+                with self._branch(_BLOCK_DEPTH):
+                    self._assume(test, outcome)
+                    self._count(result, side, tally, weight, fixed)
+            block.append(py.when(condition, *sides))
+        else:
+            block.append(py.assign([name := self.module.variable("t")], self._read(node, block)))
+            block.append(_counted(tally, py.load(name), weight))
+
+    def _cases(self, node: Node) -> Sequence[Node]:
+        """The test and the two results of a choice that has a constant among them, and is read nowhere else."""
+        if isinstance(node, Apply) and COMPARISONS.get(node.operation.name) is node.operation and not node.lists:
+            return node, self.graph.yes, self.graph.no
+        is_plain = isinstance(node, If) and self.readers[node] == 1 and self.depth < _DEEPEST // 2
+        return node.args if is_plain and Constant in map(type, node.args[1:]) else ()
+
+
+def _counted(tally: Expression, outcome: Expression, weight: Expression) -> ast.stmt:
+    more = py.binary(py.index(tally, outcome), ast.Add(), weight)
+    return py.assign_item(tally, outcome, py.choose(py.compare(outcome, ast.In(), tally), more, weight))
 
 
 def _cleared(names: Sequence[str]) -> Block:

@@ -28,7 +28,7 @@ from ruledsl.compiler.nodes import (
 )
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.dice import PLACES
-from ruledsl.functions.lists import LENGTH
+from ruledsl.functions.lists import JOIN, LENGTH
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import ADD, DIVIDE, LENGTH_OF_TO, NOT, SUBTRACT, TIMES, TO
 from ruledsl.limits import Limits
@@ -157,6 +157,9 @@ class Graph:
                 return items.args[0]
             if items.operation is TO and not items.can_fail:
                 return self.apply(LENGTH_OF_TO, *items.args, span=items.span)
+        is_joined = operation is JOIN and all(isinstance(arg, Apply) and arg.operation is LIST for arg in args)
+        if is_joined and len(joined := [item for arg in args for item in arg.args]) <= self.limits.passes:
+            return self.list(joined)
         if operation is TIMES and (one := self.constant(1)) in args:
             return args[args[0] is one]
         values = [arg.value for arg in args if isinstance(arg, Constant) and (operation is IS_NONE or _has_value(arg))]
@@ -368,6 +371,18 @@ class Graph:
         for node in below(roots, stand_ins.__contains__):
             if node not in stand_ins:
                 new[node] = self.rebuilt(node, [new[arg] for arg in node.args])
+        return [new[root] for root in roots]
+
+    def rewritten(
+        self,
+        roots: Sequence[Node],
+        rewrite: Callable[[Node, Node], Node],
+        stops_at: Callable[[Node], object] = lambda _: False,
+    ) -> "Sequence[Node]":
+        """From the bottom up, `rewrite` is given each node as it was, and on its new arguments."""
+        new: dict[Node, Node] = {}
+        for node in below(roots, stops_at):
+            new[node] = node if stops_at(node) else rewrite(node, self.rebuilt(node, [new[arg] for arg in node.args]))
         return [new[root] for root in roots]
 
     def function(self, operation: Operation) -> Callable[..., Value]:

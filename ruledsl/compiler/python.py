@@ -118,8 +118,8 @@ def choose(test: Expression, yes: Expression, no: Expression) -> Expression:
     return ast.IfExp(test, yes, no, **_AT)
 
 
-def empty_list() -> Expression:
-    return ast.List([], _LOAD, **_AT)
+def listed(*items: Expression) -> Expression:
+    return ast.List([*items], _LOAD, **_AT)
 
 
 def empty_dict() -> Expression:
@@ -147,8 +147,8 @@ def assign_item(owner: Expression, key: Expression, value: Expression) -> ast.st
     return ast.Assign([ast.Subscript(owner, key, _STORE, **_AT)], value, **_AT)
 
 
-def when(test: Expression, body: Block) -> ast.stmt:
-    return ast.If(test, body, [], **_AT)
+def when(test: Expression, body: Block, otherwise: Sequence[ast.stmt] = ()) -> ast.stmt:
+    return ast.If(test, body, [*otherwise], **_AT)
 
 
 def for_each(names: Sequence[str], items: Expression, body: Block) -> ast.stmt:

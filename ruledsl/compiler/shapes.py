@@ -6,8 +6,9 @@ Most requests leave most inputs to their defaults. With those put in, much of a 
 from collections.abc import Mapping, Sequence
 
 from ruledsl.compiler.emitter import compiled
+from ruledsl.compiler.failures import RAISING, Missing
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Node
+from ruledsl.compiler.nodes import Apply, Caught, Node, below
 from ruledsl.compiler.operations import few_lists
 from ruledsl.compiler.python import Function
 from ruledsl.compiler.rows import by_rows
@@ -23,7 +24,8 @@ _MOST_SHAPES = 64
 
 
 class ByShape(dict[Shape, Function]):
-    """`by_shape[shape]` is a function of a source, the `inputs` and any `more` slots, for the requests of that shape.
+    """`by_shape[shape]` is a function for the requests of that shape. It takes a source, and the values of the `inputs`
+    and of any `more` slots.
 
     A shape gets one of its own once it keeps coming, and each has to come more often than the last. All give the same
     results, for the same steps.
@@ -44,7 +46,9 @@ class ByShape(dict[Shape, Function]):
         graph = self._graph
         with graph.lock:
             root = self._root if shape is None else self._fitted(shape)
-            return self.setdefault(shape, graph.within_depth(compiled, graph, root, self._slots, few_lists(self._root)))
+            return self.setdefault(
+                shape, graph.within_depth(compiled, graph, root, [self._slots], few_lists(self._root))
+            )
 
     def _fitted(self, shape: int) -> Node:
         graph = self._graph
@@ -57,5 +61,12 @@ class ByShape(dict[Shape, Function]):
             known[graph.is_none(slot)] = graph.no
             if binding.domain and isinstance(binding.domain.type, Table):
                 tables[slot] = binding.domain.type
-        (root,) = graph.replaced([self._root], known)
+        (root,) = graph.rewritten(graph.replaced([self._root], known), _unless_idle)
         return by_rows(graph, root, tables)
+
+
+def _unless_idle(_: Node, node: Node) -> Node:
+    """There is no need to look through a list for what is missing, once nothing can be."""
+    if isinstance(node, Apply) and node.lists and node.operation is RAISING[Missing]:
+        return node if any(isinstance(each, Caught) for each in below(node.args)) else node.args[0]
+    return node

@@ -7,6 +7,7 @@ from typing import NoReturn
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Node
 from ruledsl.diagnostics import NotGiven, Span
+from ruledsl.recent import Recent
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import NO_VALUE, Bounds, either, of_domain, of_value
 from ruledsl.terms.operations import EMPTY_CELL, MISSING, NOT_GIVEN, Operation, always
@@ -14,8 +15,6 @@ from ruledsl.values.spans import Intervals
 from ruledsl.values.tables import Column, Exact, Row, Table
 from ruledsl.values.text import quoted
 from ruledsl.values.types import Value, item_type
-
-_FEW_KEYS = 200
 
 
 class EmptyCell(NotGiven):
@@ -67,10 +66,8 @@ class Tables:
     def lookup(self, term: t.Lookup, keys: Sequence[Node]) -> Node:
         table, bounds = term.table, keys[0].bounds.item
         if (table, bounds) not in self._lookups:
-            find: Callable[..., Row] = table.find
+            find: Callable[..., Row] = table.find if keys[1:] else Recent(table.find).__getitem__
             is_safe = _covers(table, bounds)
-            if is_safe and 0 <= bounds.most - bounds.least < _FEW_KEYS:
-                find = {key: table.find(key) for key in range(int(bounds.least), int(bounds.most) + 1)}.__getitem__
             self._lookups[table, bounds] = Operation(
                 "lookup", find, is_safe=lambda *_: is_safe, fails=MISSING, made_for=term
             )

@@ -57,7 +57,7 @@ class Program:
         return ByShape(lowering.graph, self._root(lowering), lowering.slots)
 
     def roll(self, source: DiceSource, *values: Value) -> Sequence[Value]:
-        results: Sequence[Value] = self.rolls[None](source, *values)
+        results: Sequence[Value] = self.rolls[None](source, values)
         return results
 
     @cached_property

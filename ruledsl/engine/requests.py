@@ -1,8 +1,10 @@
 """Reads a request into a list of values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 
+from ruledsl.compiler import python as py
+from ruledsl.compiler.python import Function
 from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
@@ -17,6 +19,10 @@ Request = Mapping[str, object]
 # A request once it has been read. For each input it has the value given, or a default that is written out, or None.
 Values = list[Value]
 _Readers = dict[type, "Recent[Value, Value] | _Items"]
+_Keys = tuple[str, ...]
+
+_FEW_USES = 3  # Compiling a reader takes as long as about ten slow readings.
+_MOST_QUICK = 1000
 
 
 class RequestReader:
@@ -38,7 +44,9 @@ class RequestReader:
         self.chosen_row = chosen_row
         self.names = Names((binding.name, binding) for binding in self.slots)
         self._blank = [each.preset for each in self.slots]
-        self._exact: dict[str, tuple[int, int, _Readers]] = {}  # For each input given so far, with its slot and bit.
+        self._readers = Recent[Binding, _Readers](lambda binding: _readers(_domain(binding), limits))
+        self._uses = Recent[_Keys, int](lambda _: 0)
+        self._quick: dict[_Keys, Callable[[Request], tuple[Values, Shape]]] = {}
 
     def is_flag(self, word: str) -> bool:
         binding = self.names.find(word)
@@ -49,43 +57,55 @@ class RequestReader:
 
     def with_shape(self, request: Request) -> tuple[Values, Shape]:
         """A value of None is the same as leaving it out."""
-        exact, values, shape = self._exact, self._blank.copy(), 0
         try:
-            for key, given in request.items():
-                slot, bit, readers = exact[key]
-                values[slot] = readers[type(given)][given]
-                shape += bit
+            return self._quick[tuple(request)](request)
         except (KeyError, RuleError):
             pass
-        else:
-            return values, shape
-        values = self._read_slowly(request)
-        changed = [(binding, slot) for binding, slot in self.slots.items() if values[slot] is not self._blank[slot]]
-        if not all(_is_listed(_domain(binding), values[slot]) for binding, slot in changed):
-            return values, None
-        named = [exact[key][0] for key, given in request.items() if key in exact and given is not None]
-        return values, sum(1 << slot for slot in {*named, *(slot for _, slot in changed)})
+        values, given = self._read_slowly(request)
+        keys = tuple(request)
+        self._uses[keys] += 1
+        if self._uses[keys] == _FEW_USES and len(self._quick) < _MOST_QUICK and self.names.exact.keys() >= {*keys}:
+            self._quick[keys] = self._compiled([self.names.exact[key] for key in keys])
+        is_usual = all(_is_listed(_domain(binding), values[self.slots[binding]]) for binding in given)
+        return values, self._shape(given) if is_usual else None
 
-    def _read_slowly(self, request: Request) -> Values:
-        """For new and loosely spelled keys, unusual values, overridden cells, and mistakes."""
-        values, seen = self._blank.copy(), set()
+    def _shape(self, given: Iterable[Binding]) -> int:
+        return sum(1 << self.slots[binding] for binding in given)
+
+    def _compiled(self, given: Sequence[Binding]) -> Function:
+        """For requests that give these inputs in this order, each with a usual value."""
+        module = py.Module()
+        constant, request = module.constant, module.variable("v")
+        names = {binding: module.variable("v") for binding in given}
+
+        def value(binding: Binding) -> py.Expression:
+            if binding not in names:
+                return constant(binding.preset)
+            typed = py.load(names[binding])
+            return py.index(py.index(constant(self._readers[binding]), py.call(constant(type), typed)), typed)
+
+        taken = py.unpack([*names.values()], py.call(py.attribute(py.load(request), "values")))
+        results = py.together(py.listed(*map(value, self.slots)), constant(self._shape(given)))
+        return module.finish([request], [taken, py.give(results)])
+
+    def _read_slowly(self, request: Request) -> tuple[Values, set[Binding]]:
+        """Also the inputs given. It takes loosely spelled keys, unusual values, overridden cells and mistakes."""
+        values, seen = self._blank.copy(), set[Binding]()
         for key, given in sorted(request.items(), key=lambda item: str(item[0]).count(".")):
             name, *columns = str(key).split(".")
             binding = self.find(name)
             slot, domain = self.slots[binding], _domain(binding)
-            if binding.name not in self._exact:
-                self._exact[binding.name] = slot, 1 << slot, _readers(domain, self.limits)
             if given is None:
                 continue
             if columns:
                 row = (values[slot] or self.chosen_row(binding, values)) if domain.type.kind == "row" else None
                 values[slot] = self._overridden(row, domain.type, columns, key, given)
-            elif slot in seen:
+            elif binding in seen:
                 raise repeated_input(binding.name)
             else:
                 values[slot] = self._read(domain, binding.name, given, binding.description)
-                seen.add(slot)
-        return values
+            seen.add(binding)
+        return values, seen
 
     def find(self, name: str) -> Binding:
         binding = self.names.find(name)

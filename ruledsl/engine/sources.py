@@ -17,7 +17,9 @@ from ruledsl.values.types import Value
 Throw = tuple[Group, list[int]]
 
 _SMALL = 1296  # A group with no more ways to fall than this is thrown with one draw.
+_HANDFUL = 4
 _RUNNING_LOW = 1 << 80
+_PLENTY = _RUNNING_LOW * _SMALL
 _whole_number = int.from_bytes
 _FUDGE_FACES = {"+": 1, "+1": 1, "1": 1, "0": 0, "o": 0, "_": 0, "-": -1, "-1": -1}
 
@@ -82,7 +84,13 @@ def _totals(dice: Dice) -> list[Number] | None:
     return [dice.bonus + dice.groups[0].sign * sum(faces) for faces in ways] if ways else None
 
 
-_WAYS_TO_FALL, _TOTALS = Recent(_ways_to_fall), Recent(_totals)
+def _handfuls(dice: Dice) -> list[tuple[Number, ...]]:
+    """The totals of `_HANDFUL` throws, in the order in which one draw picks them just as so many draws would."""
+    totals = _TOTALS[dice] or []
+    return [each[::-1] for each in product(totals, repeat=_HANDFUL)] if len(totals) ** _HANDFUL <= _SMALL else []
+
+
+_WAYS_TO_FALL, _TOTALS, _HANDFULS = Recent(_ways_to_fall), Recent(_totals), Recent(_handfuls)
 
 
 class SeededDice(DiceSource):
@@ -92,10 +100,12 @@ class SeededDice(DiceSource):
 
     def __init__(self, limits: Limits, seed: int) -> None:
         self.limits = limits  # As `DiceSource` does, but without the call.
-        self.steps, self.passes = limits.roll_steps, limits.passes
+        self.steps = limits.roll_steps
+        self.passes = limits.passes
         self.thrown = None
         self._seed = seed
-        self._blocks = self._pool = 0
+        self._blocks = 1
+        self._pool = _whole_number(blake2b(b"%d 1" % seed).digest())
 
     def _refilled(self) -> int:
         self._blocks += 1
@@ -127,10 +137,18 @@ class SeededDice(DiceSource):
         totals = _TOTALS[dice]
         if not totals or self.thrown is not None:
             return super().pool(count, dice)
-        pool, ways, thrown = self._pool, len(totals), []
-        for _ in range(count):
-            pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), ways)
-            thrown.append(totals[drawn])
+        pool, ways, left = self._pool, len(totals), count
+        thrown: list[Number] = []
+        handfuls = _HANDFULS[dice] if count >= _HANDFUL else None
+        while left:
+            if handfuls and left >= _HANDFUL and pool >= _PLENTY:
+                pool, drawn = divmod(pool, len(handfuls))
+                thrown += handfuls[drawn]
+                left -= _HANDFUL
+            else:
+                pool, drawn = divmod(pool if pool >= _RUNNING_LOW else self._refilled(), ways)
+                thrown.append(totals[drawn])
+                left -= 1
         self._pool = pool
         if count > SHORT_LIST:
             self.spend(count)

@@ -81,12 +81,15 @@ POWER = Operation("^", _power, "{0} to the power of {1}", needs_limits=True, gro
 ARITHMETIC = {each.name: each for each in (ADD, SUBTRACT, TIMES, DIVIDE, POWER)}
 
 
+_FROM_ONE = [tuple(range(1, last + 1)) for last in range(33)]
+
+
 def _count(limits: Limits, first: Number, last: Number) -> Items:
     if type(first) is not int or type(last) is not int:
         first, last = whole(first, "the start of `to`"), whole(last, "the end of `to`")
     if last - first >= limits.passes:
         raise limits.exceeded("passes")
-    return tuple(range(first, last + 1))
+    return _FROM_ONE[last] if first == 1 and 0 <= last < 33 else tuple(range(first, last + 1))
 
 
 def _how_many_from(limits: Limits, first: int, last: int) -> int:

@@ -105,12 +105,11 @@ def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden
     def is_inside(each: Node) -> bool:
         return not each.dice & ~dice and not each.loops & hidden
 
-    regrouped: dict[Node, Node] = {}
-    for each in below([node], is_inside):
-        args = each.args if is_inside(each) else [regrouped[arg] for arg in each.args]
-        new = graph.rebuilt(each, args)
-        regrouped[each] = _gathered(graph, new, dice, hidden) if isinstance(new, Sum) and not is_inside(new) else new
-    return regrouped[node], [each for each in below([regrouped[node]], is_inside) if each.dice and is_inside(each)]
+    def rewrite(_: Node, each: Node) -> Node:
+        return _gathered(graph, each, dice, hidden) if isinstance(each, Sum) and not is_inside(each) else each
+
+    (node,) = graph.rewritten([node], rewrite, is_inside)
+    return node, [each for each in below([node], is_inside) if each.dice and is_inside(each)]
 
 
 def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:

@@ -13,13 +13,9 @@ OfList = Callable[[Node], Node]
 
 
 def unnested(graph: Graph, root: Node) -> Node:
-    nodes = [*below([root])]
-    if not any(isinstance(node, Apply) and node.operation is FLATTEN for node in nodes):
+    if not any(isinstance(node, Apply) and node.operation is FLATTEN for node in below([root])):
         return root
-    new: dict[Node, Node] = {}
-    for node in nodes:
-        new[node] = _by_levels(graph, graph.rebuilt(node, [new[arg] for arg in node.args]))
-    return new[root]
+    return graph.rewritten([root], lambda _, node: _by_levels(graph, node))[0]
 
 
 def _by_levels(graph: Graph, node: Node) -> Node:

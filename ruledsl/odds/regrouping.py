@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Apply, Node, Sum, below
+from ruledsl.compiler.nodes import Apply, Node, Sum
 from ruledsl.diagnostics import Span
 from ruledsl.functions.operators import COMPARISONS
 
@@ -44,12 +44,9 @@ def regrouped(graph: Graph, root: Node, hidden: int) -> Node:
         sides = rest, [*limit, *((part, -sign) for part, sign in known)]
         return graph.apply(node.operation, *(signed_sum(graph, each, node.span) for each in sides))
 
-    new: dict[Node, Node] = {}
-    for node in below([root], is_known):
-        made = node if is_known(node) else graph.rebuilt(node, [new[arg] for arg in node.args])
-        if isinstance(made, Sum) and not is_known(made):
-            made = of_sum(made)
-        elif isinstance(made, Apply) and made.operation in ORDERS and not (made.lists or is_known(made)):
-            made = of_order(made)
-        new[node] = made
-    return new[root]
+    def rewrite(_: Node, node: Node) -> Node:
+        if isinstance(node, Apply) and node.operation in ORDERS and not (node.lists or is_known(node)):
+            return of_order(node)
+        return of_sum(node) if isinstance(node, Sum) and not is_known(node) else node
+
+    return graph.rewritten([root], rewrite, is_known)[0]

@@ -146,7 +146,7 @@ class Solver(Generic[T]):
         for values in requests:
             meter.steps = _FEW_STEPS
             try:
-                yield stage_one[shape](meter, *values)
+                yield stage_one[shape](meter, values)
             except (RuleError, OutOfWork):
                 yield None
 
@@ -176,7 +176,7 @@ class Solver(Generic[T]):
     def _figures(self, stage_one: Callable[..., R], values: Values, budget: Budget | None) -> R:
         work = Meter(steps := budget.allowance if budget else self.limits.odds_steps)
         try:
-            return stage_one(work, *values)
+            return stage_one(work, values)
         except OutOfWork as error:
             raise too_hard(self.limits, error) from None
         finally:

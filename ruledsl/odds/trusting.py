@@ -1,6 +1,6 @@
 """Finds what could fail in a pass without any die having a say, so that stage one can try it for every pass."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Caught, Node, Run, Slot, below
@@ -29,12 +29,12 @@ def _reads_only(run: Run, node: Node) -> bool:
     return all(each is run.item or each.is_figure for each in inside if isinstance(each, Slot | Run))
 
 
-def trusted(graph: Graph, roots: Sequence[Node], operations: Iterable[Apply]) -> Sequence[Node]:
+def trusted(graph: Graph, roots: Sequence[Node], operations: Collection[Node]) -> Sequence[Node]:
     """The roots, for requests in which these operations never fail."""
-    safe = {node: node.operation._replace(is_safe=always) for node in operations}
-    new: dict[Node, Node] = {}
-    for node in below(roots if safe else ()):
-        args = [new[arg] for arg in node.args]
-        is_safe = isinstance(node, Apply) and safe.get(node)
-        new[node] = graph.apply(is_safe, *args, span=node.span) if is_safe else graph.rebuilt(node, args)
-    return [new.get(root, root) for root in roots]
+
+    def rewrite(old: Node, node: Node) -> Node:
+        if old in operations and isinstance(node, Apply) and node.can_fail:
+            return graph.apply(node.operation._replace(is_safe=always), *node.args, span=node.span)
+        return node
+
+    return graph.rewritten(roots, rewrite) if operations else roots
