@@ -14,5 +14,11 @@ def wide_terminal(monkeypatch):
     monkeypatch.setenv("COLUMNS", "1000")
 
 
+@pytest.fixture(params=[40, 0], ids=["seldom", "often"])
+def however_often(request, monkeypatch):
+    """Once as usual, and once as if every shape of request had kept coming, and so had its own functions."""
+    monkeypatch.setattr("ruledsl.compiler.shapes._FIRST_USES", request.param)
+
+
 def pytest_unconfigure():
     _cache.cleanup()

@@ -14,7 +14,7 @@ from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, 
 from ruledsl.diagnostics import LimitError, RuleError, Span
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
-from ruledsl.odds.slicing import Signed
+from ruledsl.odds.regrouping import Signed
 from ruledsl.space.diagrams import Diagram, Diagrams
 from ruledsl.space.failures import Failures, never_gives
 from ruledsl.terms.bounds import ANY, Bounds, either, of_value, total

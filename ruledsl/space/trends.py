@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.compiler.nodes import Apply, Column, If, Node, Run, Sum, Then, below
-from ruledsl.odds.slicing import Signed
+from ruledsl.odds.regrouping import Signed
 from ruledsl.space.candidates import readable, written_default
 from ruledsl.space.diagrams import Diagram, Path
 from ruledsl.space.figures import summands

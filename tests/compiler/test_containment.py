@@ -20,6 +20,7 @@ ATTRIBUTES = {
     "pool",
     "raise_again",
     "roll",
+    "values",
     "visit",
 }
 NAMES = ["lambda", "class", "None", "import", "exec", "eval", "__import__", "__builtins__", "v1", "k2", "f0", "append"]
@@ -132,12 +133,12 @@ def bytecode(name, code, compiled):
 
 
 @pytest.mark.parametrize(("name", "code"), [(name, CODE[place % len(CODE)]) for place, name in enumerate(NAMES)])
-def test_python_in_a_ruleset_compiles_to_the_same_as_plain_words(name, code, compiled):
+def test_python_in_a_ruleset_compiles_to_the_same_as_plain_words(name, code, compiled, however_often):
     assert bytecode(name, code, compiled) == bytecode("harmless", "some words", compiled)
 
 
 @pytest.mark.parametrize("name", ruledsl.bundled())
-def test_the_bundled_rulesets_compile_to_generated_names_alone(name, compiled):
+def test_the_bundled_rulesets_compile_to_generated_names_alone(name, compiled, however_often):
     rules = ruledsl.loads(ruledsl.load(name).text)
     assert ruledsl.run_examples(rules).passed
     for request in rules.sample_requests("attack")[:1] if rules.actions else ():

@@ -11,7 +11,7 @@ LINES = [json.loads(line) for line in (ROOT / "tests/data/released-seeds.jsonl")
 
 
 @pytest.mark.parametrize("name", dict.fromkeys(line["ruleset"] for line in LINES))
-def test_a_released_seed_gives_the_same_roll(name):
+def test_a_released_seed_gives_the_same_roll(name, however_often):
     paths = (ROOT / folder / f"{name}.rules" for folder in ("examples", "tests/benchmarks/rules"))
     rules = ruledsl.load(next((path for path in paths if path.exists()), name))
     for line in (line for line in LINES if line["ruleset"] == name):

@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import product
+from math import comb
 
 import pytest
 
@@ -116,3 +117,46 @@ def test_a_yes_or_no_that_shares_its_working_with_a_count_is_still_given_as_one(
         "show test = if wins then flag else not flag\nend"
     ).odds()
     assert [[*map(repr, odds[name])] for name in ("number", "test")] == [["0", "1"], ["False", "True"]]
+
+
+def test_misses_are_thrown_again_only_if_nothing_hit():
+    """There are 12^9 first throws, so they cannot all be tried."""
+    odds = odds_of(
+        "each first in 1 to 9\nface = roll(d12)\nend\nagain = not any(first.face = 12)\n"
+        "each i in 1 to count(first.face)\nface = if again and first.face[i] > 1 then roll(d12) else first.face[i]\n"
+        "end\nshow x = count(i.face = 12)"
+    )
+    hit, second_hit, no_hit = Fraction(1, 12), Fraction(10, 144), Fraction(11, 12)
+    expected = {k: comb(9, k) * second_hit**k * (no_hit - second_hit) ** (9 - k) for k in range(10)}
+    assert odds == {k: p + (k > 0) * comb(9, k) * hit**k * no_hit ** (9 - k) for k, p in expected.items()}
+
+
+@pytest.mark.parametrize("stop", ["hit = 1", "harm = 2"])
+def test_passes_that_decide_how_many_of_one_roll_are_added(stop):
+    def total(*passes):
+        added = 0
+        for hit, first, second in passes:
+            harm = (0, first, first + second)[hit - 1]
+            added += harm
+            if (hit == 1) if stop == "hit = 1" else (harm == 2):
+                break
+        return added
+
+    expected = Counter(total(*each) for each in product(list(throws(3, 2, 2)), repeat=3))
+    lines = (
+        f"each i in 1 to n\nhit = roll(d3)\nharm = sum(rolls(hit - 1, d2))\nstop if {stop}\nend\nshow x = sum(i.harm)"
+    )
+    assert odds_of(lines) == chances(expected)
+
+
+def test_halves_add_up_exactly():
+    expected = Counter(Fraction(a, 2) + Fraction(3 * b, 4) + c for a, b, c in throws(20, 12, 10))
+    assert odds_of("show x = roll(d20) / 2 + roll(d12) * 3 / 4 + roll(d10)") == chances(expected)
+
+
+def test_what_fails_in_one_pass_fails_only_the_rolls_that_come_to_it():
+    lines = "each i in 1 to 4\nshare = 12 / (i - n)\nstop if roll(d2) = 1\nend\nshow x = count(i.share)"
+    assert odds_of(lines, n=5) == {1: Fraction(1, 2), 2: Fraction(1, 4), 3: Fraction(1, 8), 4: Fraction(1, 8)}
+    with pytest.raises(ruledsl.RuleError, match="zero") as caught:
+        odds_of(lines, n=3)
+    assert caught.value.chance == Fraction(1, 4)
