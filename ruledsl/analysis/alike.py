@@ -25,7 +25,7 @@ def points_of(question: Question, by: Sequence[Swept]) -> Iterator[Point]:
             continue
         yield (point := question.point(inputs))
         if figures is not None and not (point.error or point.too_hard):
-            solved[figures] = dict(point)
+            solved[figures] = point._odds
 
 
 def _figures(question: Question, by: Sequence[Swept]) -> Iterable[Figures | None] | None:
@@ -51,4 +51,4 @@ def _figures(question: Question, by: Sequence[Swept]) -> Iterable[Figures | None
         return product(*[chosen.get(slot) or (value,) for slot, value in enumerate(values)])
 
     requests = chain.from_iterable(map(along_the_last, product(*(each for _, each in outer))))
-    return asked.solver.figures_of(shape, requests)
+    return asked.solver.starts.figures_of(shape, requests)

@@ -15,8 +15,9 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.limits import Limits
 from ruledsl.odds.dice import CUT_OFF
-from ruledsl.odds.solver import RollsFail, Solver, Start, action_lines
+from ruledsl.odds.solver import RollsFail, Solver, action_lines
 from ruledsl.odds.stages import Line
+from ruledsl.odds.starts import Start
 from ruledsl.odds.witness import throws
 from ruledsl.odds.work import Budget, Weights
 from ruledsl.terms import kinds as t

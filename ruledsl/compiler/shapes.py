@@ -46,9 +46,8 @@ class ByShape(dict[Shape, Function]):
         graph = self._graph
         with graph.lock:
             root = self._root if shape is None else self._fitted(shape)
-            return self.setdefault(
-                shape, graph.within_depth(compiled, graph, root, [self._slots], few_lists(self._root))
-            )
+            function = graph.within_depth(compiled, graph, root, [self._slots], few_lists(self._root))
+            return self.setdefault(shape, function)
 
     def _fitted(self, shape: int) -> Node:
         graph = self._graph

@@ -1,4 +1,4 @@
-"""The one thing that is kept from one request to the next: solved parts, by the figures that decide them."""
+"""What is kept from one request to the next: solved parts, by the figures that decide them, and sums."""
 
 from ruledsl.values.types import Value
 

@@ -1,33 +1,25 @@
 """Answers questions about one action, for any request. The odds are the sum of all its rolls, errors included."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Generic, NoReturn, TypeVar
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.nodes import Node, below
+from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.shapes import Shape
-from ruledsl.diagnostics import LimitError, RuleError
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
-from ruledsl.engine.sources import GivenDice, TooFewDice
-from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
-from ruledsl.odds.stages import Figures, Inputs, Line, Root, Stages
-from ruledsl.odds.work import Budget, Meter, OutOfWork, Weights, Work, size_of
-from ruledsl.recent import Recent
+from ruledsl.odds.stages import Figures, Inputs, Line, Root
+from ruledsl.odds.starts import Start, Starts
+from ruledsl.odds.work import Budget, OutOfWork, TooHard, Weights, Work, size_of, too_hard
 from ruledsl.terms import kinds as t
 from ruledsl.values.types import Value
 
 T = TypeVar("T")
-R = TypeVar("R")
-_FEW_STEPS = 100
 _SHARED_SHARE = 100
-_MOST_LACKED = 6  # Each one can double the number of stages.
 
 
 class RollsFail(Exception):
@@ -36,26 +28,6 @@ class RollsFail(Exception):
     def __init__(self, failed: Failed, chance: Fraction | None) -> None:
         self.failed = failed
         self.chance = chance
-
-
-class TooHard(LimitError):
-    """One result takes too much work. Others may not."""
-
-
-class Start:
-    """A request after stage one. `unsure` has the outputs for which it was too hard to tell whether a roll fails."""
-
-    unsure: Mapping[str, TooHard] = {}
-
-    def __init__(self, values: Values, stages: Stages, figures: Figures) -> None:
-        self.values = values
-        self.stages = stages
-        self.figures = figures
-
-
-def too_hard(limits: Limits, cause: OutOfWork) -> TooHard:
-    error = limits.exceeded(cause.limit, cause.span)
-    return TooHard(error.code, error.message, error.span, error.hint, error.notes)
 
 
 def action_lines(program: Program, lowering: Lowering) -> list[Line]:
@@ -71,7 +43,7 @@ def action_lines(program: Program, lowering: Lowering) -> list[Line]:
 class Solver(Generic[T]):
     """`present` makes the result that is given and remembered, from a question's number, weights and exploding dice.
 
-    A request's values are those of `inputs`, which are the action's own and then any others.
+    A request's values are those of the action's own inputs, and then of any `more_inputs`.
     """
 
     def __init__(
@@ -88,50 +60,13 @@ class Solver(Generic[T]):
         self.limits = program.limits
         self._memory = memory
         self._present = present
-        self._own_inputs = len(lowering.slots)
-        self._planner = Planner(lowering.graph)
-        self._inputs = Inputs(lowering.slots, more_inputs)
-        self._lines, self._steps = [*steps, *questions], len(steps)
-        used, slots = set(below(line.node for line in self._lines)), enumerate(lowering.slots.items())
-        tests = [(place, lowering.graph.is_none(slot)) for place, (binding, slot) in slots if binding.term is None]
-        self._lacks = dict([(place, test) for place, test in tests if test in used][:_MOST_LACKED])
-        self._fitted: dict[int | None, list[Line]] = {}
-        self._may_lack = sum(1 << place for place in self._lacks)
-        self._quick = Recent[int, Stages](lambda given: self._stages(given, frozenset()))
-        self._doubting = Recent[tuple[int, frozenset[Node]], Stages](lambda both: self._stages(*both))
-
-    def _stages(self, given: int | None, doubtful: frozenset[Node] | None) -> Stages:
-        """Nearly every formula could fail for the lack of an input. Once it is known which are `given`, most cannot."""
-        graph, lacks = self._planner.graph, {} if given is None else self._lacks
-        with graph.lock:
-            if given not in self._fitted:
-                known = {test: graph.constant(not (given or 0) >> place & 1) for place, test in lacks.items()}
-                nodes = graph.replaced([line.node for line in self._lines], known)
-                self._fitted[given] = [line._replace(node=node) for line, node in zip(self._lines, nodes, strict=True)]
-            steps, questions = self._fitted[given][: self._steps], self._fitted[given][self._steps :]
-            return graph.within_depth(Stages, self._planner, steps, questions, self._inputs, doubtful)
-
-    @cached_property
-    def _careful(self) -> Stages:
-        return self._stages(None, None)
+        self._graph = lowering.graph
+        self.starts = Starts(program, Planner(self._graph), steps, questions, Inputs(lowering.slots, more_inputs))
 
     def begin(self, values: Values, budget: Budget | None, shape: Shape = None) -> Start:
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
-        given = sum([1 << place for place in self._lacks if values[place] is not None]) if shape is None else shape
-        stages = self._quick[given := given & self._may_lack]
-        try:
-            figures = self._figures(stages.figures[shape], values, budget)
-        except RuleError:
-            with suppress(TooFewDice):
-                self.program.roll(GivenDice(self.limits, ()), *values[: self._own_inputs])
-            stages = self._doubting[given, self._figures(stages.failing, values, budget)]
-            try:
-                figures = self._figures(stages.figures[shape], values, budget)
-            except RuleError:  # That of a limit.
-                stages = self._careful
-                figures = self._figures(stages.figures[None], values, budget)
-        start = Start(values, stages, figures)
-        for root in stages.risks:
+        start = self.starts.of(values, budget, shape)
+        for root in start.stages.risks:
             try:
                 self._check(start, root, None, budget)
             except TooHard as error:
@@ -139,16 +74,6 @@ class Solver(Generic[T]):
                     raise
                 start.unsure = {**start.unsure, root.line.name: error}
         return start
-
-    def figures_of(self, shape: int, requests: Iterable[Sequence[Value]]) -> Iterator[Figures | None]:
-        """Stage one of many requests of one shape. None for one that fails, or that takes more than a few steps."""
-        stage_one, meter = self._quick[shape & self._may_lack].figures, Meter(0)
-        for values in requests:
-            meter.steps = _FEW_STEPS
-            try:
-                yield stage_one[shape](meter, values)
-            except (RuleError, OutOfWork):
-                yield None
 
     def answer(self, start: Start, question: int, budget: Budget | None) -> T:
         stages = start.stages
@@ -167,21 +92,11 @@ class Solver(Generic[T]):
     def _whole(
         self, values: Values, question: int | None, with_value: bool, budget: Budget | None
     ) -> tuple[Weights, int]:
-        root = self._planner.graph.within_depth(self._careful.whole, question, with_value)
-        result: tuple[Weights, int] = self._solved(
-            root, self._figures(self._careful.figures[None], values, budget), budget, None
-        )
+        stages = self.starts.careful
+        root = self._graph.within_depth(stages.whole, question, with_value)
+        figures = self.starts.metered(stages.figures[None], values, budget)
+        result: tuple[Weights, int] = self._solved(root, figures, budget, None)
         return result
-
-    def _figures(self, stage_one: Callable[..., R], values: Values, budget: Budget | None) -> R:
-        work = Meter(steps := budget.allowance if budget else self.limits.odds_steps)
-        try:
-            return stage_one(work, values)
-        except OutOfWork as error:
-            raise too_hard(self.limits, error) from None
-        finally:
-            if budget:
-                budget.steps -= steps - work.steps
 
     def _check(self, start: Start, root: Root, question: int | None, budget: Budget | None) -> None:
         weights, _ = self._solved(root, start.figures, budget, None)
@@ -239,8 +154,5 @@ class Solver(Generic[T]):
         exploding = work.exploding_dice() if work.exploding else 0
         result = (weights, exploding) if question is None else self._present(question, weights, exploding)
         memory[key] = entry = result, steps - work.steps
-        if work.is_shared:
-            memory.grow(10 + work.kept)
-        else:
-            memory.grow(10 + size_of(weights))
+        memory.grow(10 + (work.kept if work.is_shared else size_of(weights)))
         return entry

@@ -69,15 +69,15 @@ class Stages:
     ) -> None:
         self._planner = planner
         self._inputs = inputs
-        graph, lines = planner.graph, [line.node for line in (*steps, *questions)]
-        self._lines = lines
-        self._trials = {} if doubtful is None else trials(graph, lines)
-        self._trials = {node: trial for node, trial in self._trials.items() if node not in (doubtful or ())}
-        nodes = iter(lines := [*trusted(graph, lines, self._trials)])
-        steps, questions = ([line._replace(node=next(nodes)) for line in each] for each in (steps, questions))
+        self._lines = [line.node for line in (*steps, *questions)]
+        graph, is_careful = planner.graph, doubtful is None
+        self._trials = {} if doubtful is None else trials(graph, self._lines, doubtful)
+        nodes = trusted(graph, self._lines, self._trials)
+        lines = [line._replace(node=node) for line, node in zip((*steps, *questions), nodes, strict=True)]
+        steps, questions = lines[: len(steps)], lines[len(steps) :]
         self._questions = questions
-        inside = {each for each in below(doubtful or ()) if each.is_figure and each.fails}
-        self._slicer = slicer = Slicer(graph, lines, doubtful is None, inside)
+        may_fail = {each for each in below(doubtful or ()) if each.is_figure and each.fails}
+        self._slicer = slicer = Slicer(graph, nodes, is_careful, may_fail)
         self._places: dict[Node, int] = {}
         self._solved: list[Node] = []
         self._wholes: dict[tuple[int | None, bool], Root] = {}
@@ -90,7 +90,7 @@ class Stages:
         self._steps_risk = slicer.in_order(slicer.risk(line.node) for line in steps)
         self.own_risks = [risks(line, set(passed)) for line in questions]
         self.answers = [self._root(slicer.value(line.node), line) for line in questions]
-        first = self._all_figures(graph) if doubtful is None else self._needed_figures(graph, inside)
+        first = self._all_figures(graph) if is_careful else self._needed_figures(graph, may_fail)
         self.figures = ByShape(graph, first, *inputs)
 
     def _root(self, node: Node, line: Line) -> Root:

@@ -10,11 +10,11 @@ from ruledsl.terms.operations import always
 _MOST_TRIALS = 16
 
 
-def trials(graph: Graph, roots: Sequence[Node]) -> dict[Apply, Node]:
-    """For each such operation, a figure that works it out for every item of its loop."""
+def trials(graph: Graph, roots: Sequence[Node], doubtful: Collection[Node]) -> dict[Apply, Node]:
+    """For each such operation that is not `doubtful`, a figure that works it out for every item of its loop."""
     nodes = [*below(roots, lambda node: node.is_figure)]
     runs = {node.loop.within: node for node in nodes if isinstance(node, Run) and node.items.is_figure}
-    may_fail = set(below(node for node in nodes if isinstance(node, Caught)))  # As under `otherwise`.
+    may_fail = {*doubtful, *below(node for node in nodes if isinstance(node, Caught))}  # As under `otherwise`.
     found: dict[Apply, Node] = {}
     for node in nodes:
         if isinstance(node, Apply) and node.can_fail and node.bounds is not NO_VALUE and len(found) < _MOST_TRIALS:

@@ -27,6 +27,15 @@ class OutOfWork(Exception):
         self.span: Span | None = None
 
 
+class TooHard(LimitError):
+    """One result takes too much work. Others may not."""
+
+
+def too_hard(limits: Limits, cause: OutOfWork) -> TooHard:
+    error = limits.exceeded(cause.limit, cause.span)
+    return TooHard(error.code, error.message, error.span, error.hint, error.notes)
+
+
 class Meter:
     """The source that compiled functions get for odds. It counts their work."""
 

@@ -13,8 +13,7 @@ from ruledsl.odds.chains import ADDING, ANY_YES, Chain, Ways, follow
 from ruledsl.odds.rounds.moves import Move, Question
 from ruledsl.odds.rounds.remedies import Remedies
 from ruledsl.odds.rounds.turns import State, Turn, Turns
-from ruledsl.odds.solver import too_hard
-from ruledsl.odds.work import Budget, OutOfWork, Weights, Work
+from ruledsl.odds.work import Budget, OutOfWork, Weights, Work, too_hard
 from ruledsl.terms.scopes import Binding
 
 
