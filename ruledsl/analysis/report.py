@@ -4,11 +4,12 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from ruledsl.analysis.figures import COLOURS, DASHES, Axis, Chart, Panel, Series
+from ruledsl.analysis.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
 from ruledsl.analysis.grids import Grid, as_text
 from ruledsl.api.distribution import decimal, percent
 from ruledsl.space.showing import request_words
 from ruledsl.space.surveys import Coverage, coverage_words
+from ruledsl.space.thresholds import thinned
 from ruledsl.values.numbers import show_fraction
 from ruledsl.wording import spaced
 
@@ -47,8 +48,18 @@ def _named(rows: tuple[str, ...]) -> str:
     return ", ".join(rows[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
+def _cell(text: str) -> str:
+    return "none" if not text else f"“{text}”" if " " in text else text
+
+
 def _signed(amount: Fraction) -> str:
     return "+" * (amount > 0) + decimal(amount)
+
+
+def _steps(points: tuple[XY, ...]) -> tuple[tuple[XY, ...], ...]:
+    """A score holds back to the distance before it. There is a gap where the rules refuse."""
+    runs = groupby(enumerate(points), lambda each: each[1][0] - each[0])
+    return tuple(tuple(corner for _, (x, y) in run for corner in ((max(0, x - 1), y), (x, y))) for _, run in runs)
 
 
 class Balance(NamedTuple):
@@ -89,38 +100,42 @@ class Balance(NamedTuple):
         never = self.never[lead.rows[0]][self.best.index(lead)] if self.until else None
         return decimal(lead.score) + (f" (never {percent(never)})" if never else "")
 
-    def _strength(self, row: str) -> tuple[Fraction, Fraction]:
-        """Over all distances, to name the weakest of the rows that beat another."""
+    def _strength(self, row: str) -> tuple[int, Fraction, Fraction]:
+        """Over all distances. Where less is better, a refusal would add nothing, so there reach comes first."""
         never, score = (sum(filter(None, each.get(row, ())), Fraction(0)) for each in (self.never, self.scores))
-        return -never, -score if self.until else score
+        return (-self.scores[row].count(None), -never, -score) if self.until else (0, -never, score)
 
     def grids(self) -> list[Grid]:
+        return [grid for grid in (self.lead_grid(), self.dominated_grid(), self.modifier_grid()) if grid.rows]
+
+    def lead_grid(self) -> Grid:
         leads = []
         for first, last in self.lead_changes:
             scores = dict.fromkeys(self._score_words(lead) for lead in (first, last))
             leads.append((f"up to {last.distance}" if last.distance else "", _named(last.rows), " to ".join(scores)))
         header, skip = (self.distance or "", self.table, self.formula), not self.distance
-        grids = [Grid(f"The best {self.table}", header[skip:], tuple(lead[skip:] for lead in leads))]
+        return Grid(f"The best {self.table}", header[skip:], tuple(lead[skip:] for lead in leads))
+
+    def dominated_grid(self) -> Grid:
+        """Each row is set against the weakest of those that beat or equal it."""
         beaten = []
         for row, group in groupby(self.dominated, lambda each: each.row):
             nearest, *others = sorted(group, key=lambda each: self._strength(each.by))
-            differs = "; ".join(
-                f"{spaced(key)} {a or '-'} against {b or '-'}" for key, (a, b) in nearest.differs.items()
-            )
-            by = f"{'equal to' if nearest.equal else 'beaten by'} {nearest.by}" + f" (and {len(others)} more)" * bool(
-                others
-            )
-            beaten.append((row, f"{by}: {differs}" if differs else by))
-        if beaten:
-            searched = "" if not self.coverage or self.coverage.complete else " that was searched"
-            title = f"Never the better choice, {'with these inputs' if self.until else 'in any request'}{searched}"
-            grids.append(
-                Grid(title, (self.table, "against which, and what else differs"), (*beaten,), has_figures=False)
-            )
+            by = f"{'equal to' if nearest.equal else 'beaten by'} {nearest.by}"
+            by += f" (and {len(others)} more)" * bool(others)
+            cells = [f"{spaced(key)}: {_cell(a)} against {_cell(b)}" for key, (a, b) in nearest.differs.items()]
+            beaten.append((row, "; ".join([by, *cells])))
+        searched = "" if not self.coverage or self.coverage.complete else " that was searched"
+        title = f"Never the better choice, {'with these inputs' if self.until else 'in any request'}{searched}"
+        return Grid(title, (self.table, "against which, and what else differs"), (*beaten,), has_figures=False)
+
+    def modifier_grid(self) -> Grid:
         worths = [(f"{each.input}={each.value}", *map(_signed, each[2:])) for each in self.modifiers]
-        if worths:
-            grids.append(Grid(f"What each modifier adds to {self.formula}", ("", "mean", "least", "most"), (*worths,)))
-        return grids
+        return Grid(f"What each modifier adds to {self.formula}", ("", "mean", "least", "most"), (*worths,))
+
+    def ranked(self) -> list[str]:
+        """The rows, with the strongest over all distances first."""
+        return sorted(self.scores, key=self._strength, reverse=True)
 
     def notes(self) -> list[str]:
         none = [] if self.dominated else [f"No {self.table} is beaten or equalled everywhere by another."]
@@ -131,14 +146,15 @@ class Balance(NamedTuple):
         return as_text(self.grids(), self.notes(), width)
 
     def chart(self) -> Chart:
-        """The rows that ever lead, and the modifiers."""
+        """The rows that ever lead, with others from the strongest to the weakest. Then the modifiers."""
         leaders = [*dict.fromkeys(lead.rows[0] for lead in self.best)]
-        rows = [*dict.fromkeys([*leaders, *self.scores])][: max(len(leaders), len(COLOURS))]
+        unlike = {tuple(self.scores[row]): row for row in reversed([*leaders, *self.ranked()])}
+        others = [row for row in self.ranked() if row in unlike.values() and row not in leaders]
         series = []
-        for number, row in enumerate(rows):
+        for number, row in enumerate([*leaders, *thinned(others, max(2, len(COLOURS) - len(leaders)))]):
             points = tuple((float(x), float(y)) for x, y in enumerate(self.scores[row]) if y is not None)
             colour, dash = COLOURS[number % len(COLOURS)], DASHES[number // len(COLOURS) % len(DASHES)]
-            series.append(Series(row, colour, dash, points, (points,)))
+            series.append(Series(row, colour, dash, points, _steps(points)))
         steps = Axis(f"{self.distance}, up to" if self.distance else "", tuple(self.distances) or ("",))
         panels = [Panel("lines" if self.distances[1:] else "bars", steps, Axis(f"mean {self.formula}"), (*series,))]
         if top := self.modifiers[:20]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import floor, inf
 
-from ruledsl.diagnostics import Diagnostic, warning
+from attrs import evolve
+
+from ruledsl.diagnostics import Diagnostic, Subject, warning
 from ruledsl.lint.trials import Testbed
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import reachable
@@ -51,7 +53,8 @@ def _gaps(table: Table, index: Index, position: int) -> Iterator[Diagnostic]:
     for before, after, row in gaps:
         while not isinstance(row, Row):
             row = row.things[0] if isinstance(row, Intervals) else next(iter(row.exact.values()))
-        message = f"the table {table.name} has no row for {_after(before.high, is_d66)}"
+        missing = Subject(str(_after(before.high, is_d66)), table.name)
+        message = f"the table {table.name} has no row for {missing.word}"
         hint = "widen one of them, or add a row for the gap (its cells may be empty)"
         note = f"it lies between {SPAN.show(before)} and {SPAN.show(after)}"
-        yield warning("gap", message, row.cell_span(position), hint, note)
+        yield evolve(warning("gap", message, row.cell_span(position), hint, note), subject=missing)

@@ -23,26 +23,23 @@ from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
-_SURE: dict[str, Callable[[Bounds, Bounds], bool]] = {
-    "<": lambda a, b: a.most < b.least,
-    "<=": lambda a, b: a.most <= b.least,
-    ">": lambda a, b: a.least > b.most,
-    ">=": lambda a, b: a.least >= b.most,
-}
 _CUT_OFF_ERROR = Fraction(1, 10**8)  # Far more than a mean loses where exploding dice are cut off.
 
 
-def _is_sure(test: Node) -> bool:
+def _is_sure(test: Node, bounds: Callable[[Node], Bounds]) -> bool:
     """Whether the bounds of its parts show that a test holds, as they do for `max(0, x) >= 0`."""
     match test:
         case Constant():
             return test.value is True
         case If(args=(first, yes, no)):
-            return _is_sure(yes) and (_is_sure(first) or _is_sure(no))
+            return _is_sure(yes, bounds) and (_is_sure(first, bounds) or _is_sure(no, bounds))
         case Then():
-            return _is_sure(test.args[-1])
-        case Apply(args=(a, b), lists=()) if test.operation.name in _SURE:
-            return _SURE[test.operation.name](a.bounds, b.bounds)
+            return _is_sure(test.args[-1], bounds)
+        case Apply(args=(a, b), lists=()) if test.operation.trend in ((1, -1), (-1, 1)):
+            worst = (
+                (bounds(a).least, bounds(b).most) if test.operation.trend[0] > 0 else (bounds(a).most, bounds(b).least)
+            )
+            return bool(test.operation.value(*worst))
     return False
 
 
@@ -61,6 +58,8 @@ def _heading(promise: Promise) -> str:
 def _breaking(promise: Promise, view: View) -> tuple[Request, list[Value], Failed | None] | None:
     """The request, the values of the promise's means there, and the promise's own error if it has one."""
     diagrams = view.diagrams
+    if not promise.means and _is_sure(view.lowered.nodes[promise.term], view.figures.bounds):
+        return None
 
     def verdict(leaf: Diagram) -> Diagram:
         weights = view.solve(leaf.value)
@@ -76,7 +75,7 @@ def _breaking(promise: Promise, view: View) -> tuple[Request, list[Value], Faile
 
 def _broken_test(survey: Survey, promise: Promise) -> Diagnostic | None:
     action, question = survey.sides[0].action, partial(_breaking, promise)
-    found = None if _is_sure(survey.sides[0].nodes[promise.term]) else survey.ask(question)
+    found = survey.ask(question)
     if found is None:
         return None
     request, means, failed = found if survey.coverage.complete else survey.near(question, found[0]) or found

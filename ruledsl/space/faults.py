@@ -9,18 +9,20 @@ from attrs import evolve
 from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.tables import EmptyCell
-from ruledsl.diagnostics import Diagnostic, RuleError, warning
+from ruledsl.diagnostics import Diagnostic, Refused, RuleError, warning
 from ruledsl.engine.sources import DiceSource
 from ruledsl.space.candidates import domain_of
 from ruledsl.space.showing import command, dice_that_show
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
-from ruledsl.space.views import View, errors_of, is_fault
+from ruledsl.space.views import LATE_REFUSAL, View, errors_of, is_fault
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.spans import SPAN
 from ruledsl.values.tables import UnknownRow
 
 _TURN_AWAY = "allow for this with `if` or `otherwise`, or turn the request away with `refuse` or a bound"
+_REFUSE_FIRST = 'put `refuse "..." if ...` in the action, or `show` this name, so that every roll is refused'
+_ROLLED_ANYWAY = "the other rolls of the same request go through, and it has no odds"
 
 
 def _failing(view: View) -> dict[Failed, Request]:
@@ -47,7 +49,8 @@ def _fault(action: Action, failed: Failed, request: Request) -> Diagnostic:
         try:
             action.program.roll(source, *values)
         except RuleError as error:
-            return error if Failed(error) == failed else None
+            is_late = failed is LATE_REFUSAL and isinstance(error, Refused)
+            return error if is_late or Failed(error) == failed else None
         return None
 
     met, dice = dice_that_show(action, fails)
@@ -61,11 +64,13 @@ def _fault(action: Action, failed: Failed, request: Request) -> Diagnostic:
         hint = f"{hint}: keep it so with min or max, or `refuse` such a request"
     note = f"{'try' if met else 'a rare roll shows it'}: {command(action, request, dice)}"
     message = f"this can fail: {re.sub('^this ', 'it ', error.message)}"
-    if dice and isinstance(error, UnknownRow) and SPAN in error.table.keys:
+    if failed is LATE_REFUSAL:
+        found = warning("late-refusal", failed.error.message, span, _REFUSE_FIRST, _ROLLED_ANYWAY, note)
+    elif dice and isinstance(error, UnknownRow) and SPAN in error.table.keys:
         found = warning("roll-outside-table", message, span, hint, note)
     else:
         found = warning(code, message, span, hint, note)
-    return evolve(found, action=action.scope.name, request=request, dice=dice)
+    return evolve(found, action=action.scope.name, request=request, dice=dice, subject=error.subject)
 
 
 def _negative(binding: Binding, view: View) -> Request | None:

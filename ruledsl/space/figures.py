@@ -10,7 +10,7 @@ from operator import add, sub
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Apply, Caught, Constant, If, Node, Run, Sum, Then, below
+from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Run, Sum, Then, Throw, below
 from ruledsl.diagnostics import LimitError, RuleError, Span
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
@@ -156,12 +156,12 @@ class Figures:
 
         return diagrams.combine(apply, args, key=key) if args[1:] else diagrams.map(apply, *args)
 
-    def bounds(self, figure: Node) -> Bounds:
-        """Over the candidates. Arithmetic goes by the bounds of its parts, which spares working it out."""
-        if figure not in self._bounds:
-            found = self._bounds_of(figure)
-            self._bounds[figure] = found if found.least <= found.most else Bounds(0, 0, True)
-        return self._bounds[figure]
+    def bounds(self, node: Node) -> Bounds:
+        """Of any node, over the candidates. Arithmetic goes by the bounds of its parts, which spares working it out."""
+        if node not in self._bounds:
+            found = self._bounds_of(node)
+            self._bounds[node] = found if found.least <= found.most else Bounds(0, 0, True)
+        return self._bounds[node]
 
     def _bounds_of(self, node: Node) -> Bounds:
         match node:
@@ -170,6 +170,12 @@ class Figures:
                 return either(self.bounds(each) for each in options if not never_gives(each))
             case Sum():
                 return total(map(self.bounds, node.args), node.signs)
+            case Throw(args=(dice,)):
+                return self.bounds(dice)
+            case Column(args=(Run() as run,)) if not node.is_figure:
+                return self.bounds(run.columns[node.position]).listed(node.bounds.shortest)
             case Apply(lists=()) if node.bounds != ANY and ANY not in (parts := [*map(self.bounds, node.args)]):
                 return node.operation.bounds(*parts)
+        if not node.is_figure:
+            return node.bounds
         return either(of_value(leaf.value) for leaf in self.value(node).leaves() if not leaf.stops)

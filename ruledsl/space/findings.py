@@ -14,7 +14,7 @@ from ruledsl.space.lowered import Lowered
 from ruledsl.space.promises import Promise, read_promises
 from ruledsl.space.surveys import Allowance, Coverage, Progress, Survey
 
-_ALLOWANCE = Allowance(diagrams=5_000_000, odds=600_000, samples=1_000)
+_ALLOWANCE = Allowance(diagrams=5_000_000, odds=1_000_000, samples=1_000)
 
 
 class Findings(NamedTuple):
@@ -60,10 +60,10 @@ def findings(rules: Ruleset, *, known: Sequence[Diagnostic] = (), progress: Prog
 def _repeats(finding: Diagnostic, earlier: Diagnostic) -> bool:
     """The quick messages point at the cell that is wrong, where a finding points at the formula that meets it."""
     if earlier.code == "gap":
-        return earlier.message.rpartition(" for ")[0] in finding.message
-    return earlier.code in ("unknown-row", "endless-ladder") and (
-        earlier.message in finding.message or earlier.code == finding.code == "endless-ladder"
-    )
+        return earlier.subject == finding.subject
+    if earlier.code != finding.code or not (at := finding.span):
+        return False
+    return any(each.source is at.source and at.start <= each.start < at.end for _, each in earlier.related)
 
 
 def _survey(action: Action, found: list[Diagnostic], doubts: list[Diagnostic]) -> Survey:

@@ -24,13 +24,14 @@ from ruledsl.values.tables import Table
 
 
 class Split(NamedTuple):
-    """`build` makes the function from the values of the `figures` to `node`'s weights.
+    """`build` makes the function from the values of the `figures`, which `slots` stand for, to `node`'s weights.
 
     Two with one `signature` do the same with the same figures.
     """
 
     node: Node
     signature: Hashable
+    slots: Sequence[Node]
     figures: Sequence[Node]
     build: Callable[[], Part]
 
@@ -131,5 +132,7 @@ class Lowered:
                     [graph.if_(need.get(slot, graph.no), slot, graph.none) for slot in slots], slicer.figures
                 )
             same = signature([node], {slot: place for place, slot in enumerate(slots)})
-            self._splits[question, careful] = Split(node, same, figures, self._planner.function(solved, slots, None))
+            self._splits[question, careful] = Split(
+                node, same, slots, figures, self._planner.function(solved, slots, None)
+            )
         return self._splits[question, careful]

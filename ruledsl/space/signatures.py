@@ -1,6 +1,7 @@
 """Tells when two rulesets' nodes are the same calculation, so that no request need be tried."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from itertools import filterfalse
 
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, Node, Run, Sum, Throw, below
 from ruledsl.compiler.words import REFUSE
@@ -61,7 +62,19 @@ def _meaning(node: Apply) -> object:
 
 def signature(roots: Sequence[Node], slots: Mapping[Node, object]) -> Hashable:
     """Equal only for the same calculations on the same `slots`. The words of refusals are left out."""
+    return _described(roots, slots, lambda _: False)[0]
+
+
+def shape(root: Node, slots: Collection[Node]) -> tuple[Hashable, list[Node]]:
+    """A signature with a hole wherever a constant or one of the slots is read, and what fills each hole."""
+    return _described([root], {}, lambda node: node in slots or isinstance(node, Constant))
+
+
+def _described(
+    roots: Sequence[Node], slots: Mapping[Node, object], is_hole: Callable[[Node], bool]
+) -> tuple[Hashable, list[Node]]:
     places: dict[Node, int] = {}
+    holes: list[Node] = []
     marks: dict[object, int] = {}  # Dice and loops are numbered as they are met.
     found: list[object] = []
 
@@ -89,8 +102,11 @@ def signature(roots: Sequence[Node], slots: Mapping[Node, object]) -> Hashable:
                 return node.kind.__name__
         return None if node.args else ("slot", slots[node]) if node in slots else mark(node)
 
-    for node in below(roots, is_plain_refusal):
+    def read(nodes: Sequence[Node]) -> tuple[int | None, ...]:
+        holes.extend(filter(is_hole, nodes))
+        return tuple(map(places.get, nodes))
+
+    for node in filterfalse(is_hole, below(roots, is_plain_refusal)):
         places[node] = len(places)
-        args = () if is_plain_refusal(node) else tuple(places[arg] for arg in node.args)
-        found.append((type(node).__name__, own(node), args))
-    return tuple(found), tuple(places[root] for root in roots)
+        found.append((type(node).__name__, own(node), () if is_plain_refusal(node) else read(node.args)))
+    return (tuple(found), read(roots)), holes

@@ -113,7 +113,7 @@ class Survey:
         size = prod(len(each.texts) for each in self.inputs)
         self.coverage = Coverage(sides[0].action.scope.name, size, self.in_order(tried))
         self._whole = self._views(Space(self.inputs, 0))
-        self._whole[0].effort.sample_size = self._allowed.samples
+        self._whole[0].effort.sample_size = 3 * self._allowed.samples
         self._sampled: dict[tuple[str, ...], list[View]] = {}
         self._has_overrun = False
 
@@ -133,24 +133,31 @@ class Survey:
     def _samples(self) -> list[Picks]:
         return self.search(self._allowed.samples).aimed(self._aims)
 
-    def ask(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
-        """An answer that is false has found nothing. After a question that was too big, the others get less."""
-        share = 32 if self._has_overrun else 1
+    def ask(self, question: Callable[..., T], free: Collection[str] = (), patience: int = 1) -> T:
+        """An answer that is false has found nothing. After a question that was too big, the others get less.
+
+        Until then, `patience` multiplies the allowance for odds.
+        """
+        share, space, covered = 32 if self._has_overrun else 1, self._whole[0].space, 0
+        odds = self._allowed.odds // share if self._has_overrun else self._allowed.odds * patience
         with suppress(TooBig):
-            answer = self._put(question, self._whole, self._allowed.diagrams // share, self._allowed.odds // share)
-            if not self._whole[0].effort.skipped:
+            answer = self._put(question, self._whole, self._allowed.diagrams // share, odds)
+            covered = space.size - self._whole[0].effort.skipped
+            if covered == space.size:
                 return answer
-            if answer or self.coverage.requests <= self._allowed.samples:
-                self._has_overrun = self.coverage.requests > self._allowed.samples
-                return answer
-        self._has_overrun = True
-        return self._put(question, self._sample_views(tuple(free)), _NO_END, self._allowed.odds // 3)
+        # If only some odds were too much work, a sample can still aim better at those.
+        is_big = space.size > self._allowed.samples
+        if not covered or (is_big and not answer):
+            views = self._sample_views(tuple(free))
+            answer = self._put(question, views, _NO_END, self._allowed.odds // 3)
+            covered = min(space.size, max(covered, views[0].space.size - views[0].effort.skipped))
+        self._has_overrun |= is_big
+        self.coverage.searched = min(covered, covered if self.coverage.searched is None else self.coverage.searched)
+        return answer
 
     def glance(self, question: Callable[..., T], free: Collection[str] = ()) -> T:
         """Asks only the sample, for an answer that one request can settle. It is no part of the coverage."""
-        views = self._sample_views(tuple(free))
-        views[0].diagrams.steps, views[0].effort.steps = _NO_END, self._allowed.odds
-        return question(*views)
+        return self._put(question, self._sample_views(tuple(free)), _NO_END, self._allowed.odds)
 
     def _sample_views(self, free: tuple[str, ...]) -> list[View]:
         """Each request of the sample is still tried with every candidate of the `free` inputs."""
@@ -161,18 +168,12 @@ class Survey:
         return self._sampled[free]
 
     def _put(self, question: Callable[..., T], views: list[View], steps: int, odds: int) -> T:
-        space, effort = views[0].space, views[0].effort
-        space.diagrams.steps, effort.steps, effort.skipped = steps, odds, 0
-        answer = question(*views)
-        if effort.skipped or views is not self._whole:
-            searched = self.coverage.searched
-            self.coverage.searched = min(space.size - effort.skipped, self.coverage.requests, searched or _NO_END**9)
-        return answer
+        effort = views[0].effort
+        views[0].diagrams.steps, effort.steps, effort.skipped = steps, odds, 0
+        return question(*views)
 
     def near(self, question: Callable[..., T], *requests: Request) -> T:
         """Asks about some requests with any of their inputs left out, to make simpler what a sample has shown."""
         texts = {name: dict.fromkeys([None, *(each.get(name) for each in requests)]) for name in self._written}
         inputs = [Candidates(each.name, tuple(texts[each.name])) for each in self.inputs]
-        views = self._views(Space(inputs, _NO_END))
-        views[0].effort.steps = self._allowed.odds
-        return question(*views)
+        return self._put(question, self._views(Space(inputs, 0)), _NO_END, self._allowed.odds)

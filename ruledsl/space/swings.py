@@ -13,9 +13,9 @@ from ruledsl.odds.work import Weights
 from ruledsl.space.candidates import domain_of, written_default
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.failures import INCOMPLETE, MAY_FAIL
-from ruledsl.space.lowered import Lowered
+from ruledsl.space.lowered import Lowered, Split
 from ruledsl.space.outputs import formulas, odds_form, terms
-from ruledsl.space.signatures import plain_domain, plain_type, plain_value, signature
+from ruledsl.space.signatures import plain_domain, plain_type, plain_value, shape, signature
 from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Allowance, Coverage, Survey
 from ruledsl.space.views import Case, Cases, View, errors_of
@@ -23,7 +23,8 @@ from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Type
 
 ALLOWED = "allowed"
-_ALLOWANCE = Allowance(diagrams=10_000_000, odds=8_000_000, samples=3_000)
+_ALLOWANCE = Allowance(diagrams=7_000_000, odds=6_000_000, samples=3_000)
+_PATIENCE_WITH_PASSES = 4  # Their odds are more work, and are all that stands between a rewording and saying so.
 
 
 class Swing(NamedTuple):
@@ -82,7 +83,7 @@ def _signature(side: Lowered, term: Term | None = None) -> Hashable:
 
 
 def _swings(survey: Survey, output: str, question: Callable[[View, View], Found]) -> Iterator[Swing]:
-    for request, size, moved in survey.ask(question):
+    for request, size, moved in survey.ask(question, patience=_PATIENCE_WITH_PASSES if "." in output else 1):
         if not survey.coverage.complete:
             request = next((each for each, near, _ in survey.near(question, request) if near == size), request)
         request = survey.in_order(request)
@@ -119,10 +120,16 @@ def _differing(old: View, new: View, questions: Sequence[Node | None], others: I
     Those for which any of the `others` holds always need it.
     """
     diagrams = old.diagrams
-    a, b = (view.lowered.split(node, careful=False) for view, node in zip((old, new), questions, strict=True))
-    if a.signature != b.signature:
+    splits = [view.lowered.split(node, careful=False) for view, node in zip((old, new), questions, strict=True)]
+    shapes, holes = zip(*(shape(split.node, set(split.slots)) for split in splits), strict=True)
+    if shapes[0] != shapes[1]:
         return diagrams.none
-    pairs = zip(map(old.figures.value, a.figures), map(new.figures.value, b.figures), strict=True)
+
+    def filled(view: View, split: Split, holes: list[Node]) -> Iterator[Diagram]:
+        figures = dict(zip(split.slots, split.figures, strict=True))
+        return (view.figures.value(figures.get(hole, hole)) for hole in holes)
+
+    pairs = dict.fromkeys(zip(*map(filled, (old, new), splits, holes), strict=True))
 
     def differ(ours: Diagram, theirs: Diagram) -> Any:
         return diagrams.no if ours is theirs else None if ours.branches or theirs.branches else diagrams.yes

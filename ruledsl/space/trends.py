@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.compiler.nodes import Apply, Column, If, Node, Run, Sum, Then, below
+from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
+from ruledsl.functions.operators import DIVIDE, TIMES
 from ruledsl.odds.regrouping import Signed
 from ruledsl.space.candidates import readable, written_default
 from ruledsl.space.diagrams import Diagram, Path
@@ -104,12 +106,22 @@ class Trend:
         return None
 
     def _of_operation(self, node: Apply) -> Direction:
-        trend = node.operation.trend
+        trend = node.operation.trend or self._scaling(node)
         lists = node.lists or [node.operation.odds is not OddsRule.PLAIN] * len(trend)
         parts = (
             self._of_items(x) if is_list else self.direction(x) for x, is_list in zip(node.args, lists, strict=True)
         )
         return _together(map(_times, parts, trend)) if trend else None
+
+    def _scaling(self, node: Apply) -> tuple[int, ...]:
+        """The trend of a product or a quotient, if its steady argument keeps to one side of zero."""
+        is_product = node.operation is TIMES
+        if is_product or node.operation in (DIVIDE, *ROUNDED_QUOTIENTS.values()):
+            for factor in node.args[not is_product :]:
+                if factor not in self._readers:
+                    least, most, *_ = self._view.figures.bounds(factor)
+                    return (1, 1) if least >= 0 else (-1, -1) if most <= 0 else ()
+        return ()
 
     def _of_items(self, items: Node) -> Direction:
         """One that holds for every item of a list, whose length is steady."""

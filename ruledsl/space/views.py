@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from math import inf
+from heapq import nlargest
+from math import inf, prod
 from random import Random
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Node, below
-from ruledsl.diagnostics import RuleError
+from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.odds.work import OutOfWork, Weights, Work
 from ruledsl.space.candidates import readable, written_default
 from ruledsl.space.diagrams import Diagram, TooBig
@@ -21,7 +22,9 @@ from ruledsl.values.numbers import divide
 from ruledsl.values.types import Value
 
 UNSOLVED = "its odds are too much work"
+LATE_REFUSAL = Failed(RuleError("late-refusal", "only some rolls come to this refusal"))
 NOT_FAULTS = ("refused", "missing-input", "unknown-input", "limit")
+_MANY = 2_000
 _MOST_PARTS = 20_000
 _SOLVING = 30  # The steps that it takes to start on some odds.
 
@@ -109,7 +112,10 @@ class View:
         care = diagrams.map(doubted, self._failures.first([wanted, self.before_dice]))
 
         def ending(leaf: Diagram) -> Diagram:
-            errors = tuple(each for each in self.solve(leaf.value) if type(each) is Failed) if leaf.value else ()
+            weights = self.solve(leaf.value) if leaf.value else {}
+            errors = tuple(each for each in weights if type(each) is Failed)
+            if 0 in weights and any(isinstance(each.error, Refused) for each in errors):
+                errors += (LATE_REFUSAL,)
             return diagrams.stop(errors) if errors else diagrams.none
 
         return self.judged(ending, self._careful(None, self._quick(None, care) if has_risks else care))
@@ -174,12 +180,13 @@ class View:
             return care
         split = self.lowered.split(question, careful)
         figures, leaves = [*map(self.figures.value, split.figures)], self._leaves.setdefault(id(split), {})
+        likely = prod(nlargest(3, (len(each.leaves()) for each in figures))) // 100  # If there prove to be many.
         # An error has a place, so only one split can have its cases.
         known = self._cases.setdefault(split.node if split.node.fails else split.signature, {})
 
         def case(_: Diagram, *parts: Diagram) -> Diagram:
             if parts not in leaves:
-                self.effort.foresee(len(leaves), 4 * _SOLVING)
+                self.effort.foresee(len(leaves) if len(leaves) < _MANY else max(len(leaves), likely), 2 * _SOLVING)
                 key = tuple([None if part.stops else part.value for part in parts])
                 leaves[parts] = diagrams.leaf(known.get(key) or known.setdefault(key, Case(split, key)))
             return leaves[parts]
