@@ -72,18 +72,21 @@ def _told_once(swings: list[Swing]) -> Iterator[Swing]:
         told.add(swing_words(swing))
 
 
-def _state(result: Distribution | RuleError | None) -> str:
+def _state(result: Distribution | RuleError | None, other: Distribution | RuleError | None) -> str:
+    """Outcomes that have no mean are named, but for those that have the same chance in the `other`."""
     if isinstance(result, RuleError):
         return f"{'refused' if isinstance(result, Refused) else 'an error'} ({result.message})"
     if result is None:
         return ALLOWED
     if result.mean is None or (len(result) == 1 and result.kind != "yes/no"):
-        return ", ".join(text + f" {percent(chance)}" * (chance != 1) for text, chance, _ in result.rows()[:6])
+        same = {row[:2] for row in other.rows()} if isinstance(other, Distribution) else ()
+        rows = [row[:2] for row in result.rows() if row[:2] not in same]
+        return ", ".join(text + f" {percent(chance)}" * (chance != 1) for text, chance in rows[:6])
     return percent(result.mean) if result.kind == "yes/no" else f"{decimal(result.mean)} on average"
 
 
 def swing_words(swing: Swing) -> str:
-    old, new = _state(swing.old), _state(swing.new)
+    old, new = _state(swing.old, swing.new), _state(swing.new, swing.old)
     if old == new:
         return f"{swing.output}: still about {new}, but with other odds"
     return f"{swing.output}: " * (swing.output != ALLOWED) + f"was {old}, now {new}"

@@ -6,10 +6,14 @@ from typing import NamedTuple
 
 from ruledsl.api.action import Action
 from ruledsl.api.questions import means_in
+from ruledsl.compiler.failures import RAISING, Missing
+from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.needs import needs
-from ruledsl.compiler.nodes import Node, below
+from ruledsl.compiler.nodes import Apply, Column, Node, Run, below
 from ruledsl.diagnostics import Span
+from ruledsl.functions.lists import LENGTH
+from ruledsl.functions.operators import COMPARISONS, ITEM
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.regrouping import Signed, signed_sum
@@ -69,10 +73,28 @@ def columns_read(roots: Iterable[Term]) -> set[Span]:
     return {column.span for column in (*chosen, *(each.column for each in terms if isinstance(each, Cell)))}
 
 
-class Lowered:
-    """`nodes` has the node of each question, and `means` a slot for each `mean` or `chance` in them, inner first."""
+def _cut_short(graph: Graph, question: Node) -> Node:
+    """A question about the first pass of a loop, with the later passes left out. Far more requests then agree."""
+    one = graph.constant(1)
+    if not (isinstance(question, Apply) and question.operation is ITEM and question.args[1] is one):
+        return question
+    column = question.args[0]
+    if isinstance(column, Apply) and column.operation is RAISING[Missing]:
+        column = column.args[0]
+    if not (isinstance(column, Column) and isinstance(run := column.args[0], Run) and run.items.is_figure):
+        return question
+    has_any = graph.apply(COMPARISONS[">="], graph.apply(LENGTH, run.items), one)
+    first = graph.if_(has_any, graph.list([graph.apply(ITEM, run.items, one)]), graph.list([]))
+    return graph.replaced([question], {run: graph.rebuilt(run, [first, *run.args[1:]])})[0]
 
-    def __init__(self, action: Action, questions: Sequence[Term] = ()) -> None:
+
+class Lowered:
+    """`nodes` has the node of each question, and `means` a slot for each `mean` or `chance` in them, inner first.
+
+    If it `cuts_short`, a question about a loop's first pass does not run the others.
+    """
+
+    def __init__(self, action: Action, questions: Sequence[Term] = (), cuts_short: bool = False) -> None:
         self.action = action
         self.limits = action.limits
         self.lowering = lowering = _Noting(action, questions)
@@ -80,8 +102,11 @@ class Lowered:
         self.means = {mean: self.graph.slot() for term in questions for mean in means_in(term)}
         lowering.known.update(self.means.items())
         self.lines = [line.node for line in action_lines(action.program, lowering)]
-        self.nodes = {term: lowering.lower(term) for term in (*questions, *(mean.value for mean in self.means))}
+        asked = (*questions, *(mean.value for mean in self.means))
+        self.nodes = {term: lowering.lower(term) for term in asked}
         self.roots = [*self.lines, *self.nodes.values()]
+        if cuts_short:
+            self.nodes = {term: _cut_short(self.graph, node) for term, node in self.nodes.items()}
         self._planner = Planner(self.graph)
         self._splits: dict[tuple[Node | None, bool], Split] = {}
 

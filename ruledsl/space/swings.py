@@ -56,19 +56,23 @@ def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverag
     """For each output: its biggest rise, its biggest fall, and the simplest request that moves it."""
     names = [*dict.fromkeys([*formulas(new.scope), *formulas(old.scope)])]
     asked = terms(old, names), terms(new, names)
-    sides = Lowered(old, [*asked[0].values()]), Lowered(new, [*asked[1].values()])
+    sides = [Lowered(action, [*each.values()], cuts_short=True) for action, each in zip((old, new), asked, strict=True)]
     inputs = [{each.name: plain_domain(domain_of(each)) for each in side.slots} for side in sides]
     same_inputs = all(inputs[1].get(name, domain) == domain for name, domain in inputs[0].items())
     pairs = {name: (asked[0][name], asked[1][name]) for name in names if name in asked[0] and name in asked[1]}
     pairs = {name: pair for name, pair in pairs.items() if len({*map(_signature, sides, pair)}) > 1}
     aims: list[Callable[..., Diagram]] = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
     survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims, cases=cases), list[Swing]()
+    compared: set[tuple[Node, ...]] = set()
     if not same_inputs or len({*map(_signature, sides)}) > 1:
         found += _swings(survey, ALLOWED, _allowed_by_one)
     for name, pair in pairs.items():
         if "." in name and any(each.output != ALLOWED for each in found):
             break  # What single passes show only matters if no total has moved.
-        found += _swings(survey, name, partial(_moved, pair))
+        nodes = tuple(side.nodes[term] for side, term in zip(sides, pair, strict=True))
+        if "." not in name or nodes not in compared:  # The total of the passes is often an output too.
+            found += _swings(survey, name, partial(_moved, pair))
+        compared.add(nodes)
     return found, survey.coverage
 
 

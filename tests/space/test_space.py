@@ -157,3 +157,81 @@ def test_a_bare_by_goes_by_the_steps_of_the_rules():
 def test_an_input_that_is_left_out_under_otherwise_meets_the_dice():
     text = "input n: whole, at least 1, at most 2\naction attack\nshow x = roll(d2) + n otherwise 9\nalways x < 9\nend"
     assert [each.request for each in ruledsl.check_text(text)] == [{}]
+
+
+def test_diff_sees_that_an_input_is_no_longer_needed_in_a_big_space():
+    wide = "".join(f"input n{place}: whole, at least 0, at most 99 = 0\n" for place in range(3))
+    text = (
+        wide + "input aim: whole\naction attack\nshow x = if roll(d6) > {} then aim * 0 else min(n0, n1, n2) * 0\nend"
+    )
+    (swing,) = ruledsl.diff(ruledsl.loads(text.format(5)), ruledsl.loads(text.format("5 + 1"))).swings
+    assert (swing.output, swing.request, swing.old.code, swing.new) == ("allowed", {}, "missing-input", None)
+
+
+def test_a_refusal_that_only_some_rolls_reach_is_found():
+    ladder = 'ladder needed on range\nup to gun.reach -> 6\notherwise -> refuse "Too far"\nend\n'
+    text = ladder + GAME.replace('refuse "Too far" if range > gun.reach', "show jam = roll(d20) = 1").replace(
+        "roll(d10) + bonus >= 6", "not jam and roll(d10) + bonus >= needed"
+    )
+    (found,) = ruledsl.check_text(text)
+    rules = ruledsl.loads(text)
+    assert (found.code, found.line) == ("late-refusal", 3)
+    assert rules.run("attack", found.request, dice=[1])["jam"]
+    with pytest.raises(ruledsl.Refused):
+        rules.run("attack", found.request, dice=found.dice)
+
+
+WIDE = "".join(f"input n{place}: whole, at least 0, at most 250 = 0\n" for place in range(6))
+WIDE += "action attack\nshow x = roll(d6) + {}\nshow y = 1 / (roll(d2) + n4 * n5 * (1 + n0 * n1 + n2 * n3))\nend"
+RARELY = "n0 = 17 and n1 = 140 and n2 = 3 and n3 = 201"
+RARE_REQUEST = {"n0": "17", "n1": "140", "n2": "3", "n3": "201"}
+
+
+def test_a_search_finds_a_fault_that_takes_four_inputs():
+    text = WIDE.format(f"n4 * n5 * n0 * n1 + 1 / (roll(d2) - (if {RARELY} then 1 else 0))")
+    found = ruledsl.findings(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=1_000_000)))
+    assert not found.complete
+    assert [each.request for each in found.diagnostics] == [RARE_REQUEST]
+
+
+def test_a_search_finds_a_change_that_takes_four_inputs():
+    texts = (WIDE.format(f"n4 * n5 * n0 * n1 + {more}") for more in ("0", f"(if {RARELY} then roll(d2) else 0)"))
+    found = ruledsl.diff(*(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=1_000_000)) for text in texts))
+    assert not found.complete
+    assert [(each.request, each.size) for each in found.swings] == [(RARE_REQUEST, 1.5)]
+
+
+def test_a_number_is_tried_at_the_ends_of_a_span_in_a_cell():
+    table = "table guns\n| name | sweet: span |\n| Colt | 40-45 |\nend\ninput gun: guns\ninput n: whole = 0\n"
+    (found,) = ruledsl.check_text(table + "action attack\nshow x = 1 / (if n in gun.sweet then 0 else 1)\nend")
+    assert found.request == {"gun": "Colt", "n": "40"}
+
+
+def test_two_numbers_that_only_add_up_are_tried_as_one():
+    text = "input luck: whole = 0\ninput ruling: whole = 0\naction attack\nshow x = 1 / (luck + ruling - 70)\nend"
+    found = ruledsl.findings(ruledsl.loads(text))
+    assert [each.request for each in found.diagnostics] == [{"luck": "70"}]
+    assert found.coverage[0].tried["ruling"] == "-1 to 2"
+
+
+@pytest.mark.parametrize(
+    ("amount", "falls"),
+    [
+        ("if roll(d6) > n then 3 else 0", True),
+        ("if roll(d6) > n then 0 else 3", False),
+        ("if roll(d6) > n then roll(d6) - 5 else 0", False),
+        ("round_down((roll(d6) - n) / 2) * 3", True),
+        ("round_down((roll(d6) - n) / -2)", False),
+        ("(roll(d6) - n) * (roll(d6) - 5)", False),
+        ("sum(shot.y)", True),
+        ("sum(shot.y) + count(later.z)", False),
+        ("sum(if roll(d6) > n then [2] else [1, 1, 1])", False),
+        ("roll(d6) + n - 2 * n", True),
+        ("roll(d6) + abs(n - 2)", False),
+    ],
+)
+def test_a_trend_is_not_proved_from_a_form_that_can_break_it(amount, falls):
+    loops = "each shot in 1 to 2\ny = max(0, roll(d4) - n)\nend\neach later in 1 to 3 * n\nz = roll(d2) > 0\nend\n"
+    text = f"input n: whole, at least 0, at most 4 = 0\naction attack\n{loops}show x = {amount}\n"
+    found = ruledsl.findings(ruledsl.loads(text + "always mean(x) falls with n\nend")).diagnostics
+    assert [each.code for each in found] == ["broken-promise"] * (not falls)
