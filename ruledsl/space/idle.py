@@ -38,7 +38,7 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
     for survey in surveys:
         scope = survey.sides[0].action.scope
         read = inputs_read(scope.all_lines)
-        for binding in read:
+        for binding in filter(_has_choice, read):
             readers[binding.span].append((survey, binding))
         busy |= {each.span for each in (*_in_words(scope), *scope.after, *read[_MOST_READINGS // (len(read) or 1) :])}
         busy |= {each.span for each in _seen_to_matter(survey, [each for each in read if each.span not in busy])}
@@ -46,6 +46,12 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
         if span not in busy and all(_is_idle(survey, binding) for survey, binding in users):
             message = f"{users[0][1].name} has no effect: no value of it changes any odds"
             yield warning("no-effect", message, span, "check the lines that read it, or remove it")
+
+
+def _has_choice(binding: Binding) -> bool:
+    """A table that has only its first row so far is no reason to remove the input."""
+    kind = domain_of(binding).type
+    return not isinstance(kind, Table) or len(kind.rows) > 1
 
 
 def _in_words(scope: Scope) -> Iterator[Binding]:

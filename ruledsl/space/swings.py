@@ -61,11 +61,15 @@ def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverag
     same_inputs = all(inputs[1].get(name, domain) == domain for name, domain in inputs[0].items())
     pairs = {name: (asked[0][name], asked[1][name]) for name in names if name in asked[0] and name in asked[1]}
     pairs = {name: pair for name, pair in pairs.items() if len({*map(_signature, sides, pair)}) > 1}
-    aims: list[Callable[..., Diagram]] = [_may_end_apart, *(partial(_may_move, pair) for pair in pairs.values())]
+    aims: list[Callable[..., Diagram]] = [
+        partial(_may_end_apart, False),
+        *(partial(_may_move, pair) for pair in pairs.values()),
+    ]
     survey, found = Survey(sides, _ALLOWANCE, sparse=True, aims=aims, cases=cases), list[Swing]()
     compared: set[tuple[Node, ...]] = set()
-    if not same_inputs or len({*map(_signature, sides)}) > 1:
-        found += _swings(survey, ALLOWED, _allowed_by_one)
+    may_end_apart = not same_inputs or len({*map(_signature, sides)}) > 1
+    if may_end_apart:
+        found += _swings(survey, ALLOWED, partial(_allowed_by_one, False))
     for name, pair in pairs.items():
         if "." in name and any(each.output != ALLOWED for each in found):
             break  # What single passes show only matters if no total has moved.
@@ -73,6 +77,8 @@ def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverag
         if "." not in name or nodes not in compared:  # The total of the passes is often an output too.
             found += _swings(survey, name, partial(_moved, pair))
         compared.add(nodes)
+    if may_end_apart and not found:
+        found += _swings(survey, ALLOWED, partial(_allowed_by_one, True))
     return found, survey.coverage
 
 
@@ -143,20 +149,24 @@ def _differing(old: View, new: View, questions: Sequence[Node | None], others: I
     return diagrams.choose(differs, diagrams.none, diagrams.left_out)
 
 
-def _may_end_apart(old: View, new: View) -> Diagram:
+def _may_end_apart(thorough: bool, old: View, new: View) -> Diagram:
     diagrams = old.diagrams
 
     def is_open(ours: Diagram, theirs: Diagram) -> Diagram:
-        if ours.value is theirs.value is INCOMPLETE and not new.space.is_small:
+        if ours.value is theirs.value is INCOMPLETE and not (thorough or new.space.is_small):
             return diagrams.no
         return diagrams.leaf(ours.stops != theirs.stops or ours.value in MAY_FAIL or theirs.value in MAY_FAIL)
 
     return _differing(old, new, (None, None), [diagrams.combine(is_open, [old.before_dice, new.before_dice])])
 
 
-def _allowed_by_one(old: View, new: View) -> Found:
-    """The simplest request for each thing that stops only one side, so that a new row does not hide a new refusal."""
-    diagrams, wanted = old.diagrams, _may_end_apart(old, new)
+def _allowed_by_one(thorough: bool, old: View, new: View) -> Found:
+    """The simplest request for each thing that stops only one side, so that a new row does not hide a new refusal.
+
+    Unless it is `thorough`, it passes over those that both sides may find incomplete. Any change to the chance of a hit
+    moves some of those, by making the gun needed where no roll could hit before.
+    """
+    diagrams, wanted = old.diagrams, _may_end_apart(thorough, old, new)
 
     def change(*leaves: Diagram) -> Diagram:
         stops = [leaf for leaf in leaves if leaf.stops]

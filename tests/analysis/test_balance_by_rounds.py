@@ -54,7 +54,7 @@ def test_the_command_takes_the_actions_that_may_step_in(tmp_path):
     words = "balance", path, "range=5", "--until", "damage >= 2", "--else", "none"
     found = json.loads(invoke(*words, "--json").output)
     assert (found["until"], found["never"]["Cannon"], found["best"][0]["rows"]) == ("damage >= 2", ["1/2"], ["Pistol"])
-    assert "Cannon  beaten by Relic (and 1 more): list price $90 against $1" in invoke(*words).output
+    assert "Cannon  beaten by Relic (and 1 more); list price: $90 against $1" in invoke(*words).output
     assert invoke(*words, "--of", "damage").exit_code == 2
 
 

@@ -188,7 +188,7 @@ RARE_REQUEST = {"n0": "17", "n1": "140", "n2": "3", "n3": "201"}
 
 
 def test_a_search_finds_a_fault_that_takes_four_inputs():
-    text = WIDE.format(f"n4 * n5 * n0 * n1 + 1 / (roll(d2) - (if {RARELY} then 1 else 0))")
+    text = WIDE.format(f"1 / (roll(d2) + n0 * n1 * n4 * n5 - (if {RARELY} then 1 else 0))")
     found = ruledsl.findings(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=1_000_000)))
     assert not found.complete
     assert [each.request for each in found.diagnostics] == [RARE_REQUEST]
@@ -204,7 +204,7 @@ def test_a_search_finds_a_change_that_takes_four_inputs():
 def test_a_number_is_tried_at_the_ends_of_a_span_in_a_cell():
     table = "table guns\n| name | sweet: span |\n| Colt | 40-45 |\nend\ninput gun: guns\ninput n: whole = 0\n"
     (found,) = ruledsl.check_text(table + "action attack\nshow x = 1 / (if n in gun.sweet then 0 else 1)\nend")
-    assert found.request == {"gun": "Colt", "n": "40"}
+    assert found.request == {"gun": "Colt 40-45", "n": "40"}
 
 
 def test_two_numbers_that_only_add_up_are_tried_as_one():
