@@ -101,12 +101,16 @@ def diff(old: Ruleset, new: Ruleset | None = None, *, progress: Progress | None 
         old = parent
     shared = [name for name in new.model.actions if name in old.model.actions]
     unmatched = [f"the action {name}" for name in (*old.model.actions, *new.model.actions) if name not in shared]
-    found, coverage, cases = [], [], Cases()
-    for done, name in enumerate(shared):
+    found, coverage, cases = list[Swing](), list[Coverage](), Cases()
+
+    def advance(done: int, outputs: int) -> None:
         if progress:
-            progress(done, len(shared))
+            progress(100 * len(coverage) + 100 * done // outputs, 100 * len(shared))
+
+    for name in shared:
+        advance(0, 1)
         actions = old.find_action(name), new.find_action(name)
-        moved, covered = swings(*actions, cases)
+        moved, covered = swings(*actions, cases, advance)
         found += moved
         coverage.append(covered)
         states = {state.name for action in actions for state in action.scope.after}

@@ -17,7 +17,7 @@ from ruledsl.space.lowered import Lowered, Split
 from ruledsl.space.outputs import formulas, odds_form, terms
 from ruledsl.space.signatures import plain_domain, plain_type, plain_value, shape, signature
 from ruledsl.space.spaces import Request
-from ruledsl.space.surveys import Allowance, Coverage, Survey
+from ruledsl.space.surveys import Allowance, Coverage, Progress, Survey
 from ruledsl.space.views import Case, Cases, View, errors_of
 from ruledsl.terms.kinds import Term
 from ruledsl.values.types import Type
@@ -52,7 +52,7 @@ class Swing(NamedTuple):
 Found = list[tuple[Request, float, int]]
 
 
-def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverage]:
+def swings(old: Action, new: Action, cases: Cases, progress: Progress) -> tuple[list[Swing], Coverage]:
     """For each output: its biggest rise, its biggest fall, and the simplest request that moves it."""
     names = [*dict.fromkeys([*formulas(new.scope), *formulas(old.scope)])]
     asked = terms(old, names), terms(new, names)
@@ -70,7 +70,8 @@ def swings(old: Action, new: Action, cases: Cases) -> tuple[list[Swing], Coverag
     may_end_apart = not same_inputs or len({*map(_signature, sides)}) > 1
     if may_end_apart:
         found += _swings(survey, ALLOWED, partial(_allowed_by_one, False))
-    for name, pair in pairs.items():
+    for done, (name, pair) in enumerate(pairs.items()):
+        progress(done, len(pairs))
         if "." in name and any(each.output != ALLOWED for each in found):
             break  # What single passes show only matters if no total has moved.
         nodes = tuple(side.nodes[term] for side, term in zip(sides, pair, strict=True))

@@ -1,9 +1,11 @@
 """`always`, `check`, `diff` and `balance` as an author meets them."""
 
 import json
+import re
 import shlex
 from fractions import Fraction
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from helpers import invoke
@@ -149,6 +151,17 @@ def test_balance():
     assert saved.exit_code == 0 and "beaten by Magnum" in Path("report.html").read_text("utf-8")
 
 
+def test_the_page_of_a_balance_has_every_score_and_marks_the_best():
+    page = ruledsl.balance_page(ruledsl.balance(ruledsl.load("game.rules")))
+    scores = ElementTree.fromstring(re.search('<table class="figures scores">.*?</table>', page)[0])
+    cells = {row[0].text: [(cell.text, cell.get("class")) for cell in row[1:]] for row in scores[1:]}
+    assert cells == {
+        "Rifle": [("1.25", None), ("1.25", "best")],
+        "Magnum": [("2.25", "best"), (None, None)],
+        "Pistol": [("1.75", None), (None, None)],
+    }
+
+
 def test_a_bare_by_goes_by_the_steps_of_the_rules():
     table = ruledsl.sweep(ruledsl.load("game.rules"), by=["gun", "range"])
     assert table.by[1].values[:2] == ("10 m", "37 m")
@@ -162,7 +175,8 @@ def test_an_input_that_is_left_out_under_otherwise_meets_the_dice():
 def test_diff_sees_that_an_input_is_no_longer_needed_in_a_big_space():
     wide = "".join(f"input n{place}: whole, at least 0, at most 99 = 0\n" for place in range(3))
     text = (
-        wide + "input aim: whole\naction attack\nshow x = if roll(d6) > {} then aim * 0 else min(n0, n1, n2) * 0\nend"
+        wide
+        + "input aim: whole\naction attack\nshow x = if roll(d6) > {} then aim * 0 + n0 + n1 + n2 else n0 + n1 + n2\nend"
     )
     (swing,) = ruledsl.diff(ruledsl.loads(text.format(5)), ruledsl.loads(text.format("5 + 1"))).swings
     assert (swing.output, swing.request, swing.old.code, swing.new) == ("allowed", {}, "missing-input", None)
