@@ -1,6 +1,7 @@
 """What one pass of a chain adds to the sum that rides in its weights. States with the same dice share a spread."""
 
 from collections.abc import Collection, Sequence
+from fractions import Fraction
 from math import gcd, lcm
 
 from ruledsl.odds.packing import factors
@@ -60,7 +61,8 @@ def count_in_units(spreads: Collection[Spread]) -> Weights | None:
 
 def make_whole(spreads: Collection[Spread]) -> int:
     """Multiplies all that is added by the least number that makes it whole, and returns that number."""
-    times = lcm(*{value.denominator for spread in spreads for part in spread.parts for value in part})
-    for spread in spreads if times > 1 else ():
+    fractions = [value for spread in spreads for part in spread.parts for value in part if type(value) is Fraction]
+    times = lcm(*{value.denominator for value in fractions})
+    for spread in spreads if fractions else ():
         spread.parts = [{int(value * times): weight for value, weight in part.items()} for part in spread.parts]
     return times

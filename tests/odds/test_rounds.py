@@ -152,3 +152,9 @@ def test_a_counter_that_runs_out_of_its_bounds_in_the_last_round_is_reported():
     assert rules.odds(ammo=5, repeat=5)["damage"].chance(20) == Fraction(1, 4**5)
     with pytest.raises(ruledsl.RuleError, match="ammo"):
         rules.odds(ammo=4, repeat=5)["damage"]
+
+
+def test_halves_that_always_make_a_whole():
+    half = "(if roll(d2) = 1 then 1/2 else 3/2)"
+    odds = ruledsl.loads(f"action attack\nshow both = {half} + {half}\nend").odds(repeat=2)
+    assert dict(odds["both"]) == {2 + highs: Fraction(ways, 16) for highs, ways in enumerate([1, 4, 6, 4, 1])}
