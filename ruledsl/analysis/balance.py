@@ -11,7 +11,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.space.candidates import Candidates, domain_of, readable, written_default
-from ruledsl.space.dominance import never_better
+from ruledsl.space.dominance import leads
 from ruledsl.space.lowered import Lowered, columns_read
 from ruledsl.space.surveys import Allowance, Progress, Survey
 from ruledsl.space.thresholds import thinned
@@ -174,8 +174,8 @@ def _never_better_anywhere(survey: Survey, name: str, pairs: _Pairs) -> _Pairs:
     """Which requests are allowed is far less work than their odds, so that is often covered whole when they are not."""
     (score,) = [*survey.sides[0].nodes][:1]
     for term in (None, score):
-        kept = survey.ask(partial(never_better, name, term, [*pairs]), free=[name]) if pairs else {}
-        pairs = {pair: is_beaten or pairs[pair] for pair, is_beaten in kept.items()}
+        found = survey.ask(partial(leads, name, term, [*pairs]), free=[name]) if pairs else {}
+        pairs = {pair: -1 in ways or pairs[pair] for pair, ways in found.items() if 1 not in ways}
     return pairs
 
 

@@ -10,8 +10,8 @@ from ruledsl.terms.kinds import Term
 Pair = tuple[str, str]
 
 
-def never_better(name: str, score: Term | None, pairs: Sequence[Pair], view: View) -> dict[Pair, bool]:
-    """The pairs whose second row is allowed wherever the first is, and scores as much. True if it is ever better."""
+def leads(name: str, score: Term | None, pairs: Sequence[Pair], view: View) -> dict[Pair, set[int]]:
+    """For each pair, 1 if its first row ever scores more or is alone allowed, and -1 if its second ever is."""
     diagrams, texts = view.diagrams, view.space.inputs[name].texts
     scores = diagrams.unless_stopped(view.legal, view.mean(view.lowered.nodes[score]) if score else diagrams.leaf(0))
     level = view.space.levels[name]
@@ -25,9 +25,5 @@ def never_better(name: str, score: Term | None, pairs: Sequence[Pair], view: Vie
             return diagrams.leaf(theirs.stops - ours.stops)
         return diagrams.leaf((ours.value > theirs.value) - (ours.value < theirs.value))
 
-    found = {}
-    for pair in pairs:
-        leads = {leaf.value for leaf in diagrams.combine(lead, [of_row[row] for row in pair], key=lead).leaves()}
-        if 1 not in leads:
-            found[pair] = -1 in leads
-    return found
+    compared = {pair: diagrams.combine(lead, [of_row[row] for row in pair], key=lead) for pair in pairs}
+    return {pair: {leaf.value for leaf in each.leaves()} for pair, each in compared.items()}

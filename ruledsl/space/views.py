@@ -121,9 +121,10 @@ class View:
         return self.judged(ending, self._careful(None, self._quick(None, care) if has_risks else care))
 
     def only_legal(self, wanted: Diagram) -> Diagram:
-        """`none` for the legal requests that are wanted. All the others stop alike, which keeps it small."""
+        """`none` for the legal requests that are wanted. The others stop alike, which keeps it small."""
         endings = self.endings if wanted is self.diagrams.none else self.endings_among(wanted)
-        return self.diagrams.region(lambda leaf: not leaf.stops, endings)
+        left_out = self.diagrams.left_out
+        return self.diagrams.map(lambda leaf: left_out if leaf.stops and leaf.value is not UNSOLVED else leaf, endings)
 
     @cached_property
     def legal(self) -> Diagram:

@@ -174,10 +174,7 @@ def test_an_input_that_is_left_out_under_otherwise_meets_the_dice():
 
 def test_diff_sees_that_an_input_is_no_longer_needed_in_a_big_space():
     wide = "".join(f"input n{place}: whole, at least 0, at most 99 = 0\n" for place in range(3))
-    text = (
-        wide
-        + "input aim: whole\naction attack\nshow x = if roll(d6) > {} then aim * 0 + n0 + n1 + n2 else n0 + n1 + n2\nend"
-    )
+    text = wide + "input aim: whole\naction attack\nshow x = n0 + n1 + n2 + (if roll(d6) > {} then aim * 0 else 0)\nend"
     (swing,) = ruledsl.diff(ruledsl.loads(text.format(5)), ruledsl.loads(text.format("5 + 1"))).swings
     assert (swing.output, swing.request, swing.old.code, swing.new) == ("allowed", {}, "missing-input", None)
 
