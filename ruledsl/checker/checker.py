@@ -31,9 +31,10 @@ def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, li
     except TooManyMistakes:
         raise RulesetError(report.diagnostics) from None
     if report.diagnostics:
-        from ruledsl.checker.misspellings import blame_definitions  # Only a mistake pays for this import.
+        from ruledsl.checker.misspellings import blame_definitions  # Only a mistake pays for these imports.
+        from ruledsl.checker.replacements import blame_replacements
 
-        report.diagnostics[:] = blame_definitions(report.diagnostics, layers)
+        report.diagnostics[:] = blame_definitions([*blame_replacements(report.diagnostics, model.merged)], layers)
     return model
 
 

@@ -39,7 +39,8 @@ class Merged(NamedTuple):
     """A table's body keeps the changes to its rows, since only the checker can read keys.
 
     `changes` lists every change that was made, with the full path of its target. Examples are not inherited.
-    `removed` has the names that are gone altogether, each with its last line.
+    `removed` has the names that are gone altogether, each with its last line. `replaced` has the formula that stood
+    before each `replace name = ...`.
     """
 
     title: str
@@ -50,6 +51,7 @@ class Merged(NamedTuple):
     changes: tuple[tuple[str, n.Change], ...]
     clashes: Clashes
     removed: dict[str, n.Node]
+    replaced: dict[n.Change, n.Node]
 
 
 @define(eq=False)
@@ -106,7 +108,9 @@ def merge(layers: list[Layer], report: Report) -> Merged:
                     merger.define(node)
     removed = {name: same[-1].node for name, same in merger.named.items() if same and all(e.removed for e in same)}
     body, changes = merger.root.frozen(), tuple(merger.changes)
-    return Merged(title, tuple(credits), body, tuple(examples), tuple(layers), changes, merger.clashes, removed)
+    return Merged(
+        title, tuple(credits), body, tuple(examples), tuple(layers), changes, merger.clashes, removed, merger.replaced
+    )
 
 
 class _Merger:
@@ -118,6 +122,7 @@ class _Merger:
         self.root = _Entry(n.Node(Span(layers[-1].source, 0, 0)), None, self.source)
         self.named: defaultdict[str, list[_Entry]] = defaultdict(list)
         self.changes: list[tuple[str, n.Change]] = []
+        self.replaced: dict[n.Change, n.Node] = {}
         self._worded: dict[_Entry, Names[list[_Entry]]] = {}
 
     def entry(self, node: n.Node, parent: _Entry) -> _Entry:
@@ -302,6 +307,8 @@ class _Merger:
             raise _bad_change(change, message, hint if target.kind else "start the line as the inherited one starts")
         if change.sentence and not isinstance(old, n.Definition | n.Block):
             raise _bad_change(change, "only a definition takes a sentence here", "leave out `as` and its words")
+        if isinstance(old, n.Definition | n.Show) and old.value and not isinstance(value, n.Named):
+            self.replaced[change] = old.value
         if isinstance(value, n.Named):
             new: n.Node = value
         elif isinstance(old, n.Input | n.Show | n.Modifier) and change.parameters is None:

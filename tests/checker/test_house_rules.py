@@ -107,3 +107,13 @@ def test_credits_add_up_and_examples_stay_with_their_file(house):
     rules = house('title "Mine"\ncredit "Second"\nreplace bonus = 0')
     assert (rules.title, rules.credits, ruledsl.run_examples(rules).examples) == ("Mine", ("First", "Second"), ())
     assert (rules.attack()["damage"], rules.parent.attack()["damage"], rules.parent.parent) == (26, 28, None)
+
+
+@pytest.mark.parametrize(
+    ("parent", "name", "before"), [("fudge-bonar", "fudge_dice", "4dF"), ("cypher", "immediate_range", "10 ft")]
+)
+def test_a_value_of_the_wrong_kind_is_blamed_on_the_house_rule(parent, name, before):
+    (error,) = ruledsl.check_text(f'extends "{parent}"\nreplace {name} = 3', name="mine")
+    assert (error.code, error.file, error.line, error.span.text) == ("wrong-type", "mine", 2, "3")
+    assert f"`{before}`" in error.hint
+    assert [span.source.name for _, span in error.related] == [f"{parent}.rules"]
