@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from ruledsl.checker.model import Model
 from ruledsl.syntax import nodes as n
+from ruledsl.terms.dependencies import binding_of, reachable
 from ruledsl.values.tables import Column, Row, Table
 from ruledsl.values.types import TEXT
 
 _MOST_ROWS = 300
+_FLAG_HELP = "# Its name in the form, its amount, and its words in a roll"
 
 
 class Offer(NamedTuple):
@@ -57,6 +59,18 @@ def rules_of(model: Model) -> list[Rule]:
     return list(_Rules(model).of(model.merged.body, ""))
 
 
+def likeliest_first(model: Model) -> list[Rule]:
+    """The rules, led by what a house rule is most likely to change: the table that the usual action's first row is
+    picked from, then the modifiers that this action adds up, then the rest. Within each, the longest is first.
+    """
+    action = model.actions.get(model.usual_action)
+    kinds = (each.domain.type for each in (action.inputs() if action else ()) if each.domain)
+    likely = [kind.name for kind in kinds if isinstance(kind, Table)][:1]
+    used = filter(None, map(binding_of, reachable(action.all_lines if action else ())))
+    likely += [each.name for each in used if isinstance(each.node, n.Block) and each.node.kind == "modifiers"]
+    return sorted(rules_of(model), key=lambda rule: (rule.path.rpartition(".")[2] not in likely, -len(rule.lines)))
+
+
 class _Rules:
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -78,7 +92,7 @@ class _Rules:
         elif block.kind == "modifiers":
             lines = tuple(_modifiers(block, path))
             words = next(each for each in _numbered("My modifier", " ") if all(each != line.words for line in lines))
-            added = Offer("Add a modifier", f'add to {path}\n  flag {self.flag} -1 "', words, '"\nend')
+            added = Offer("Add a modifier", f'add to {path}\n  {_FLAG_HELP}\n  flag {self.flag} -1 "', words, '"\nend')
             yield rule._replace(lines=lines, offers=(added,))
         elif block.kind in ("ladder", "cases"):
             lines = tuple(_arms(block, path))
@@ -116,7 +130,10 @@ def _single(node: n.Named, path: str) -> Rule:
     kind = {n.Unit: "unit", n.Scale: "scale"}.get(type(node)) or getattr(node, "kind", "value")
     if value:
         names = ", ".join(each.name for each in getattr(node, "parameters", None) or ())
-        offer = Offer(f"Change {path}", f"replace {path}{f'({names})' * bool(names)} = ", value.span.text)
+        is_distance = isinstance(value, n.Quantity) and value.unit
+        amount = re.sub(r" *[^\W\d]+$", "", value.span.text) if is_distance else value.span.text  # The unit stays.
+        start = f"replace {path}{f'({names})' * bool(names)} = "
+        offer = Offer(f"Change {path}", start, amount, value.span.text.removeprefix(amount))
         pieces = Piece(f"({names}) =" if names else "="), Piece(value.span.text, offer)
         return Rule(path, kind, getattr(node, "description", ""), (Line(pieces),))
     text = node.span.text.removeprefix("replace ")

@@ -10,7 +10,7 @@ from textwrap import indent
 from attrs import evolve
 
 from ruledsl.api.loading import load, loads
-from ruledsl.api.offers import rules_of
+from ruledsl.api.offers import likeliest_first
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.authoring.examples import run_examples
 from ruledsl.authoring.formatting import format_text
@@ -67,13 +67,13 @@ def _relative(parent: Path, child: Path) -> str:
 
 
 def _changes(rules: Ruleset) -> Iterator[str]:
-    """A row for the biggest table, a modifier for the biggest `modifiers`, and the first number with a description."""
-    parts = sorted(rules_of(rules.model), key=lambda rule: -len(rule.lines))
+    """A new row, a new modifier, and the first number with a description."""
+    parts = likeliest_first(rules.model)
     for kind in ("table", "modifiers"):
         yield from [rule.offers[0].text for rule in parts if rule.kind == kind and rule.offers][:1]
     for rule in parts:
         offer = rule.lines[0].pieces[-1].offer if rule.kind == "value" and rule.description else None
-        if offer and re.fullmatch("[-+]?[0-9]+", offer.chosen):
+        if offer and not offer.after and re.fullmatch("[-+]?[0-9]+", offer.chosen):
             yield offer.text
             break
 

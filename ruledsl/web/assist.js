@@ -88,6 +88,24 @@ function hover(editor) {
   );
 }
 
+// Typing in a cell takes up or gives back its padding, so that the row stays in line with the one above it.
+const keepColumns = CM.EditorState.transactionFilter.of((change) => {
+  const edits = [];
+  change.changes.iterChanges((from, to, _, __, text) => edits.push({ from, to, text: text.toString() }));
+  if (edits.length !== 1 || !(change.isUserEvent("input") || change.isUserEvent("delete"))) return change;
+  const [{ from, to, text }] = edits;
+  const { doc } = change.startState;
+  const line = doc.lineAt(from);
+  const bar = line.text.indexOf("|", from - line.from);
+  const isInCell = /^\s*\|/.test(doc.sliceString(line.from, from)) && line.from + bar > to && !/[|\n]/.test(text);
+  if (!isInCell || bar < 0 || line.number === 1 || doc.line(line.number - 1).text[bar] !== "|") return change;
+  const growth = text.length - (to - from);
+  const end = line.from + bar + growth;
+  const spare = Math.max(0, doc.sliceString(to, line.from + bar).match(/ *$/)[0].length - 1);
+  const padding = growth < 0 ? { from: end, insert: " ".repeat(-growth) } : { from: end - Math.min(growth, spare), to: end };
+  return [change, { changes: padding, sequential: true }];
+});
+
 export function assistance(editor) {
   const data = [{ autocomplete: completion(editor) }];
   const key = (key, command) => ({ key, run: (view) => (command(view.state.selection.main.head), true) });
@@ -95,6 +113,7 @@ export function assistance(editor) {
     CM.EditorState.languageData.of(() => data),
     CM.tooltips({ parent: document.body }),
     hover(editor),
+    keepColumns,
     CM.keymap.of([key("F12", editor.showDefinition), key("Shift-F12", editor.showUses), key("F2", editor.startRename)]),
   ];
 }

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ruledsl import editing
-from ruledsl.api.offers import Offer, Rule, rules_of
+from ruledsl.api.offers import Offer, Rule, likeliest_first, rules_of
 from ruledsl.editing import Analysis, Heading, Place
 from ruledsl.syntax import nodes as n
 from ruledsl.web.jobs import Draft
@@ -84,7 +84,7 @@ def parents(draft: Draft) -> Json:
     """The rules that the text inherits, before its own changes."""
     lines = [node.span.text for node in _analysis(draft).layers[-1].body if isinstance(node, n.Extends)]
     model = Analysis("\n".join(lines), draft.path).model
-    return {"title": model.merged.title, "rules": [_rule(each) for each in rules_of(model)[:2000]]}
+    return {"title": model.merged.title, "rules": [_rule(each) for each in likeliest_first(model)[:2000]]}
 
 
 def _rule(rule: Rule) -> Json:

@@ -60,7 +60,6 @@ export default {
         const lines = rule.lines.filter((line, place) => fits(line) || (rule.kind === "table" && !place));
         return rule.lines.some(fits) ? [{ ...rule, lines, isOpen: true }] : [];
       });
-      found.sort((one, other) => other.lines.length - one.lines.length);
       const groups = GROUPS.map((name, place) => [name, found.filter((each) => !each.isNamed && groupOf(each) === place)]);
       return [["With that name", found.filter((each) => each.isNamed)], ...groups].filter(([, rules]) => rules.length);
     },

@@ -19,9 +19,9 @@ def downloaded(bench):
 def test_a_gun_a_number_and_a_modifier_by_clicking(bench, parent):
     page, before = bench.open(at=f"house-rule/{parent}").page, ruledsl.load(parent)
     guns = next(each.domain.type.name for each in before.model.file.inputs() if each.domain.type.kind == "row")
-    page.locator(f".rule[aria-label={guns}]").get_by_role("button", name="Add a row", exact=True).click()
+    page.get_by_role("button", name="Add a row", exact=True).first.click()
     expect(bench.editor).to_be_focused()
-    page.keyboard.insert_text("Zip gun")
+    page.keyboard.type("Zip gun")
     page.get_by_role("button", name="Add a modifier").first.click()
     expect(bench.editor).to_be_focused()
     page.keyboard.insert_text("Drunk")
@@ -32,7 +32,9 @@ def test_a_gun_a_number_and_a_modifier_by_clicking(bench, parent):
     text = downloaded(bench)
     after = ruledsl.loads(text)
     assert after.model.tables[guns].rows[-1].name == "Zip gun"
-    assert "Drunk" in [each.description for action in after.model.actions.values() for each in action.inputs()]
+    header, row = text.split(f"\nadd to {guns}\n")[1].split("\n")[:2]
+    assert [bar.start() for bar in re.finditer(r"\|", header)] == [bar.start() for bar in re.finditer(r"\|", row)]
+    assert "Drunk" in [each.description for each in after.actions["attack"].inputs]
     assert f"\nreplace {number.get_attribute('aria-label')} = 2 * " in text
 
 
