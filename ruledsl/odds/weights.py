@@ -81,8 +81,11 @@ def add_all(work: Work, parts: Sequence[Weights]) -> Weights:
         if sum(map(len, parts)) <= _SMALL_SUM and (small := work.recalled(_add_small, *parts)):
             return small
     if len(parts) > 4:
+        certain = sum([value for part in parts if len(part) == 1 for value in part])
+        parts = [part for part in parts if len(part) > 1]
         counts, by_identity = Counter(map(id, parts)), dict(zip(map(id, parts), parts, strict=True))
         parts = [add_copies(work, by_identity[identity], count) for identity, count in counts.items()]
+        parts += [{certain: 1}] if certain != 0 or not parts else []
     while len(parts) > 4:  # Neighbours first, so that the big multiplications are between equals.
         parts = [add_all(work, parts[start : start + 2]) for start in range(0, len(parts), 2)]
     return reduce(partial(work.recalled, _add), parts)
