@@ -36,6 +36,11 @@ class Gathered(NamedTuple):
     kind: Gather
     summed: bool = False
 
+    @property
+    def nothing(self) -> Value:
+        """What a pass gives that adds nothing."""
+        return 0 if self.kind is Gather.SUM else False if self.kind is Gather.ANY else ()
+
     def gathering(self, keep: Value) -> Gathering:
         if self.kind is Gather.SUM or self.kind is Gather.ANY:
             return ADDING if self.kind is Gather.SUM else ANY_YES

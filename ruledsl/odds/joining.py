@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Fold, If, Loop, Node, below
 from ruledsl.odds.folds import FoldParts, opened
 from ruledsl.terms.bounds import ANY
@@ -27,6 +28,9 @@ def joined(graph: Graph, root: Node) -> Node:
     if any(members[1:] for members in groups.values()):
         branches = _branches(root)
         groups = {loop: members for loop, members in groups.items() if not _are_rivals(members, branches)}
+    if not any(members[1:] for members in groups.values()):
+        return root
+    need = needs(graph, [root], lambda node: node.is_figure)
     new: dict[Node, Node] = {}
     started: list[Loop] = []
 
@@ -54,7 +58,12 @@ def joined(graph: Graph, root: Node) -> Node:
             for slot, ends in zip(each.carried, zip(part.starts, part.next_values, strict=True), strict=True)
         }
         starts, next_values = ([ends[place] for ends in carried.values()] for place in (0, 1))
-        values, keeps = [part.values[0] for part in parts], [part.keeps[0] for part in parts]
+        # What this request cannot come to gathers nothing, and so does not multiply the outcomes of the others.
+        values = [
+            graph.if_(need[member], part.values[0], graph.constant(each.gathered[0].nothing))
+            for member, each, part in zip(members, passes, parts, strict=True)
+        ]
+        keeps = [part.keeps[0] for part in parts]
         args = FoldParts(parts[0].items, parts[0].stop, starts, next_values, values, keeps).args
         details = passes[0]._replace(
             carried=tuple(carried),
@@ -69,7 +78,7 @@ def joined(graph: Graph, root: Node) -> Node:
             result = graph.part(joint, place, member.bounds)
             new[member] = graph.raised(result) if member.fails else result
 
-    return rebuilt(root) if any(members[1:] for members in groups.values()) else root
+    return rebuilt(root)
 
 
 def _branches(root: Node) -> dict[Node, _Branches]:

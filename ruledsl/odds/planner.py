@@ -19,11 +19,12 @@ from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import EVERYDAY, roll_weights
-from ruledsl.odds.folds import FoldParts, Passes, gather, opened, sum_of_alike, sum_of_each
+from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
 from ruledsl.odds.regrouping import regrouped, signed_sum
+from ruledsl.odds.totals import totals_of_alike
 from ruledsl.odds.units import counted
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
@@ -254,10 +255,12 @@ class Planner:
         about = graph.constant(passes.loop.bit), graph.constant(bool(node.fails))
         inputs = cuts.random_inputs(node.args[1:], hidden)
         # Only the number of passes that are all alike can be left to chance, and only if it has its dice to itself.
-        if not is_sum or has_item or any(each.dice & parts.items.dice for each in inputs):
-            inputs = cuts.random_inputs(node.args, hidden)
-        if inputs:
+        are_alike = not (has_item or any(each.dice & parts.items.dice for each in inputs))
+        if inputs and is_sum and are_alike:
             return self._given(node, hidden, inputs)
+        if not (is_sum and are_alike) and (every := cuts.random_inputs(node.args, hidden)):
+            tried = self._given(node, hidden, every)
+            return tried if inputs or has_item else self._totals_or(tried, passes, parts)
         if is_sum and not has_item:
             return self._call(
                 sum_of_alike, *about, self._plan(graph.apply(LENGTH, parts.items)), self._plan(parts.values[0])
@@ -273,6 +276,15 @@ class Planner:
             unstopped = self._sum_of_each(passes, parts, about)
             chain = graph.if_(graph.apply(_CAN_FAIL, unstopped), chain, unstopped)
         return self._or_failed(chain)
+
+    def _totals_or(self, tried: Node, passes: Passes, parts: FoldParts) -> Node:
+        """For passes that are all alike, whose number is left to chance: several sums at once, if they suit."""
+        graph = self.graph
+        if passes.carried or parts.stop is not graph.no or any(each.kind is not Gather.SUM for each in passes.gathered):
+            return tried
+        plans = map(self._plan, (graph.apply(LENGTH, parts.items), graph.list(parts.values)))
+        totals = self._call(totals_of_alike, graph.constant(passes.loop.bit), *plans)
+        return graph.if_(graph.is_none(totals), tried, totals)
 
     def _sum_of_each(self, passes: Passes, parts: FoldParts, about: Sequence[Node]) -> Node:
         graph = self.graph

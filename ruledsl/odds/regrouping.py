@@ -1,6 +1,7 @@
 """Adds up the known parts of each sum and comparison beforehand, so that a part depends on fewer values."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Node, Sum
@@ -21,6 +22,7 @@ def regrouped(graph: Graph, root: Node, hidden: int) -> Node:
     def is_known(node: Node) -> bool:
         return not (node.dice or node.loops & hidden or node.fails)
 
+    @cache
     def split(node: Node) -> tuple[list[Signed], list[Signed]]:
         """The parts of a sum that are not known, and those that are."""
         if is_known(node):

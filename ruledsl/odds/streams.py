@@ -251,10 +251,8 @@ class _Folder:
     def _fold(self, piece: Piece, gathered: Gathered, node: Node, keep: Node) -> Fold:
         graph, series, value, bounds = self.graph, piece.series, piece.value, piece.value.bounds
         assert series
-        if gathered.kind in (Gather.SUM, Gather.ANY):
-            value = graph.if_(piece.guard, value, graph.zero if gathered.kind is Gather.SUM else graph.no)
-        else:
-            value = graph.if_(piece.guard, graph.list([value]), graph.constant(()))
+        value = value if gathered.kind in (Gather.SUM, Gather.ANY) else graph.list([value])
+        value = graph.if_(piece.guard, value, graph.constant(gathered.nothing))
         if gathered.kind is Gather.SUM or gathered.summed:
             counts = YES_OR_NO if keep is graph.constant(1) else _MANY
             bounds = product(counts, bounds) if bounds.least <= bounds.most else ANY

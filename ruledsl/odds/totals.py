@@ -1,20 +1,47 @@
-"""A short cut for a few passes that carry nothing on, and only add up whole numbers until one of them stops.
+"""Short cuts for passes that carry nothing on, and only add up whole numbers until one of them stops.
 
 Several totals are the digits of one number, so that all of them are a single packed distribution.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import compress, product, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, compress, product, repeat
 from math import prod
-from operator import add, itemgetter
+from operator import add, itemgetter, mul
 
-from ruledsl.odds.packing import unpack, unpacked_weights, width_for
-from ruledsl.odds.weights import tally
+from ruledsl.odds.packing import packable, unpack, unpacked_weights, width_for
+from ruledsl.odds.weights import can_fail, compound, tally
 from ruledsl.odds.work import Weights, Work
+from ruledsl.values.types import Value
 
 _MOST_BITS = 100_000  # With more, a chain is quicker.
+_MOST_TOTALS = 20_000
 _WHOLE = {int, bool}
 _ADDED = itemgetter(1)
+
+
+def _reaches(columns: Sequence[Sequence[Value]], passes: int) -> list[range]:
+    """What each total can come to in so many passes, if all that they add is whole."""
+    if not _WHOLE.issuperset(map(type, chain(*columns))):
+        return []
+    return [range(min(0, min(column)) * passes, max(0, max(column)) * passes + 1) for column in columns]
+
+
+def totals_of_alike(work: Work, loop: int, counts: Weights, one_pass: Weights) -> Weights | None:
+    """For passes that all add the same lists, where their number is a matter of chance. None if they do not suit."""
+    if can_fail(counts) or can_fail(one_pass) or not (reaches := _reaches([*zip(*one_pass, strict=True)], max(counts))):
+        return None
+    *strides, size = accumulate([reach.stop - reach.start for reach in reversed(reaches)], mul, initial=1)
+
+    def as_digits(totals: Iterable[int]) -> int:
+        return sum(map(mul, totals, reversed(strides)))
+
+    part = tally(map(as_digits, one_pass), one_pass.values())
+    if size > _MOST_TOTALS or not packable([0, *part]):
+        return None
+    work.spend(size >> 3)
+    work.note_passes(loop, max(counts))
+    lists, lowest = [*product(*reaches)], as_digits(reach.start for reach in reaches)
+    return {lists[digits - lowest]: weight for digits, weight in compound(work, counts, part).items()}
 
 
 def totals_of(work: Work, passes: Sequence[Weights], count: int) -> Weights | None:
@@ -28,11 +55,8 @@ def totals_of(work: Work, passes: Sequence[Weights], count: int) -> Weights | No
     kinds = dict(zip(map(id, passes), passes, strict=True))
     outcomes = [outcome for each in kinds.values() for outcome in each]
     _, *columns = zip(*outcomes, strict=True)
-    reaches = []
-    for column in columns:
-        if not _WHOLE.issuperset(map(type, column)):
-            return None
-        reaches.append(range(min(0, min(column)) * len(passes), max(0, max(column)) * len(passes) + 1))
+    if not (reaches := _reaches(columns, len(passes))):
+        return None
     width = stride = width_for(prod(map(sum, map(dict.values, passes))))
     size = prod([reach.stop - reach.start for reach in reaches])
     if size * width > _MOST_BITS:

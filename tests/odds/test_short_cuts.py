@@ -160,3 +160,28 @@ def test_what_fails_in_one_pass_fails_only_the_rolls_that_come_to_it():
     with pytest.raises(ruledsl.RuleError, match="zero") as caught:
         odds_of(lines, n=3)
     assert caught.value.chance == Fraction(1, 4)
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_two_counts_of_a_pool_whose_size_is_rolled_and_which_may_be_thrown_again(again):
+    """The counts of the list that this request does not choose must not multiply those of the other."""
+    lines = "pool = rolls(roll(d4) + 40, d6)\nfinal = if n = 1 then reroll(pool, 1) else pool\n"
+    odds = odds_of(lines + "show x = 100 * count(final = 6) - count(final < 3)", n=int(again))
+    six, low = (Fraction(7, 36), Fraction(8, 36)) if again else (Fraction(1, 6), Fraction(2, 6))
+    expected = Counter()
+    for size in range(41, 45):
+        for sixes, lows in ((a, b) for a in range(size + 1) for b in range(size + 1 - a)):
+            chance = six**sixes * low**lows * (1 - six - low) ** (size - sixes - lows)
+            expected[100 * sixes - lows] += comb(size, sixes) * comb(size - sixes, lows) * chance / 4
+    assert odds == expected
+
+
+def test_several_totals_that_can_be_negative_over_a_rolled_number_of_passes():
+    lines = (
+        "each i in 1 to roll(d4) - 1\na = roll(d3) - 2\nb = if a = 1 then -2 else 1\nend\nshow x = sum(i.a) * sum(i.b)"
+    )
+    results = (
+        sum(a - 2 for a in faces[: size - 1]) * sum(-2 if a == 3 else 1 for a in faces[: size - 1])
+        for size, *faces in throws(4, 3, 3, 3)
+    )
+    assert odds_of(lines) == chances(Counter(results))
