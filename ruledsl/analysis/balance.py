@@ -175,7 +175,7 @@ def _never_better_anywhere(survey: Survey, name: str, pairs: _Pairs) -> _Pairs:
     (score,) = [*survey.sides[0].nodes][:1]
     for term in (None, score):
         found = survey.ask(partial(leads, name, term, [*pairs]), free=[name]) if pairs else {}
-        pairs = {pair: -1 in ways or pairs[pair] for pair, ways in found.items() if 1 not in ways}
+        pairs = {pair: lead < 0 or pairs[pair] for pair, lead in found.items() if lead < 1}
     return pairs
 
 
