@@ -1,5 +1,9 @@
 """Every finding, and every "none", is held to a plain list of all requests and rolls."""
 
+from itertools import permutations, product
+from operator import le
+from random import Random
+
 import pytest
 from small_spaces import is_legal, requests, rolls, small_ruleset
 
@@ -78,3 +82,25 @@ def test_diff_finds_what_listing_finds(seed):
         assert is_legal(a) != is_legal(b) if swing.output == "allowed" else swing.new.mean * 3 == sum(b)
     if any(moved):
         assert float(max(map(abs, moved))) in [pytest.approx(each.size) for each in found.swings]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_balance_finds_the_rows_that_listing_finds_never_better(seed):
+    chance = Random(seed)
+    guns = {name: [chance.randint(1, 3) for _ in range(3)] for name in "ABCDEFGH"}
+    rows = "".join(f"| {name} | {power} | {pierce} | {rate} |\n" for name, (power, pierce, rate) in guns.items())
+    rules = ruledsl.loads(
+        f"table guns\n| name | power | pierce | rate |\n{rows}end\ninput gun: guns\n"
+        "input armor: whole, at least 0, at most 3 = 0\ninput shots: whole, at least 1, at most 3 = 1\n"
+        'action attack\nrefuse "No" if shots > gun.rate\n'
+        "show damage = shots * (roll(d3) + gun.power - max(0, armor - gun.pierce))\nend"
+    )
+    means = {
+        name: [
+            shots * (2 + power - max(0, armor - pierce)) if shots <= rate else -1
+            for armor, shots in product(range(4), range(1, 4))
+        ]
+        for name, (power, pierce, rate) in guns.items()
+    }
+    listed = {(a, b, means[a] == means[b]) for a, b in permutations(guns, 2) if all(map(le, means[a], means[b]))}
+    assert {each[:3] for each in ruledsl.balance(rules).dominated} == listed
