@@ -41,9 +41,10 @@ class _Definition(NamedTuple):
     kind: str
     text: str
     span: Span
+    table: str = ""
 
 
-def _definitions(body: Iterable[n.Node]) -> Iterator[_Definition]:
+def _definitions(body: Iterable[n.Node], table: str = "") -> Iterator[_Definition]:
     is_header = True
     for node in body:
         if isinstance(node, n.Block) and node.kind == "example":
@@ -58,13 +59,13 @@ def _definitions(body: Iterable[n.Node]) -> Iterator[_Definition]:
         elif isinstance(node, n.Input):
             yield from (_Definition("choice", choice.text, choice.span) for choice in node.type.choices)
         elif isinstance(node, n.Block | n.Change):
-            yield from _definitions(node.body)
+            yield from _definitions(node.body, (node.name if isinstance(node, n.Block) else node.path[-1]).name)
         elif isinstance(node, n.Sheet):
-            yield from _definitions(node.rows)
+            yield from _definitions(node.rows, table)
         elif isinstance(node, n.Row):
             for place, cell in enumerate(node.cells if is_header else node.cells[:1]):
                 for text in [re.split("[:=]", cell)[0]] if is_header else cell.split(","):
-                    yield _Definition("column" if is_header else "row", text.strip(), node.cell_span(place))
+                    yield _Definition("column" if is_header else "row", text.strip(), node.cell_span(place), table)
                 for text in re.findall(r'"([^"]*)"', cell) if is_header else ():
                     yield _Definition("choice", text, node.cell_span(place))
             is_header = False
@@ -128,12 +129,14 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
     defined = {layer.source: list(_definitions(layer.body)) for layer in layers}
     evidence = _Evidence({each.span.source for found in defined.values() for each in found} | set(defined))
     replaced: dict[int, Diagnostic | None] = {}
-    for number, ((word, _, _), (first, *others)) in enumerate(groups.items()):
+    for number, ((word, owner, _), (first, *others)) in enumerate(groups.items()):
         assert first.span
         kinds = _KINDS.get(first.code, ())
         if first.code == "unknown-name" and _may_be_a_table(first, first.span):
             kinds = (*kinds, "table")
         own = defined.get(first.span.source, []) if number < _MOST_SEARCHES else []
+        if first.code == "unknown-row" and owner:
+            own = [each for each in own if each.table == owner]
         near = [each for each in own if each.kind in kinds and _is_near(each.text, word)][:20]
         lonely = [each for each in near if evidence.uses(each.text) == 1]
         definition = max(lonely, key=lambda each: is_slip(each.text, word), default=None)

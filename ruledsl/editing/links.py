@@ -5,12 +5,13 @@ from the types of terms, cells and requests.
 """
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ruledsl.checker.checker import query_scope
 from ruledsl.diagnostics import RuleError, Span
+from ruledsl.editing.free_text import FreeText, cells
 from ruledsl.editing.lenient import Checked
 from ruledsl.editing.raw_text import QUOTED, items, name_in, read_run, trimmed
 from ruledsl.functions.entries import BuiltIn
@@ -45,6 +46,7 @@ class Links:
         self.pairs: list[tuple[Hashable, Hashable]] = []
         self.definitions: dict[Hashable, Definition] = {}
         self._terms: list[Term] = []
+        self._free_text = FreeText()
         for example in model.merged.examples:
             self._example(example, checked)
         for action in model.actions.values():
@@ -61,7 +63,10 @@ class Links:
         for named in (each for node in model.merged.body if isinstance(node, n.Handout) for each in node.names):
             self._in_handout(named)
         self._terms += [term for action in model.actions.values() for term in action.all_lines]
-        for term in reachable(self._terms):
+        terms = [*reachable(self._terms)]
+        for term in terms:
+            self._free_text.note(term)
+        for term in terms:
             self._term(term)
 
     def _link(self, one: Hashable, other: Hashable) -> None:
@@ -182,7 +187,7 @@ class Links:
             if column.position < len(table.keys):
                 self._keys(table, column.position)
             elif kind.choices() or kind.kind in ("distance", "span"):
-                for cell in _cells(table, column):
+                for cell in cells(table, column):
                     self._values(cell, column.domain.type)
         if table.columns and table.keys == (TEXT,):
             self._share(_names(table), _names(table.columns[0].domain.type))
@@ -238,10 +243,11 @@ class Links:
 
     def _looked_up(self, key: Term, table: Table, position: int) -> None:
         if table.keys[position] is not TEXT:
+            self._share(_names(_unwrapped(key).type), _names(table.keys[position]))
             for row in table.rows if self.model.tables[table.name].keys[position] is TEXT else ():
                 self._band(_row_key(table, position, row.cell_span(position).text))
             return
-        for span in _texts(key):
+        for span in self._free_text.places(key):
             self._key_text(span, table, position)
         for name, own_key in _names(_unwrapped(key).type).items():
             self._link(own_key, _row_key(table, position, name))
@@ -265,7 +271,7 @@ class Links:
         for row in [inner for side in sides if (inner := _unwrapped(side)) is not side][:2]:
             for side in sides if isinstance(term, t.Apply) else ():
                 self._share(_names(row.type), _names(side.type))
-                for span in _texts(side):
+                for span in self._free_text.places(side):
                     self._values(span, item_type(row.type))
 
     def _share(self, *all_names: dict[str, Hashable]) -> None:
@@ -293,6 +299,8 @@ class Links:
                         self._meaning(span, meaning)
                     if word.value and word.type:
                         self._values(word.value, word.type)
+                        if len(word.path) == 1:
+                            self._free_text.given[word.path[0][1]].append(word.value)
             elif isinstance(line, n.Expect) and line.formula and action:
                 checked.term(line.formula, query_scope(action))
 
@@ -302,20 +310,6 @@ def _unwrapped(term: Term) -> Term:
     if isinstance(term, t.Text) and term.pieces == ("", "") and term.holes[0].type.kind == "row":
         return term.holes[0]
     return term.args[0] if isinstance(term, t.Apply) and term.operation in (ROW_KEY, ROW_NAME) else term
-
-
-def _texts(term: Term) -> list[Span]:
-    """Where the values of a term of plain text are written: in its quotes, or in the cells of its column."""
-    if term.type is not TEXT:
-        return []
-    if isinstance(term, t.Cell) and isinstance(term.row.type, Table):
-        return list(_cells(term.row.type, term.column))
-    return [term.span] if isinstance(term, t.Constant) and QUOTED.fullmatch(term.span.text) else []
-
-
-def _cells(table: Table, column: Column) -> Iterator[Span]:
-    """A row that leaves a column out gives the span of its first cell."""
-    return (cell for row in table.rows if (cell := row.cell_span(column.position)) != row.cell_span(0))
 
 
 def _heading_name(cell: Span) -> Span:

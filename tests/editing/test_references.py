@@ -133,3 +133,29 @@ def test_a_heading_keeps_its_unit_in_a_rename_and_its_spaces_in_a_hover():
     assert hover(analysis, text.index("Colt")).rule == ("Short (yd): 10",)
     renamed = edited(analysis.file, rename(analysis, use, "near"))
     assert renamed == text.replace("Short", "near").replace("short", "near")
+
+
+@pytest.mark.parametrize("name", ["long", "9mm"])
+def test_a_rename_follows_a_key_through_names_and_parameters(name):
+    marked = """
+        table loads
+          | barrel: one of "short", "«long»" | bore: key | damage |
+          | «long»                           | «9mm»     | 3      |
+        end
+        table guns
+          | name | bore: text |
+          | Uzi  | «9mm»      |
+        end
+        input gun: guns
+        input bore: text
+        hurt(barrel, size) = loads[barrel, size].damage
+        action attack
+          show damage = hurt("«long»", bore otherwise gun.bore)
+        end
+        example "Another bore"
+          run attack gun=Uzi bore=«9mm»
+          expect damage = 3
+        end"""
+    analysis = Analysis(re.sub("[«»]", "", marked))
+    wanted = re.sub("[«»]", "", marked.replace(f"«{name}»", "other"))
+    assert edited(analysis.file, rename(analysis, analysis.file.typed.index(name), "other")) == wanted

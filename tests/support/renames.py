@@ -1,10 +1,12 @@
 """Renames each name of the shipped rulesets, and holds the rolls to what they were.
 
-For all of them, by hand: python tests/support/renames.py
+For all of them, by hand: python tests/support/renames.py [FILE...]
 """
 
 import json
 import re
+import sys
+from pathlib import Path
 
 from mutants import FILES
 
@@ -12,6 +14,7 @@ import ruledsl
 from ruledsl.collector import collect_seldom
 from ruledsl.editing import Analysis, rename
 from ruledsl.editing.places import edited
+from ruledsl.values.units import BUILT_IN_UNITS
 
 NEW = "zqx"
 
@@ -19,6 +22,7 @@ NEW = "zqx"
 def own_symbols(analysis):
     source = analysis.file.source
     names = [each for each in analysis.references.symbols if each.meaning.kind != "band"]
+    names = [each for each in names if not (each.meaning.kind == "unit" and each.meaning.name in BUILT_IN_UNITS)]
     return [each for each in names if each.definitions and each.definitions[0].source is source]
 
 
@@ -51,7 +55,7 @@ def check_rename(analysis, symbol, before):
 if __name__ == "__main__":
     collect_seldom()
     count = 0
-    for path in FILES:
+    for path in [*map(Path, sys.argv[1:])] or FILES:
         analysis = Analysis(path.read_text("utf-8"), path)
         if any(each.severity == "error" for each in analysis.diagnostics):
             continue
