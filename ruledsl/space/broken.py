@@ -21,6 +21,7 @@ from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import Bounds
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
+from ruledsl.values.numbers import Number
 from ruledsl.values.types import Value
 
 _CUT_OFF_ERROR = Fraction(1, 10**8)  # Far more than a mean loses where exploding dice are cut off.
@@ -67,8 +68,8 @@ def _breaking(promise: Promise, view: View) -> tuple[Request, list[Value], Faile
 
     verdicts = view.judged(verdict, view.cases(view.lowered.nodes[promise.term]))
     for leaf, path in view.space.simplest(verdicts).items():
-        if not leaf.stops and leaf is not diagrams.yes:
-            means = [view.value(mean).at(path).value for mean in promise.means]
+        if leaf is diagrams.no or is_fault(leaf.value):
+            means = [view.figures.value(view.lowered.means[mean]).at(path).value for mean in promise.means]
             return view.space.request(path), means, leaf.value or None
     return None
 
@@ -90,11 +91,13 @@ def _broken_test(survey: Survey, promise: Promise) -> Diagnostic | None:
         except RuleError as error:
             return Failed(error) == failed or None
 
-    is_shown, dice = dice_that_show(action, breaks)
+    has_means = all(isinstance(each, Number) for each in means)
+    is_shown, dice = dice_that_show(action, breaks) if has_means or not failed else (True, None)
+    states = {term.span: state.name for state, term in action.scope.after.items()}  # Each stands for its next value.
     facts = [f"{mean.span.text} is {_amount(mean, value)}" for mean, value in zip(promise.means, means, strict=True)]
     for number, side in enumerate(sides if is_shown else (), 1):
         value = roll(GivenDice(action.limits, dice or ()), *values, number)[-1]
-        facts.append(f"{side.span.text} is {side.type.show(value)}")
+        facts.append(f"{states.get(side.span, side.span.text)} is {side.type.show(value)}")
     hint = f"it cannot be worked out: {failed.error.message}" if failed else " and ".join(facts)
     only_odds = promise.line.formula.span.text if promise.means and not is_by_dice(promise.term) else ""
     dice = None if only_odds else dice

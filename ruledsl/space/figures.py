@@ -46,7 +46,7 @@ class Figures:
         self.diagrams = diagrams
         self.known = known
         self.failures = Failures(self)
-        self._void = diagrams.stop("it has no value here")
+        self.void = diagrams.stop("it has no value here")
         self._results: dict[Node, Diagram] = {}
         self._bounds: dict[Node, Bounds] = {}
 
@@ -77,7 +77,7 @@ class Figures:
             case Sum():
                 return self.total([*summands(node, 1)])
             case Apply() if never_gives(node):
-                return self._void
+                return self.void
             case Apply(args=(a, b), lists=()) if Sum in (type(a), type(b)) and node.operation in COMPARISONS.values():
                 gap = self.total([*summands(a, 1), *summands(b, -1)])
                 return diagrams.map(lambda x: x if x.stops else diagrams.leaf(node.operation.value(x.value, 0)), gap)
@@ -86,7 +86,7 @@ class Figures:
     def _merged(self, leaf: Diagram) -> Diagram:
         """Only passing a limit stays apart, since no failure tells of that."""
         is_error = leaf.stops and isinstance(leaf.value, Failed) and not isinstance(leaf.value.error, LimitError)
-        return self._void if is_error else leaf
+        return self.void if is_error else leaf
 
     def _held(self, leaf: Diagram, kind: type[Failed]) -> Diagram:
         is_caught = leaf.stops and isinstance(leaf.value, Failed) and isinstance(leaf.value.error, kind.catches)
@@ -152,7 +152,7 @@ class Figures:
             except RuleError as error:
                 return diagrams.stop(Failed(error.at(span)))
             except OUT_OF_PLACE:
-                return self._void
+                return self.void
 
         return diagrams.combine(apply, args, key=key) if args[1:] else diagrams.map(apply, *args)
 

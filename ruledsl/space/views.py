@@ -186,6 +186,9 @@ class View:
         known = self._cases.setdefault(split.node if split.node.fails else split.signature, {})
 
         def case(_: Diagram, *parts: Diagram) -> Diagram:
+            for part in parts:
+                if part.stops and part is not self.figures.void:  # It has passed a limit, or is a mean that fails.
+                    return part
             if parts not in leaves:
                 self.effort.foresee(len(leaves) if len(leaves) < _MANY else max(len(leaves), likely), 2 * _SOLVING)
                 key = tuple([None if part.stops else part.value for part in parts])

@@ -69,6 +69,18 @@ def test_an_inherited_promise_about_a_removed_name_does_not_stop_a_house_rule():
     assert {each.severity for each in house("remove attack.damage")} == {"warning"}
 
 
+def test_a_broken_promise_about_a_chance_gives_that_chance():
+    (found,) = house('add to attack\nalways chance(hit) > 0.1 "Never hopeless"\nend')
+    assert found.request == {"gun": "Pistol", "range": "0m", "dark": "yes"}
+    assert "chance(hit) is 10.0%" in found.hint
+
+
+@pytest.mark.parametrize("test", ["mean(1 / damage) > 0", "damage < 9 + mean(1 / damage)"])
+def test_a_promise_about_a_mean_that_fails_is_not_kept(test):
+    (found,) = house(f"add to attack\nalways {test}\nend")
+    assert "divides by zero" in found.hint
+
+
 def test_always_is_still_a_name():
     text = 'always = 2\nmodifiers m\nalways "A"\nend\naction attack\nshow x = m + always\nend\n'
     Path("old.rules").write_text(text, "utf-8")
