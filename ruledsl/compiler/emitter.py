@@ -416,11 +416,11 @@ class _Emitter:
             block.append(_counted(tally, py.load(name), weight))
 
     def _cases(self, node: Node) -> Sequence[Node]:
-        """The test and the two results of a choice that has a constant among them, and is read nowhere else."""
+        """The test and the two results of a choice that may lead to a constant, and is read nowhere else."""
         if isinstance(node, Apply) and COMPARISONS.get(node.operation.name) is node.operation and not node.lists:
             return node, self.graph.yes, self.graph.no
         is_plain = isinstance(node, If) and self.readers[node] == 1 and self.depth < _DEEPEST // 2
-        return node.args if is_plain and Constant in map(type, node.args[1:]) else ()
+        return node.args if is_plain and {Constant, If} & {*map(type, node.args[1:])} else ()
 
 
 def _counted(tally: Expression, outcome: Expression, weight: Expression) -> ast.stmt:

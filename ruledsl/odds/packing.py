@@ -4,7 +4,7 @@ Packed into one big `int`, with `width` bits for each weight, that product is a 
 """
 
 from collections.abc import Collection
-from itertools import count, repeat, starmap
+from itertools import chain, count, repeat, starmap, zip_longest
 from struct import iter_unpack
 from sys import byteorder
 from typing import Literal
@@ -16,6 +16,7 @@ _WHOLE = {int}
 _MACHINE_WORDS: dict[int, Literal["H", "I", "Q"]] = {2: "H", 4: "I", 8: "Q"}
 # With more bits to a weight than this, a packed factor is nearly all zeros, and is quicker to take term by term.
 _WIDE = 120
+_LONG = 15_000  # In bits.
 
 
 def packable(values: Collection[Value]) -> bool:
@@ -49,6 +50,27 @@ def unpacked_weights(packed: int, width: int) -> list[int]:
 def unpack(packed: int, low: Value, width: int) -> Weights:
     weights = unpacked_weights(packed, width)
     return {value: weight for value, weight in zip(count(low), weights) if weight}
+
+
+def multiplied(a: Weights, b: Weights, width: int) -> Weights:
+    """The sum of two independent values.
+
+    A long product is found at both x and -x, from numbers half as long: Harvey's two-point Kronecker substitution.
+    """
+    lows = min(a), min(b)
+    if min(len(a), len(b)) * width < _LONG:
+        return unpack(pack(a, lows[0], width) * pack(b, lows[1], width), sum(lows), width)
+    half, at_plus, at_minus = width >> 1, 1, 1
+    for weights, low in zip((a, b), lows, strict=True):
+        even, odd = (pack(_every_other(weights, start), 0, width) for start in (low, low + 1))
+        at_plus, at_minus = at_plus * (even + (odd << half)), at_minus * (even - (odd << half))
+    evens, odds = (at_plus + at_minus) >> 1, (at_plus - at_minus) >> half + 1
+    in_order = chain.from_iterable(zip_longest(unpacked_weights(evens, width), unpacked_weights(odds, width)))
+    return {value: weight for value, weight in zip(count(sum(lows)), in_order) if weight}
+
+
+def _every_other(weights: Weights, start: int) -> Weights:
+    return {value - start >> 1: weight for value, weight in weights.items() if not value - start & 1}
 
 
 def factors(weights: Weights, width: int) -> list[tuple[Value, int]]:

@@ -23,7 +23,7 @@ from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
-from ruledsl.odds.regrouping import regrouped, signed_sum
+from ruledsl.odds.regrouping import as_cases, regrouped, signed_sum
 from ruledsl.odds.totals import totals_of_alike
 from ruledsl.odds.units import counted
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
@@ -235,7 +235,7 @@ class Planner:
                 stand_ins[each] = graph.raised(value) if each.fails else value
         (rest,) = graph.replaced([node], stand_ins)
         if not rest.dice:
-            return graph.tally(graph.caught(rest), slots, plans)
+            return graph.tally(graph.caught(as_cases(graph, rest)), slots, plans)
         assert loop and len(groups) == 1
         parts = self._for_each(loop, slots[0], plans[0], rest)
         return graph.then(parts.args, self._call(mix, parts, graph.apply(_SHARES, plans[0])))

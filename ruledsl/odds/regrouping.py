@@ -1,13 +1,14 @@
-"""Adds up the known parts of each sum and comparison beforehand, so that a part depends on fewer values."""
+"""Puts a calculation in another order, which gives the same values and is quicker to solve."""
 
 from collections.abc import Sequence
 from functools import cache
 
-from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Apply, Node, Sum
+from ruledsl.compiler.graph import LIST, Graph
+from ruledsl.compiler.nodes import Apply, Constant, If, Node, Sum
 from ruledsl.diagnostics import Span
 from ruledsl.functions.operators import COMPARISONS
 
+_MOST_CASES = 3  # In depth.
 Signed = tuple[Node, int]
 ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
 
@@ -16,8 +17,25 @@ def signed_sum(graph: Graph, parts: Sequence[Signed], span: Span | None) -> Node
     return graph.sum([part for part, _ in parts], [sign for _, sign in parts], span)
 
 
+def as_cases(graph: Graph, items: Node, depth: int = _MOST_CASES) -> Node:
+    """A list of choices as a choice of lists, since those that are constant are quicker to count."""
+    if not (isinstance(items, Apply) and items.operation is LIST) or items.fails:
+        return items
+    if len(values := [arg.value for arg in items.args if isinstance(arg, Constant)]) == len(items.args):
+        return graph.constant(tuple(values))
+    choice = next((arg for arg in items.args if type(arg) is If and Constant in map(type, arg.args[1:])), None)
+    if not (depth and choice):
+        return items
+    test, *sides = choice.args
+    lists = (graph.list(side if arg is choice else arg for arg in items.args) for side in sides)
+    return graph.if_(test, *(as_cases(graph, each, depth - 1) for each in lists))
+
+
 def regrouped(graph: Graph, root: Node, hidden: int) -> Node:
-    """What depends on the `hidden` loops is not known."""
+    """With the known parts of each sum and comparison added up first, so that a part depends on fewer values.
+
+    What depends on the `hidden` loops is not known.
+    """
 
     def is_known(node: Node) -> bool:
         return not (node.dice or node.loops & hidden or node.fails)

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from math import gcd, lcm, prod
 
 from ruledsl.compiler.failures import Failed
-from ruledsl.odds.packing import factors, pack, packable, product_steps, unpack, width_for
+from ruledsl.odds.packing import factors, multiplied, pack, packable, product_steps, unpack, width_for
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.numbers import divide
 from ruledsl.values.types import Value
@@ -142,10 +142,10 @@ def _add_pairs(a: Weights, b: Weights, most: int = _FEW_PAIRS) -> Weights:
 
 
 def _add_packed(work: Work, a: Weights, b: Weights) -> Weights:
-    a_low, b_low, width = min(a), min(b), width_for(sum(a.values()) * sum(b.values()))
-    sizes = max(a) - a_low + 1, max(b) - b_low + 1
+    width = width_for(sum(a.values()) * sum(b.values()))
+    sizes = max(a) - min(a) + 1, max(b) - min(b) + 1
     _pay_for_packing(work, sum(sizes), width, product_steps(max(sizes) * width, min(sizes) * width))
-    return unpack(pack(a, a_low, width) * pack(b, b_low, width), a_low + b_low, width)
+    return multiplied(a, b, width)
 
 
 def _pay_for_packing(work: Work, size: int, width: int, steps: int) -> None:

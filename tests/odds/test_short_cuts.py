@@ -185,3 +185,17 @@ def test_several_totals_that_can_be_negative_over_a_rolled_number_of_passes():
         for size, *faces in throws(4, 3, 3, 3)
     )
     assert odds_of(lines) == chances(Counter(results))
+
+
+@pytest.mark.parametrize("factor", [1, 2])
+def test_a_long_sum_of_two_rolls(factor):
+    def totals(count, sides):
+        counts = Counter([0])
+        for _ in range(count):
+            counts = Counter({at: sum(counts[at - face] for face in range(1, sides + 1)) for at in range(301)})
+        return +counts
+
+    expected = Counter()
+    for (a, a_ways), (b, b_ways) in product(totals(30, 10).items(), totals(25, 12).items()):
+        expected[factor * a - b] += a_ways * b_ways
+    assert odds_of(f"show x = {factor} * roll(30d10) - roll(25d12)") == chances(expected)
