@@ -32,7 +32,8 @@ from ruledsl.compiler.nodes import (
 )
 from ruledsl.compiler.operations import Operations, few_lists
 from ruledsl.compiler.python import Block, Expression, Function
-from ruledsl.functions.operators import COMPARISONS, NOT
+from ruledsl.compiler.tallies import TallyWriter
+from ruledsl.functions.operators import NOT
 from ruledsl.terms.bounds import NO_VALUE
 from ruledsl.values.types import Value
 
@@ -53,7 +54,7 @@ Parameters = Sequence[Node | list[Node]]
 def compiled(graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool | None = None) -> Function:
     """A function of a source and the `parameters`. By default `lists_are_free` if there are few."""
     is_free = few_lists(root) if lists_are_free is None else lists_are_free
-    return _Emitter(graph, root, parameters, is_free, sets_aside=True).function
+    return Emitter(graph, root, parameters, is_free, sets_aside=True).function
 
 
 def _compiled_when_called(graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool) -> Function:
@@ -61,13 +62,13 @@ def _compiled_when_called(graph: Graph, root: Node, parameters: Parameters, list
 
     def run(*args: Value) -> Value:
         nonlocal function
-        function = function or _Emitter(graph, root, parameters, lists_are_free, sets_aside=False).function
+        function = function or Emitter(graph, root, parameters, lists_are_free, sets_aside=False).function
         return function(*args)
 
     return run
 
 
-class _Emitter:
+class Emitter:
     def __init__(
         self, graph: Graph, root: Node, parameters: Parameters, lists_are_free: bool, sets_aside: bool
     ) -> None:
@@ -125,13 +126,13 @@ class _Emitter:
         return [py.give(self._unless_filled(node, self._work_out(node, None)))]
 
     def _unless_filled(self, node: Node, fresh: Expression) -> Expression:
-        name = self._filled(node)
+        name = self.filled(node)
         self.tested[node.home][name] = None
         return py.choose(py.compare(py.load(name), ast.IsNot(), py.NONE), py.load(name), py.keep(name, fresh))
 
     # ---- Reading a node ----
 
-    def _read(self, node: Node, block: Block | None = None) -> Expression:
+    def read(self, node: Node, block: Block | None = None) -> Expression:
         """The value of a node. Statements that must come first may be added to `block`."""
         if isinstance(node, Constant):
             return self.module.constant(node.value)
@@ -145,16 +146,16 @@ class _Emitter:
         may_be_filled = node in self.written or node.home != self.open_loop
         size = self._size(node) if may_be_filled else 0
         if not may_be_filled or (size <= _CHEAP and not node.dice):
-            value = py.keep(self._filled(node), self._in_place(node, block))
+            value = py.keep(self.filled(node), self._in_place(node, block))
         else:
-            with self._branch():
+            with self.branch():
                 fresh = self._helper(node) if size > _WORTH_A_HELPER and node in self.written else self._in_place(node)
             value = self._unless_filled(node, fresh)
         self.written.add(node)
         self.facts[node] = None
         return value
 
-    def _filled(self, node: Node) -> str:
+    def filled(self, node: Node) -> str:
         """The variable of a node, for code that fills it."""
         self.stored.add(name := self.variables[node])
         return name
@@ -162,10 +163,10 @@ class _Emitter:
     def _read_all(self, nodes: Sequence[Node], block: Block | None) -> list[Expression]:
         """If any is better written as a statement, they all become statements, so that their order stays."""
         if block is None or not any(isinstance(each, Caught) for each in nodes):
-            return [*map(self._read, nodes)]
+            return [*map(self.read, nodes)]
         names = [self.module.variable("t") for _ in nodes]
         for name, node in zip(names, nodes, strict=True):
-            block.append(py.assign([name], self._read(node, block)))
+            block.append(py.assign([name], self.read(node, block)))
         return [*map(py.load, names)]
 
     def _size(self, node: Node) -> int:
@@ -196,7 +197,7 @@ class _Emitter:
             function = self.module.constant(
                 _compiled_when_called(self.graph, figure, slots, self.operations.lists_are_free)
             )
-            call = py.call(function, self.source, *map(self._read, slots))
+            call = py.call(function, self.source, *map(self.read, slots))
             self.aside[figure] = None if any(isinstance(each, Run | Tally) for each in nodes) else call
         return self.aside[figure]
 
@@ -212,7 +213,7 @@ class _Emitter:
         return py.call(py.load(self.helpers[node]))
 
     @contextmanager
-    def _branch(self, depth: int = 0) -> Iterator[list[Fact]]:
+    def branch(self, depth: int = 0) -> Iterator[list[Fact]]:
         """For code that may not run. What is learnt in it is forgotten afterwards, and put in the list."""
         known, learnt = len(self.facts), list[Fact]()
         self.depth += depth
@@ -225,28 +226,28 @@ class _Emitter:
     def _work_out(self, node: Node, block: Block | None) -> Expression:
         match node:
             case Constant() | Slot():
-                return self._read(node)
+                return self.read(node)
             case Apply():
                 return self.operations.apply(node, self._read_all(node.args, block))
             case Sum():
-                return self.operations.sum(node, [self._read(arg) for arg in node.args])
+                return self.operations.sum(node, [self.read(arg) for arg in node.args])
             case If():
                 return self._if(*node.args)
             case Then():
                 return self._then(node, block)
             case Throw():
                 throw = py.attribute(self.source, "pool" if node.args[1:] else "roll")
-                return self.module.call_at(node.span, throw, *map(self._read, node.args))
+                return self.module.call_at(node.span, throw, *map(self.read, node.args))
             case Watch():
-                enter, leave, value = map(self._read, node.args)
+                enter, leave, value = map(self.read, node.args)
                 return py.call(leave, py.call(enter, self.module.constant(node.what)), value)
             case Column():
-                return py.index(self._read(node.args[0], block), self.module.constant(node.position))
+                return py.index(self.read(node.args[0], block), self.module.constant(node.position))
             case Caught() | Run() | Tally():
                 assert block is not None
                 if isinstance(node, Caught):
                     return self._caught(node, block)
-                return self._run(node, block) if isinstance(node, Run) else self._tally(node, block)
+                return self._run(node, block) if isinstance(node, Run) else TallyWriter(self, node).write(block)
             case Fold():
                 raise AssertionError("only the planner of odds reads a fold")
             case _:
@@ -255,12 +256,12 @@ class _Emitter:
     def _if(self, test: Node, yes: Node, no: Node) -> Expression:
         for outcome, result in ((True, yes), (False, no)):
             if (test, outcome) in self.facts:
-                return self._read(result)
-        condition, values, ends = self._read(test), [], []
+                return self.read(result)
+        condition, values, ends = self.read(test), [], []
         for outcome, result in ((True, yes), (False, no)):
-            with self._branch() as learnt:
-                self._assume(test, outcome)
-                values.append(self._read(result))
+            with self.branch() as learnt:
+                self.assume(test, outcome)
+                values.append(self.read(result))
             if not (isinstance(result, Apply) and result.bounds is NO_VALUE):  # One that always fails has no end.
                 ends.append(learnt)
         self.facts |= dict.fromkeys(set(ends[0]).intersection(ends[-1]) if ends else ())
@@ -268,7 +269,7 @@ class _Emitter:
             return py.logic(ast.And(), condition, values[0])
         return py.logic(ast.Or(), condition, values[1]) if yes is self.graph.yes else py.choose(condition, *values)
 
-    def _assume(self, test: Node, outcome: bool) -> None:
+    def assume(self, test: Node, outcome: bool) -> None:
         """Learns how a test came out, and how the first few of the tests inside it must have."""
         waiting, enough = [(test, outcome)], len(self.facts) + _MOST_ASSUMED
         while waiting and len(self.facts) < enough:
@@ -286,7 +287,7 @@ class _Emitter:
         if block is not None:
             for effect in effects:
                 self._do(effect, block)
-            return self._read(value, block)
+            return self.read(value, block)
         first = value
         while (
             first.args and not isinstance(first, Run | Caught) and first is not effects[-1] and first not in self.facts
@@ -294,13 +295,13 @@ class _Emitter:
             first = first.args[0]
         if first is effects[-1]:  # The value starts with it anyway.
             effects.pop()
-        before = [self._read(part) for effect in effects for part in self._still_to_do(effect)]
-        result = self._read(value)
+        before = [self.read(part) for effect in effects for part in self._still_to_do(effect)]
+        result = self.read(value)
         return py.index(py.together(*before, result), self.module.constant(len(before))) if before else result
 
     def _do(self, node: Node, block: Block) -> None:
         for part in self._still_to_do(node):
-            if not isinstance(value := self._read(part, block), ast.Name):
+            if not isinstance(value := self.read(part, block), ast.Name):
                 block.append(py.do(value))
 
     def _still_to_do(self, node: Node) -> Iterator[Node]:
@@ -330,102 +331,37 @@ class _Emitter:
     def _caught(self, node: Caught, block: Block) -> Expression:
         result, error, constant = self.module.variable("t"), self.module.variable("e"), self.module.constant
         body: Block = []
-        with self._branch(_BLOCK_DEPTH):
-            body.append(py.assign([result], self._read(node.args[0], body)))
+        with self.branch(_BLOCK_DEPTH):
+            body.append(py.assign([result], self.read(node.args[0], body)))
         handler = [py.assign([result], py.call(constant(node.kind), self.module.placed(error)))]
         block.append(py.attempt(body, constant(node.kind.catches), error, handler))
         return py.load(result)
 
     @contextmanager
-    def _each_pass(self, loop: int) -> Iterator[Block]:
+    def each_pass(self, loop: int) -> Iterator[Block]:
         outer, body = (self.home, self.open_loop), Block()
         self.home = self.open_loop = loop
-        with self._branch(_BLOCK_DEPTH):
+        with self.branch(_BLOCK_DEPTH):
             yield body
         self.passes.append((loop, body, self.stored))
         self.home, self.open_loop = outer
 
     def _run(self, node: Run, block: Block) -> Expression:
-        constant, items = self.module.constant, self._read(node.items, block)
+        constant, items = self.module.constant, self.read(node.items, block)
         columns = [self.module.variable("t") for _ in node.columns]
-        carried = [*map(self._filled, node.carried)]
+        carried = [*map(self.filled, node.carried)]
         block += [*(py.assign([name], py.listed()) for name in columns), *_cleared(carried)]
-        with self._each_pass(node.loop.bit) as body:
+        with self.each_pass(node.loop.bit) as body:
             body.append(py.do(py.call(py.attribute(self.source, "begin_pass"), constant(node.size))))
             self._do(node.body, body)
             for name, column in zip(columns, node.columns, strict=True):
-                body.append(py.do(py.call(py.attribute(py.load(name), "append"), self._read(column, body))))
+                body.append(py.do(py.call(py.attribute(py.load(name), "append"), self.read(column, body))))
             if node.stop is not self.graph.no:
-                body.append(py.when(self._read(node.stop, body), [py.BREAK]))
+                body.append(py.when(self.read(node.stop, body), [py.BREAK]))
             if carried:
-                body.append(py.unpack(carried, py.together(*map(self._read, node.next_values))))
-        block.append(py.for_each([self._filled(node.item)], items, body))
+                body.append(py.unpack(carried, py.together(*map(self.read, node.next_values))))
+        block.append(py.for_each([self.filled(node.item)], items, body))
         return py.together(*[py.call(constant(tuple), py.load(name)) for name in columns])
-
-    def _tally(self, node: Tally, block: Block) -> Expression:
-        value, *distributions = node.args
-        names = [self.module.variable("t") for _ in range(1 + 2 * len(distributions))]
-        tally, *parts = map(py.load, names)
-        parts, weights = parts[: len(distributions)], parts[len(distributions) :]
-        for name, distribution in zip(names[1:], distributions, strict=False):
-            block.append(py.assign([name], self._read(distribution, block)))
-        size = self.module.constant(sum(1 for each in below([value], lambda each: not each.loops) if each.args))
-        block += [
-            py.do(py.call(py.attribute(self.source, "visit"), size, *parts)),
-            py.assign(names[:1], py.empty_dict()),
-        ]
-        weight = py.binary(weights[0], ast.Mult(), weights[1]) if weights[1:] else weights[0]
-
-        fixed: dict[Constant, str] = {}  # Constant outcomes are quicker to count in variables.
-
-        def loop(level: int, outer: Block) -> None:
-            slot = node.slots[level]
-            with self._each_pass(slot.home) as body:
-                if level + 1 < len(node.slots):
-                    loop(level + 1, body)
-                    body.append(py.do(py.call(py.attribute(self.source, "hold"), tally)))
-                else:
-                    self._count(value, body, tally, weight, fixed)
-            targets = [self._filled(slot), names[1 + len(distributions) + level]]
-            outer.append(py.for_each(targets, py.call(py.attribute(parts[level], "items")), body))
-
-        loops: Block = []
-        loop(0, loops)
-        block += [*(py.assign([name], self.module.constant(0)) for name in fixed.values()), *loops]
-        for outcome, name in fixed.items():
-            block.append(py.when(py.load(name), [_counted(tally, self._read(outcome), py.load(name))]))
-        return tally
-
-    def _count(
-        self, node: Node, block: Block, tally: Expression, weight: Expression, fixed: dict[Constant, str]
-    ) -> None:
-        """Adds a weight to that of a node's value."""
-        if isinstance(node, Constant):
-            name = fixed.setdefault(node, self.module.variable("t"))
-            block.append(py.assign([name], py.binary(py.load(name), ast.Add(), weight)))
-        elif cases := self._cases(node):
-            test, *results = cases
-            condition, sides = self._read(test), [Block(), Block()]
-            for outcome, result, side in zip((True, False), results, sides, strict=True):
-                with self._branch(_BLOCK_DEPTH):
-                    self._assume(test, outcome)
-                    self._count(result, side, tally, weight, fixed)
-            block.append(py.when(condition, *sides))
-        else:
-            block.append(py.assign([name := self.module.variable("t")], self._read(node, block)))
-            block.append(_counted(tally, py.load(name), weight))
-
-    def _cases(self, node: Node) -> Sequence[Node]:
-        """The test and the two results of a choice that may lead to a constant, and is read nowhere else."""
-        if isinstance(node, Apply) and COMPARISONS.get(node.operation.name) is node.operation and not node.lists:
-            return node, self.graph.yes, self.graph.no
-        is_plain = isinstance(node, If) and self.readers[node] == 1 and self.depth < _DEEPEST // 2
-        return node.args if is_plain and {Constant, If} & {*map(type, node.args[1:])} else ()
-
-
-def _counted(tally: Expression, outcome: Expression, weight: Expression) -> ast.stmt:
-    more = py.binary(py.index(tally, outcome), ast.Add(), weight)
-    return py.assign_item(tally, outcome, py.choose(py.compare(outcome, ast.In(), tally), more, weight))
 
 
 def _cleared(names: Sequence[str]) -> Block:
