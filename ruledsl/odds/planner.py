@@ -13,7 +13,6 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
-from ruledsl.diagnostics import Span
 from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
@@ -55,25 +54,21 @@ class Planner:
         self.pool_loops: dict[int, Loop] = {}  # By a pool's bit, the loop through its dice.
         self._parts: dict[Hashable, Part] = {}
         self._plans: dict[Node, Node] = {}
-        self._span: Span | None = None  # Of the part that is being planned.
 
-    def function(self, node: Node, known: Sequence[Node], span: Span | None) -> Callable[[], Part]:
+    def function(self, node: Node, known: Sequence[Node]) -> Callable[[], Part]:
         """What builds the function from some known nodes under a node to its weights."""
-        return cache(partial(self._compiled, node, known, node.span or span, self._plan))
+        return cache(partial(self._compiled, node, known, self._plan))
 
     def _part(self, node: Node, known: Sequence[Node]) -> Part:
-        key, span = structure(node, known), node.span or self._span
+        key = structure(node, known), node.span
         if key not in self._parts:
-            build = partial(
-                self._compiled, node, known, span, lambda node: self._in_line(node) or self._in_a_part(node)
-            )
-            self._parts[key] = remembering(build, span)
+            build = partial(self._compiled, node, known, lambda node: self._in_line(node) or self._in_a_part(node))
+            self._parts[key] = remembering(build, node.span)
         return self._parts[key]
 
-    def _compiled(self, node: Node, known: Sequence[Node], span: Span | None, plan: Callable[[Node], Node]) -> Part:
+    def _compiled(self, node: Node, known: Sequence[Node], plan: Callable[[Node], Node]) -> Part:
         graph = self.graph
         with graph.lock:
-            self._span = span
             slots = [graph.slot(each.bounds) for each in known]
             weights = plan(*graph.replaced([node], dict(zip(known, slots, strict=True))))
             if isinstance(weights, Apply) and weights.args == (graph.source, *slots):
@@ -192,7 +187,7 @@ class Planner:
         plans = [self._plan(graph.if_(need[each], each, graph.none)) for each in pairs.lists]
         slots = (each for each in below([pairs.added]) if isinstance(each, Slot) and not each.loops & hidden)
         known = [each for each in slots if each not in pairs.slots]
-        one_pair = graph.constant(self.function(pairs.added, [*known, *pairs.slots], self._span))
+        one_pair = graph.constant(self.function(pairs.added, [*known, *pairs.slots]))
         paired = self._call(sum_of_pairs, one_pair, graph.list(known), pairs.places, *plans)
         groups = [pairs.lists] if isinstance(node, Fold) else [[each] for each in pairs.lists]
         tried = self._given(node, hidden, *groups)
@@ -298,7 +293,7 @@ class Planner:
         after = graph.caught(graph.if_(parts.stop, graph.none, graph.list(parts.next_values)))
         outcome = graph.list([after, *map(graph.caught, parts.values)])
         known = self._known_in(outcome, hidden)
-        one_pass = self.function(outcome, [*known, passes.item, *passes.carried], self._span)
+        one_pass = self.function(outcome, [*known, passes.item, *passes.carried])
         items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
         lists = graph.list(known.values()), items, graph.list(parts.starts), graph.list(parts.keeps)
         return self._call(gather, graph.constant(passes), graph.constant(one_pass), *lists)

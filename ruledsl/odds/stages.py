@@ -97,7 +97,7 @@ class Stages:
         self._solved.append(node := folded(self._planner.graph, node, self._planner.pool_loops))
         slots = [each for each in below([node]) if each in self._slicer.figures]
         places = [self._places.setdefault(slot, len(self._places)) for slot in slots]
-        return Root(self._planner.function(node, slots, line.span), places, bool(node.fails), line)
+        return Root(self._planner.function(node, slots), places, bool(node.fails), line)
 
     def _all_figures(self, graph: Graph) -> Node:
         for slot in self._slicer.figures:

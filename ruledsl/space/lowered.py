@@ -157,7 +157,5 @@ class Lowered:
                     [graph.if_(need.get(slot, graph.no), slot, graph.none) for slot in slots], slicer.figures
                 )
             same = signature([node], {slot: place for place, slot in enumerate(slots)})
-            self._splits[question, careful] = Split(
-                node, same, slots, figures, self._planner.function(solved, slots, None)
-            )
+            self._splits[question, careful] = Split(node, same, slots, figures, self._planner.function(solved, slots))
         return self._splits[question, careful]

@@ -110,13 +110,16 @@ def test_one_die_decides_the_size_of_a_pool_and_what_its_dice_need():
     assert odds_of("size = roll(d3)\nshow x = count(rolls(size, d4) >= min(size + 1, 4))") == chances(counts)
 
 
-def test_a_yes_or_no_that_shares_its_working_with_a_count_is_still_given_as_one():
+@pytest.mark.parametrize("first", ["number", "test"])
+def test_a_yes_or_no_and_a_count_that_share_their_working_keep_their_types(first):
     odds = ruledsl.loads(
         "input flag: yes/no = yes\ninput n: whole, at least 0, at most 1 = 1\naction attack\n"
         "wins = roll(d6) > roll(d6)\nshow number = if wins then n else 1 - n\n"
         "show test = if wins then flag else not flag\nend"
     ).odds()
+    assert len(odds[first]) == 2
     assert [[*map(repr, odds[name])] for name in ("number", "test")] == [["0", "1"], ["False", "True"]]
+    assert [[row[0] for row in odds[name].rows()] for name in ("number", "test")] == [["0", "1"], ["no", "yes"]]
 
 
 def test_misses_are_thrown_again_only_if_nothing_hit():
