@@ -7,7 +7,7 @@ from ruledsl.checker.domains import declare_scale, declare_units
 from ruledsl.checker.handouts import check_handout_lines
 from ruledsl.checker.merge import Layer, merge
 from ruledsl.checker.model import Model
-from ruledsl.checker.report import Report, TooManyMistakes, duplicate
+from ruledsl.checker.report import Report, TooManyMistakes, duplicate, one_to_a_line
 from ruledsl.checker.scopes import Scopes
 from ruledsl.checker.tables.building import Tables
 from ruledsl.checker.tables.headers import ParseType
@@ -34,7 +34,8 @@ def check_ruleset(layers: list[Layer], parse_type: ParseType, report: Report, li
         from ruledsl.checker.misspellings import blame_definitions  # Only a mistake pays for these imports.
         from ruledsl.checker.replacements import blame_replacements
 
-        report.diagnostics[:] = blame_definitions([*blame_replacements(report.diagnostics, model.merged)], layers)
+        blamed = blame_definitions([*blame_replacements(report.diagnostics, model.merged)], layers)
+        report.diagnostics[:] = one_to_a_line(blamed)
     return model
 
 

@@ -34,6 +34,7 @@ _KINDS = {
 _MOST_SEARCHES = 10  # Each one reads every definition.
 _MOST_PIECES = 5000
 _PIECE = re.compile(r"[^\W_]+")
+_STRAY = re.compile(r"[^\W\d_](?:\d|[^\w\s'-])[^\W\d_]")
 _COMMENT = re.compile(r'("[^"\n]*")|#.*')
 
 
@@ -94,13 +95,14 @@ class _Evidence:
     def uses(self, text: str) -> int:
         return self.words[text] if re.fullmatch(r"\w+", text) else self.code.count(text)
 
-    def familiarity(self, text: str) -> tuple[int, float]:
-        """How often the rarest piece of a name is met, in other names, descriptions and comments too. Then the same
-        for its runs of three letters, since a slip tends to make runs that no word has.
+    def familiarity(self, text: str) -> tuple[bool, int, float]:
+        """Whether a name has no stray digit or sign inside a word. Then how often its rarest piece is met, in other
+        names, descriptions and comments too. Then the same for its runs of three letters, since a slip tends to make
+        runs that no word has.
         """
         pieces = _PIECE.findall(text.lower())
         runs = [log(self.runs[run] or 1) for piece in pieces for run in _runs(piece)]
-        return min((self.pieces[piece] for piece in pieces), default=0), sum(sorted(runs)[:2])
+        return not _STRAY.search(text), min((self.pieces[piece] for piece in pieces), default=0), sum(sorted(runs)[:2])
 
     @cached_property
     def runs(self) -> Counter[str]:

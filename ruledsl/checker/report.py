@@ -83,17 +83,6 @@ class Report:
             for each in self.diagnostics[first:]
         ]
 
-    def join_by_line(self, first: int) -> None:
-        """From error number `first` on, those on one line become one, since a slip in a row can move several cells."""
-        kept: dict[object, Diagnostic] = {}
-        for each in self.diagnostics[first:]:
-            line = (each.span.source, each.span.line) if each.span and each.code != "limit" else id(each)
-            earlier = kept.setdefault(line, each)
-            if earlier is not each and each.span:
-                note = Pointer(f"also in this row, {each.message}", each.span)
-                kept[line] = evolve(earlier, notes=(*earlier.notes, note))
-        self.diagnostics[first:] = kept.values()
-
     def refer(self, span: Span, meaning: object) -> None:
         """Note what the text at a place means. editing/links.py lists the kinds of meaning."""
         if self.references is not None:
@@ -118,10 +107,11 @@ class Report:
             return Reported()
         if len(name) > 2 and any(is_slip(word, name) or word.endswith(name) for word in self._mistyped):
             return Reported()
-        if self._hidden_names:
+        mistake = error()
+        if self._hidden_names and not (isinstance(mistake.hint, Correction) and is_slip(name, mistake.hint.meant)):
             self._hidden_names -= 1
             return Reported()
-        return error()
+        return mistake
 
 
 class _Guard:
@@ -136,6 +126,20 @@ class _Guard:
         if isinstance(error, RuleError):
             self.report.add(error.at(self.span))
         return isinstance(error, RuleError | Reported)
+
+
+def one_to_a_line(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """Later errors on a line become notes of its first, since one slip can split a word or move several cells."""
+    kept: dict[object, Diagnostic] = {}
+    for each in diagnostics:
+        can_follow = each.code.startswith(("unknown-", "bad-value", "wrong-type"))
+        earlier = kept.setdefault((each.span.source, each.span.line) if each.span and can_follow else id(each), each)
+        if earlier.subject and each.subject and earlier.subject.word == each.subject.word and earlier is not each:
+            kept[id(each)] = each  # No one slip leaves two things lacking the same word.
+        elif earlier is not each and each.span:
+            note = Pointer(f"also on this line, {each.message}", each.span)
+            kept[each.span.source, each.span.line] = evolve(earlier, notes=(*earlier.notes, note))
+    return [*kept.values()]
 
 
 def duplicate(what: str, span: Span, earlier: Span) -> RuleError:

@@ -144,6 +144,8 @@ class _Mistake:
                 parts = [self.text[slice(*found.span(group))].strip() for group in range(found.re.groups + 1)]
                 start, end = found.span("part" if "part" in found.re.groupindex else 0)
                 joined = re.sub("[- ]", "_", parts[-1])
+                if joined[1:].islower():  # A roll shows `follow_up` as "Follow-up".
+                    joined = joined.lower()
                 fix = habit.fix.format(*parts, joined=joined)
                 if self._gets_further(start, end, fix):
                     words = {"fix": " ".join(fix.split()), "joined": joined}

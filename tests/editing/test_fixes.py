@@ -30,7 +30,7 @@ def test_the_edits_of_the_sample_messages():
 
 
 def test_the_edits_for_misspellings():
-    assert sum(mend_each(each.text, each.path) for each in map(misspelling, range(30))) > 15
+    assert sum(mend_each(each.text, each.path) for each in map(misspelling, range(80))) > 40
 
 
 @pytest.mark.parametrize(

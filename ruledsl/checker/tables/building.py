@@ -43,9 +43,7 @@ class Tables:
                 self.report.damaged.add(table)
         Keys(drafts, self.model.units, self.report, self.limits).enter_all()
         for draft in drafts:
-            mistakes = len(self.report.diagnostics)
             fill_cells(draft, self.model.units, self.report, self.limits)
-            self.report.join_by_line(mistakes)
 
     def _lines(self, draft: DraftTable, lines: tuple[n.Node, ...]) -> None:
         """The lines of a table, or of one `add to`, where a header is optional."""
