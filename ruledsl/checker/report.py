@@ -45,6 +45,7 @@ class Report:
         self.most = DEFAULT_LIMITS.diagnostics
         self.damaged: set[Table] = set()
         self.references: list[tuple[Span, object]] | None = None
+        self.clashing_names = 0  # Each was perhaps meant to be a name that is now missing.
         self._seen: set[object] = set()
         self._repeats = 0
         self._excused: set[str] = set()
@@ -107,9 +108,12 @@ class Report:
             return Reported()
         if len(name) > 2 and any(is_slip(word, name) or word.endswith(name) for word in self._mistyped):
             return Reported()
-        mistake = error()
-        if self._hidden_names and not (isinstance(mistake.hint, Correction) and is_slip(name, mistake.hint.meant)):
+        if self._hidden_names:
             self._hidden_names -= 1
+            return Reported()
+        mistake = error()
+        if self.clashing_names and not (isinstance(mistake.hint, Correction) and is_slip(name, mistake.hint.meant)):
+            self.clashing_names -= 1
             return Reported()
         return mistake
 

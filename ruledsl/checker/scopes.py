@@ -102,8 +102,8 @@ class Scopes:
         if not other and kind in ("input", "option") and (outer := scope.find(name.name)) and outer.domain:
             other = outer
         if other:
-            # Unless the line is a copy, it may have been meant to define another name.
-            self.report.excuse(node.span, "" if node.span.text == other.node.span.text else "name")
+            self.report.excuse(node.span)  # The name that it was meant to define may be further along its line.
+            self.report.clashing_names += node.span.text != other.node.span.text
             self.formulas.failed.add(other)
             self.formulas.pending.discard(other)
             raise duplicate(f"the name {name.name}", name.span, other.span)

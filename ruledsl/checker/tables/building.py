@@ -43,7 +43,10 @@ class Tables:
                 self.report.damaged.add(table)
         Keys(drafts, self.model.units, self.report, self.limits).enter_all()
         for draft in drafts:
+            mistakes = len(self.report.diagnostics)
             fill_cells(draft, self.model.units, self.report, self.limits)
+            if any(each.code == "bad-value" for each in self.report.diagnostics[mistakes:]):
+                self.report.damaged.add(draft.table)  # The cell may be a row's name, out of its place.
 
     def _lines(self, draft: DraftTable, lines: tuple[n.Node, ...]) -> None:
         """The lines of a table, or of one `add to`, where a header is optional."""
