@@ -101,12 +101,12 @@ class Search:
                 yield self._steered(picks, region)
 
     def _steered(self, picks: Picks, region: Diagram) -> Picks:
-        """Into a region, and into what the rules allow if that is quick to arrange."""
+        """Into a region, and into what both rulesets allow, or else one, if that is quick to arrange."""
         path = [0, *picks]
-        for regions in ((region, *self._allowed), (region,)):
+        for allowed in dict.fromkeys([(*self._allowed,), *zip(self._allowed), ()]):
             self._diagrams.steps = _MOST_STEERING + len(path)
             with suppress(TooBig):
-                if self._steer(path, regions):
+                if self._steer(path, (region, *allowed)):
                     break
         return tuple(path[1:])
 
