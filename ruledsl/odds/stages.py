@@ -69,10 +69,10 @@ class Stages:
     ) -> None:
         self._planner = planner
         self._inputs = inputs
-        self._lines = [line.node for line in (*steps, *questions)]
         graph, is_careful = planner.graph, doubtful is None
-        self._trials = {} if doubtful is None else trials(graph, self._lines, doubtful)
-        nodes = trusted(graph, self._lines, self._trials)
+        nodes: Sequence[Node] = [line.node for line in (*steps, *questions)]
+        self._trials = {} if doubtful is None else trials(graph, nodes, doubtful)
+        self._lines = nodes = trusted(graph, nodes, self._trials)  # This can turn a whole loop into a figure.
         lines = [line._replace(node=node) for line, node in zip((*steps, *questions), nodes, strict=True)]
         steps, questions = lines[: len(steps)], lines[len(steps) :]
         self._questions = questions

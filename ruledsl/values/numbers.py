@@ -123,7 +123,7 @@ def bad_value(value: object, wanted: str, hint: str = "") -> RuleError:
 def show_number(number: Number) -> str:
     """Write a number so that it reads back exactly: as a short decimal if it has one, else as a fraction."""
     if number.denominator == 1 or 10_000 % number.denominator:
-        return str(+number)  # Odds may share their working with a yes/no, and so hold True for 1.
+        return str(number + 0)  # Odds may share their working with a yes/no, and so hold True for 1.
     units, rest = divmod(abs(number.numerator) * 10_000 // number.denominator, 10_000)
     return f"{'-' if number < 0 else ''}{units}.{rest:04}".rstrip("0")
 

@@ -202,3 +202,10 @@ def test_a_long_sum_of_two_rolls(factor):
     for (a, a_ways), (b, b_ways) in product(totals(30, 10).items(), totals(25, 12).items()):
         expected[factor * a - b] += a_ways * b_ways
     assert odds_of(f"show x = {factor} * roll(30d10) - roll(25d12)") == chances(expected)
+
+
+def test_a_loop_whose_dice_nothing_reads_still_fails_where_its_passes_do():
+    lines = 'each i in 1 to 3\nnote "{6 / (i + n)} {roll(d6)}"\nshow y = sum(6 / ([i, 9] - n))\nend\nshow x = roll(d2)'
+    assert odds_of(lines, n=4) == {1: Fraction(1, 2), 2: Fraction(1, 2)}
+    with pytest.raises(ruledsl.RuleError, match="zero"):
+        odds_of(lines, n=2)

@@ -54,6 +54,10 @@ def _text(chooser):
     stop = sometimes(f"stop if {pick([test, f'{own} = 2', 'v > 1', 'roll(d2) = 2'])}", 0.4)
     head = f"each i in {f'1 to count({counted})' if by_place else faces}{sometimes(f' if {test}', 0.1)}"
     total = pick(["sum(i.v)", "sum(i.v)", "count(i.v > 1) + count(i.v > 2)", "max(i.v, 0)", f"sum(i.v) - sum({faces})"])
+    aside = pick(["6 / (i - n)", "sum(6 / ([i] - n))", "gun.bonus", "6 / (i + 1)"])
+    stop += sometimes(f'\nnote "{{{aside}}} {{roll(d2)}} {{6 / (i + 2)}}"', 0.25)
+    if chooser.random() < 0.1:  # No die that the passes throw is read.
+        head, value, stop = "each i in 1 to 2", aside, 'note "{roll(d2)} {6 / (i + 2)}"'
     lines = [HEAD, f"sizes = {sizes}", start, f"again = {again}", head, f"v = {value}", stop, "end"]
     lines += [f"show total = {total}", f"show other = if again then sum(i.v) else {pick(['0', '2 / n', 'gun.size'])}"]
     lines += [sometimes(f"next left = left - {pick(['1', 'n', '2'])} if {pick(['again', 'total > 3', 'total > 40'])}")]
