@@ -137,7 +137,7 @@ def blame_definitions(diagnostics: Sequence[Diagnostic], layers: Sequence[Layer]
         if first.code == "unknown-name" and _may_be_a_table(first, first.span):
             kinds = (*kinds, "table")
         own = defined.get(first.span.source, []) if number < _MOST_SEARCHES else []
-        if first.code == "unknown-row" and owner:
+        if first.code in ("unknown-row", "unknown-column") and owner:
             own = [each for each in own if each.table == owner]
         near = [each for each in own if each.kind in kinds and _is_near(each.text, word)][:20]
         lonely = [each for each in near if evidence.uses(each.text) == 1]
@@ -167,7 +167,9 @@ def _blamed(use: Diagnostic, word: str, definition: _Definition, is_defined: boo
     used, defined = ((evidence.uses(text), evidence.familiarity(text)) for text in (word, definition.text))
     # A name with a further word in it, such as burst_bonus beside burst, is more likely another thing.
     is_weak = not is_slip(definition.text, word) and (used[0] < 2 or definition.kind == "name")
-    if used <= defined or is_weak or is_defined:
+    # A word that is defined elsewhere may only be out of reach here, unless the other spelling is a lone slip of it.
+    is_out_of_reach = is_defined and not (used[0] > 2 and defined[1][1] == 1 and is_slip(definition.text, word))
+    if used <= defined or is_weak or is_out_of_reach:
         place = definition.span.place(use.span)
         is_said = definition.span.line == use.span.line or any(
             span.source is definition.span.source and span.line == definition.span.line for _, span in use.related
