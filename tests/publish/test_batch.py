@@ -118,11 +118,13 @@ def test_each_answer_comes_before_the_next_line_is_sent():
 
 def test_memory_stays_flat(monkeypatch):
     monkeypatch.setattr("ruledsl.odds.memory._ROOM", 200)
+    monkeypatch.setattr("ruledsl.recent._ROOM", 20)
+    rules = ruledsl.load("fudge-factor")  # One of its own, so that it has compiled all that it will by the first count.
 
     def blocks_after(numbers):
         requests = ({"weapon": "UZI", "range": f"{n}/200", "armor": n} for n in numbers)
         lines = (line for n, request in enumerate(requests) for line in ({"request": request, "odds": n % 9 == 0}, "?"))
-        deque(ruledsl.batch(bundled("fudge-factor"), lines), 0)
+        deque(ruledsl.batch(rules, lines), 0)
         gc.collect()
         return sys.getallocatedblocks()
 
