@@ -9,7 +9,7 @@ import sys
 from collections import deque
 
 import pytest
-from helpers import ROOT, bundled, invoke, one_formula
+from helpers import ROOT, invoke, one_formula
 
 import ruledsl
 from ruledsl.publish.batches import read_lines
