@@ -96,6 +96,7 @@ def test_two_names_are_one_gun(bench):
     for left in ("16", "15"):
         bench.roll("0 0 0 0")
         expect(bench.field("Ammo")).to_have_value(left)
+        expect(bench.field("Your own dice")).to_have_value("")  # It is emptied last, and would take the next dice too.
     bench.search("Weapon", "uzi")
     expect(bench.field("Ammo")).to_have_value("")
     bench.search("Weapon", "Glock 17")
