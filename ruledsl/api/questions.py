@@ -63,9 +63,7 @@ class OneRoll:
 
     def _present(self, number: int, weights: Weights, exploding: int) -> Distribution:
         name, term = self._asked[number]
-        if exploding:
-            return distribution(self.action.limits, name, term.type, weights, exploding)
-        return Distribution(name, term.type, weights, 0)
+        return distribution(self.action.limits, name, term.type, weights, exploding)
 
     def ask(self, values: Values, repeat: int = 1, budget: Budget | None = None, shape: Shape = None) -> Odds:
         try:

@@ -10,14 +10,12 @@ from ruledsl.functions.dice import GREATEST_TOTAL, LEAST_TOTAL
 from ruledsl.functions.entries import MANY, BuiltIn
 from ruledsl.functions.operators import Items
 from ruledsl.limits import Limits
-from ruledsl.terms.bounds import YES_OR_NO, Bounds, either, product
+from ruledsl.terms.bounds import LENGTHS, YES_OR_NO, Bounds, either, product
 from ruledsl.terms.fitting import ORDERED, fit, unify, wrong_type
 from ruledsl.terms.kinds import Apply, ListOf, Term
 from ruledsl.terms.operations import OddsRule, Operation, ThresholdRule, always
 from ruledsl.values.numbers import Number, bounded, how_many
 from ruledsl.values.types import NUMBER, YES_NO, ListType, Type, Value
-
-_LENGTHS = Bounds(0, 10**9, True)
 
 
 def same_length(a: Items, b: Items) -> None:
@@ -61,7 +59,7 @@ SUM = Operation(
     _sum,
     "the total of {0}",
     OddsRule.SUM,
-    partial(product, _LENGTHS),
+    partial(product, LENGTHS),
     always,
     needs_limits=True,
     on_wholes=sum,
@@ -69,9 +67,9 @@ SUM = Operation(
     thresholds=ThresholdRule.GIVES_ON,
     trend=(1,),
 )
-COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: _LENGTHS, always, trend=(1,))
+COUNT = Operation("count", sum, "the number of {0}", OddsRule.COUNT, lambda _: LENGTHS, always, trend=(1,))
 LENGTH = Operation(
-    "length", len, "the size of {0}", OddsRule.LENGTH, lambda _: _LENGTHS, always, thresholds=ThresholdRule.IGNORES
+    "length", len, "the size of {0}", OddsRule.LENGTH, lambda _: LENGTHS, always, thresholds=ThresholdRule.IGNORES
 )
 ANY = Operation("any", any, "any of {0}", OddsRule.ANY, lambda _: YES_OR_NO, always, trend=(1,))
 ALL = Operation("all", all, "all of {0}", OddsRule.ALL, lambda _: YES_OR_NO, always, trend=(1,))

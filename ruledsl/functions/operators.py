@@ -4,7 +4,7 @@ import operator
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import DEFAULT_LIMITS, Limits
-from ruledsl.terms.bounds import ANY, YES_OR_NO, Bounds, product, total
+from ruledsl.terms.bounds import ANY, LENGTHS, YES_OR_NO, Bounds, product, total
 from ruledsl.terms.operations import OddsRule, Operation, ThresholdRule, always
 from ruledsl.values.numbers import Number, divide, whole
 from ruledsl.values.spans import SpanType
@@ -114,9 +114,7 @@ TO = Operation(
     is_safe=lambda first, last: first.whole and last.whole,
     needs_limits=True,
 )
-LENGTH_OF_TO = Operation(
-    "length of to", _how_many_from, bounds=lambda *_: Bounds(0, 10**9, True), is_safe=always, needs_limits=True
-)
+LENGTH_OF_TO = Operation("length of to", _how_many_from, bounds=lambda *_: LENGTHS, is_safe=always, needs_limits=True)
 ITEM = Operation(
     "item",
     _item,

@@ -12,7 +12,7 @@ from typing import Literal
 from ruledsl.odds.work import Weights
 from ruledsl.values.types import Value
 
-_WHOLE = {int}
+WHOLE = {int}
 _MACHINE_WORDS: dict[int, Literal["H", "I", "Q"]] = {2: "H", 4: "I", 8: "Q"}
 # With more bits to a weight than this, a packed factor is nearly all zeros, and is quicker to take term by term.
 _WIDE = 120
@@ -21,7 +21,7 @@ _LONG = 15_000  # In bits.
 
 def packable(values: Collection[Value]) -> bool:
     """Whether these are whole numbers that lie close enough together to be worth packing."""
-    return {*map(type, values)} == _WHOLE and max(values) - min(values) <= 64 + 16 * len(values)
+    return {*map(type, values)} == WHOLE and max(values) - min(values) <= 64 + 16 * len(values)
 
 
 def width_for(total: int) -> int:

@@ -19,12 +19,11 @@ from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.guessing import guessed
 from ruledsl.odds.joining import Entangled, joined
 from ruledsl.odds.nesting import unnested
-from ruledsl.terms.bounds import ANY, VAST, YES_OR_NO, Bounds, product
+from ruledsl.terms.bounds import ANY, LENGTHS, VAST, YES_OR_NO, product
 from ruledsl.terms.operations import OddsRule, Operation, always
 
 _COARSENED = Operation("coarsened", coarsened, is_safe=always)
 _UNDEALT = Operation("undealt", undealt, is_safe=always)
-_MANY = Bounds(0, 10**9, True)
 
 
 class Series(NamedTuple):
@@ -207,7 +206,7 @@ class _Folder:
     def _place(self, piece: Piece) -> Node:
         """How many items a piece has given, with that of this pass."""
         assert piece.series
-        graph, before = self.graph, self.graph.slot(_MANY, piece.series.loop)
+        graph, before = self.graph, self.graph.slot(LENGTHS, piece.series.loop)
         place = graph.sum([before, graph.constant(1)], [1, 1])
         self._carried[before] = graph.zero, graph.if_(piece.guard, place, before)
         return place
@@ -227,7 +226,7 @@ class _Folder:
         hand = graph.throw([left, run.item], ANY, run.loop, tests.span, deal)
         self._carried[left] = start, graph.part(hand, 1)
         self._dealt.add(left)
-        return graph.part(hand, 0, _MANY)
+        return graph.part(hand, 0, LENGTHS)
 
     # ---- Folds ----
 
@@ -254,7 +253,7 @@ class _Folder:
         value = value if gathered.kind in (Gather.SUM, Gather.ANY) else graph.list([value])
         value = graph.if_(piece.guard, value, graph.constant(gathered.nothing))
         if gathered.kind is Gather.SUM or gathered.summed:
-            counts = YES_OR_NO if keep is graph.constant(1) else _MANY
+            counts = YES_OR_NO if keep is graph.constant(1) else LENGTHS
             bounds = product(counts, bounds) if bounds.least <= bounds.most else ANY
         carried: list[Slot] = []
         waiting = [value, series.stop]
@@ -368,7 +367,7 @@ class _Folder:
         self.origins[loop] = pool
         if pool is first:
             count, dice = map(self.value, pool.args)
-            items, item = graph.apply(PLACES, count), graph.slot(_MANY, loop)
+            items, item = graph.apply(PLACES, count), graph.slot(LENGTHS, loop)
         else:
             items = graph.list(each.args[0] for each in pool.args)
             dice = item = graph.slot(items.bounds.item, loop)

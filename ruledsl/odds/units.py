@@ -6,7 +6,7 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Fold, If, Node, below
 from ruledsl.functions.lists import LENGTH
 from ruledsl.odds.folds import opened
-from ruledsl.terms.bounds import Bounds, product
+from ruledsl.terms.bounds import LENGTHS, product
 
 _MOST_LEAVES = 12
 
@@ -53,5 +53,5 @@ def counted(graph: Graph, fold: Fold) -> Counted | None:
     varies = not {passes.item, *passes.carried}.isdisjoint(below([unit]))
     if not unit.dice or unit.fails or varies or any(dice & node.dice for node in others):
         return None
-    bounds = product(Bounds(0, 10**9, True), each.bounds)
+    bounds = product(LENGTHS, each.bounds)
     return Counted(graph.fold(others, bounds, fold.span, fold.own_loops, passes, fold.bit), unit)

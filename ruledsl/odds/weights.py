@@ -7,13 +7,12 @@ from itertools import chain, repeat
 from math import gcd, lcm, prod
 
 from ruledsl.compiler.failures import Failed
-from ruledsl.odds.packing import factors, multiplied, pack, packable, product_steps, unpack, width_for
+from ruledsl.odds.packing import WHOLE, factors, multiplied, pack, packable, product_steps, unpack, width_for
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.numbers import divide
 from ruledsl.values.types import Value
 
 ZERO: Weights = {0: 1}
-_WHOLE = {int}
 _FEW_PAIRS = 50  # So few are quicker to add one by one than to pack.
 _VERY_FEW_PAIRS = 16  # And so few are quicker to add than to look for.
 _FEW_PARTS = 12
@@ -97,7 +96,7 @@ def _add_small(work: Work, *parts: Weights) -> Weights:
         work.spend(4 + len(parts))
         return reduce(_add_pairs, parts)
     width = width_for(prod(map(sum, map(dict.values, parts))))
-    if width > 64 or not _WHOLE.issuperset(map(type, chain(*parts))):
+    if width > 64 or not WHOLE.issuperset(map(type, chain(*parts))):
         return {}
     lows = [*map(min, parts)]
     size = sum(map(max, parts)) - sum(lows)

@@ -43,6 +43,7 @@ class Bounds(NamedTuple):
 
 ANY = Bounds()
 YES_OR_NO = Bounds(0, 1, True)
+LENGTHS = Bounds(0, 10**9, True)  # Of any list, and so of a count of its items.
 NO_VALUE = Bounds(inf, -inf, True, VAST)  # Of what always fails or is left out. It adds nothing to `either`.
 
 
