@@ -1,54 +1,72 @@
 """Finds the points of a sweep whose requests come to the same figures, and so have the same odds."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, product, repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product, repeat
+from typing import NamedTuple
 
 from ruledsl.analysis.axes import Swept, combinations
 from ruledsl.analysis.points import Point, Question
-from ruledsl.api.distribution import Distribution
 from ruledsl.api.questions import OneRoll
 from ruledsl.api.routine import Routine
 from ruledsl.diagnostics import RuleError
 from ruledsl.odds.stages import Figures
+from ruledsl.odds.work import Meter, OutOfWork
+from ruledsl.values.types import Value
+
+_FREE_STEPS = 100  # For each point. Past those, a point is asked by itself, and pays as any request does.
+
+
+class _Requests(NamedTuple):
+    """The `values` of each point's request, which all have one `shape`."""
+
+    values: Iterable[Sequence[Value]]
+    shape: int
+    stage_one: Callable[[Meter, Sequence[Value]], Figures]
 
 
 def points_of(question: Question, by: Sequence[Swept]) -> Iterator[Point]:
     """In the order of `combinations`."""
-    solved: dict[Figures | None, dict[str, Distribution]] = {}
     try:
-        every = _figures(question, by)
+        requests = _requests(question, by)
     except RuleError:  # Each point then says what is wrong with it.
-        every = None
-    for inputs, figures in zip(combinations(by), every or repeat(None), strict=False):
-        if odds := solved.get(figures):
-            yield Point(inputs, odds)
-            continue
-        yield (point := question.point(inputs))
-        if figures is not None and not (point.error or point.too_hard):
-            solved[figures] = point._odds
+        requests = None
+    return _sharing(question, combinations(by), requests) if requests else map(question.point, combinations(by))
 
 
-def _figures(question: Question, by: Sequence[Swept]) -> Iterable[Figures | None] | None:
+def _sharing(question: Question, every: Sequence[dict[str, str]], requests: _Requests) -> Iterator[Point]:
+    solved: dict[Figures | None, Point] = {}
+    stage_one, meter = requests.stage_one, Meter(_FREE_STEPS * len(every))
+    for inputs, values in zip(every, requests.values, strict=True):
+        try:
+            figures: Figures | None = stage_one(meter, values)
+        except (RuleError, OutOfWork):
+            figures = None
+        if alike := solved.get(figures):
+            point = Point(alike)
+            point.inputs = inputs
+        else:
+            point = question.point_of_values(inputs, [*values], requests.shape)
+            if figures is not None and not point.too_hard:
+                solved[figures] = point
+        yield point
+
+
+def _requests(question: Question, by: Sequence[Swept]) -> _Requests | None:
     """Each swept value is read only once. None unless the requests differ in just those values."""
-    action = question.action
+    action, reader = question.action, question.action.reader
     if not by or question.request_at or isinstance(action, Routine):
         return None
-    first = question.request | {axis.name: axis.values[0] for axis in by}
-    values, shape = action.reader.with_shape(first)
-    asked, swept = action.questions(question.formulas), []
+    values, shape = reader.with_shape(question.request | {axis.name: axis.values[0] for axis in by})
+    asked = action.questions(question.formulas)
     if shape is None or not isinstance(asked, OneRoll) or asked.means:
         return None
+    swept = {}
     for axis in by:
-        slot = action.reader.slots[action.reader.find(axis.name)]
-        read = [action.reader.with_shape({axis.name: text}) for text in axis.values]
+        slot = reader.slots[reader.find(axis.name)]
+        read = [reader.with_shape({axis.name: text}) for text in axis.values]
         if any(own != 1 << slot for _, own in read):
             return None
-        swept.append((slot, [each[slot] for each, _ in read]))
-    *outer, (last, innermost) = swept
-
-    def along_the_last(others: Sequence[object]) -> Iterable[Sequence[object]]:
-        chosen = {slot: [value] for (slot, _), value in zip(outer, others, strict=True)} | {last: innermost}
-        return product(*[chosen.get(slot) or (value,) for slot, value in enumerate(values)])
-
-    requests = chain.from_iterable(map(along_the_last, product(*(each for _, each in outer))))
-    return asked.solver.starts.figures_of(shape, requests)
+        swept[slot] = [each[slot] for each, _ in read]
+    columns = dict(zip(swept, zip(*product(*swept.values()), strict=True), strict=True))
+    requests = zip(*[columns.get(slot) or repeat(value) for slot, value in enumerate(values)], strict=False)
+    return _Requests(requests, shape, asked.solver.starts.stage_one(shape))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import count
+from itertools import count, product
 from math import ceil, floor, inf, prod
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ruledsl.api.action import Action
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import Limits
 from ruledsl.values.assignments import repeated_input
-from ruledsl.values.numbers import Number, comma_in_number, simplest
+from ruledsl.values.numbers import Number, comma_in_number, divide, simplest
 from ruledsl.values.tables import Table
 from ruledsl.values.text import plain, quoted
 from ruledsl.values.types import NUMBER, DistanceType, Domain, NumberType, Scale, Type, Value
@@ -106,7 +106,7 @@ def read_axes(actions: Sequence[Action], by: By) -> tuple[Swept, ...]:
 def combinations(axes: Sequence[Swept]) -> list[dict[str, str]]:
     made: list[dict[str, str]] = [{}]
     for name, values in ((axis.name, axis.values) for axis in axes):
-        made = [{**earlier, name: value} for earlier in made for value in values]
+        made = [earlier | own for earlier, own in product(made, [{name: value} for value in values])]
     return made
 
 
@@ -138,7 +138,7 @@ def _axis(targets: list[Target], given: object, limits: Limits) -> Swept:
     if not values:
         raise RuleError("bad-sweep", f"there are no values of {name} to sweep", hint=_how_to_sweep(targets[0]))
     if isinstance(kind, DistanceType):
-        amounts = tuple(simplest(Fraction(value) / kind.unit_size) for value in values.values())
+        amounts = tuple(divide(value, kind.unit_size) for value in values.values())
         return Swept(name, kind.kind, (*values,), amounts, kind.unit, False, automatic, is_open)
     is_numeric = kind.kind == "number" and all(isinstance(value, Number) for value in values.values())
     amounts = (*values.values(),) if is_numeric else ()

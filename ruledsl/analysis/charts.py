@@ -11,7 +11,7 @@ from ruledsl.analysis.fights import point_of
 from ruledsl.analysis.figures import COLOURS, DASHES, XY, Axis, Chart, Panel, Series
 from ruledsl.analysis.lineups import Lineup
 from ruledsl.analysis.measures import Measure, measures_of, outcomes_of
-from ruledsl.analysis.points import Point, Step
+from ruledsl.analysis.points import Point, Step, point_at
 from ruledsl.analysis.sweeps import Sweep, distinct
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import Duel
@@ -32,13 +32,13 @@ _TAIL = Fraction(1, 2000)
 def chart(result: Charted, *, title: str | None = None, subtitle: str | None = None) -> Chart:
     """Bars for the odds of one request. For a sweep, a panel for each measure."""
     if isinstance(result, Distribution):
-        drawn = Chart(f"Odds of {result.name}", "", _histograms([Point({}, {result.name: result})], [""], True))
+        drawn = Chart(f"Odds of {result.name}", "", _histograms([point_at({}, {result.name: result})], [""], True))
     elif isinstance(result, Fight | Duel):
         drawn = Chart(f"Rounds {result.about}", "", _fights([point_of(result, {})], [""]))
     elif isinstance(result, Odds):
         rounds = f"Totals over {result.repeat} rounds" if result.repeat > 1 else ""
         solved, _ = result.within_limits()
-        drawn = Chart(f"Odds of {result.action}", rounds, _histograms([Point({}, solved)], [""], False))
+        drawn = Chart(f"Odds of {result.action}", rounds, _histograms([point_at({}, solved)], [""], False))
     else:
         sides = (result,) if isinstance(result, Sweep) else result.sides
         names = ("",) if isinstance(result, Sweep) else result.names

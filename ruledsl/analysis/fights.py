@@ -5,11 +5,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ruledsl.analysis.axes import Swept, find_targets
-from ruledsl.analysis.points import MEDIAN, Point, Question, lost_figures
+from ruledsl.analysis.points import MEDIAN, Point, Question, lost_figures, point_at
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import LEFT_OUT, Duel, goals_of, names_of
 from ruledsl.api.fight import Fight, about_goals
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -72,7 +73,7 @@ class FightQuestion(Question):
                 hint = "leave it out of the side that it should change"
                 raise RuleError("bad-sweep", f"both sides have their own {axis.name}", hint=hint)
 
-    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape) -> Point:
         values = [read({key: value for key, value in side.items() if self.target(key)}) for side in self.sides]
         if len(values) == 1:
             return point_of(Fight(self._routine, values[0], self.goals[0], self.budget), inputs)
@@ -84,10 +85,13 @@ def point_of(fight: Fight | Duel, inputs: dict[str, str]) -> Point:
     figures = {} if rounds.median is None else {MEDIAN: Fraction(rounds.median)}
     if isinstance(fight, Duel):
         odds = {words: _chance(words, chance) for words, chance in fight.chances.items()} | {"rounds": rounds}
-        return Point(inputs, odds, None, figures, (), fight)
-    odds = {"rounds": rounds, "never": _chance("never", fight.never)}
-    error = None if fight.refusal is None or not fight.never else Refused("refused", fight.refusal)
-    return Point(inputs, odds, error, figures | lost_figures(fight.lost), fight.lost, fight)
+        point = point_at(inputs, odds)
+    else:
+        error = None if fight.refusal is None or not fight.never else Refused("refused", fight.refusal)
+        point = point_at(inputs, {"rounds": rounds, "never": _chance("never", fight.never)}, error)
+        point.lost = fight.lost
+    point.fight, point.figures = fight, figures | lost_figures(point.lost)
+    return point
 
 
 def _chance(name: str, chance: Fraction) -> Distribution:

@@ -1,6 +1,6 @@
 """The odds at each point of a sweep, and between its points, all paid for from one budget."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -14,6 +14,7 @@ from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import for_side
 from ruledsl.api.lost import Lost, advice
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -31,7 +32,7 @@ MEDIAN = "median rounds"
 _NONE: Mapping[str, Any] = MappingProxyType({})
 
 
-class Point(Mapping[str, Distribution]):
+class Point(dict[str, Distribution]):
     """Maps each output or formula to its odds at these `inputs`. If there are none, `error` says why.
 
     If only some pass a limit, they are left out, and `too_hard` has the error of each.
@@ -40,32 +41,13 @@ class Point(Mapping[str, Distribution]):
     are also `figures`, such as the mean number that are refused, the `lost` rounds themselves, and perhaps the `fight`.
     """
 
-    def __init__(
-        self,
-        inputs: dict[str, str],
-        odds: dict[str, Distribution],
-        error: RuleError | None = None,
-        figures: Mapping[str, Fraction] = _NONE,
-        lost: Sequence[Lost] = (),
-        fight: "Fight | Duel | None" = None,
-        too_hard: Mapping[str, LimitError] = _NONE,
-    ) -> None:
-        self.too_hard = too_hard
-        self.figures = figures
-        self.lost = lost
-        self.fight = fight
-        self.inputs = inputs
-        self.error = error
-        self._odds = odds
-
-    def __getitem__(self, name: str) -> Distribution:
-        return self._odds[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._odds)
-
-    def __len__(self) -> int:
-        return len(self._odds)
+    __slots__ = ("__dict__", "inputs")  # A sweep makes many, and most have nothing else of their own.
+    inputs: dict[str, str]
+    error: RuleError | None = None
+    too_hard: Mapping[str, LimitError] = _NONE
+    figures: Mapping[str, Fraction] = _NONE
+    lost: Sequence[Lost] = ()
+    fight: "Fight | Duel | None" = None
 
     @property
     def refused(self) -> bool:
@@ -101,6 +83,12 @@ class Point(Mapping[str, Distribution]):
     def __repr__(self) -> str:
         odds = ", ".join(f"{name}: {each.summary()}" for name, each in self.items())
         return printable(f"<Point {self.inputs}: {self.error.message if self.error else odds}>")
+
+
+def point_at(inputs: dict[str, str], odds: Mapping[str, Distribution], error: RuleError | None = None) -> Point:
+    point = Point(odds)
+    point.inputs, point.error = inputs, error
+    return point
 
 
 def lost_figures(lost: Iterable[Lost]) -> dict[str, Fraction]:
@@ -178,6 +166,10 @@ class Question:
         """With no `names`, it has all that `odds` gives."""
         return self._solve(inputs, partial(self._read, inputs))
 
+    def point_of_values(self, inputs: dict[str, str], values: Values, shape: Shape) -> Point:
+        """For a request that has been read already."""
+        return self._solve(inputs, lambda _: values, shape)
+
     def point_within_limits(self, inputs: dict[str, str]) -> Point:
         """For work that only helps, and is given up if it passes a limit."""
         return self.point(inputs).in_full()
@@ -190,18 +182,20 @@ class Question:
         own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
         return self.action.reader.read(for_side(self.request | {k: v for k, v in own.items() if self.target(k)}, side))
 
-    def _solve(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+    def _solve(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape = None) -> Point:
         """`read` gives the values of the request, with the inputs of one side of a duel if there is one."""
         try:
-            return self._solved(inputs, read)
+            return self._solved(inputs, read, shape)
         except RuleError as error:
-            return Point(inputs, {}, error.with_traceback(None))
+            return point_at(inputs, {}, error.with_traceback(None))
 
-    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
-        odds = self.action.questions(self.formulas).ask(read({}), self.repeat, self.budget)
-        solved, too_hard = odds._solve(name for name in self.names or odds if name in odds)
-        error = None if odds.refusal is None else Refused("refused", odds.refusal)
-        return Point(inputs, solved, error, lost_figures(lost := odds.lost), lost, too_hard=too_hard)
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape) -> Point:
+        odds = self.action.questions(self.formulas).ask(read({}), self.repeat, self.budget, shape)
+        solved, too_hard = odds._solve(self.names or odds)
+        point = point_at(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
+        if too_hard or self.repeat > 1:
+            point.too_hard, point.lost, point.figures = too_hard, odds.lost, lost_figures(odds.lost)
+        return point
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""

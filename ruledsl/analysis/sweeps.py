@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from math import prod
 from typing import Any
 
@@ -98,12 +99,15 @@ def work_out(
 ) -> list[list[Point]]:
     """Each question's points."""
     total = prod(len(axis.values) for axis in by)
-    rows = []
-    for row in zip(*(points_of(question, by) for question in questions), strict=True):
-        rows.append(row)
-        if progress:
-            progress(len(rows), total)
-    return [[row[place] for row in rows] for place in range(len(questions))]
+    rows: Iterable[Sequence[Point]] = zip(*(points_of(question, by) for question in questions), strict=True)
+    points = [*chain.from_iterable(_reported(rows, total, progress) if progress else rows)]
+    return [points[place :: len(questions)] for place in range(len(questions))]
+
+
+def _reported(rows: Iterable[Sequence[Point]], total: int, progress: Progress) -> Iterator[Sequence[Point]]:
+    for done, row in enumerate(rows, 1):
+        progress(done, total)
+        yield row
 
 
 def common_mistake(points: Sequence[Point]) -> RuleError | None:

@@ -93,9 +93,10 @@ class Odds(Mapping[str, Distribution]):
         return self._all
 
     def _solve(self, names: Iterable[str]) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
+        """A name that it lacks is passed over."""
         budget = self._budget or Budget(self._questions.action.limits)
         solved, too_hard = {}, {}
-        for name in names:
+        for name in filter(self._numbers.__contains__, names):
             try:
                 solved[name] = self._questions.answer(self._start, self._numbers[name], budget)
             except LimitError as error:

@@ -1,6 +1,6 @@
 """Stage one of a request: chooses the stages that suit it, and works out its figures."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
@@ -18,7 +18,6 @@ from ruledsl.recent import Recent
 from ruledsl.values.types import Value
 
 T = TypeVar("T")
-_FEW_STEPS = 100
 _MOST_OPTIONAL = 6  # Each one can double the number of stages.
 
 
@@ -85,15 +84,9 @@ class Starts:
             return Start(values, stages, self.metered(stages.figures[shape], values, budget))
         return Start(values, self.careful, self.metered(self.careful.figures[None], values, budget))
 
-    def figures_of(self, shape: int, requests: Iterable[Sequence[Value]]) -> Iterator[Figures | None]:
-        """For many requests of one shape. None for one that fails, or that takes more than a few steps."""
-        stage_one, meter = self._usual[shape & self._optional].figures, Meter(0)
-        for values in requests:
-            meter.steps = _FEW_STEPS
-            try:
-                yield stage_one[shape](meter, values)
-            except (RuleError, OutOfWork):
-                yield None
+    def stage_one(self, shape: int) -> Callable[[Meter, Sequence[Value]], Figures]:
+        """For the requests of one shape. It raises for those in which anything could fail without dice."""
+        return self._usual[shape & self._optional].figures[shape]
 
     def metered(self, stage_one: Callable[[Meter, Values], T], values: Values, budget: Budget | None) -> T:
         meter = Meter(steps := budget.allowance if budget else self._program.limits.odds_steps)

@@ -152,10 +152,10 @@ class Session:
 
     def _figures(self) -> list[tuple[str, str]]:
         from ruledsl.analysis.measures import headline  # The form does not wait for these imports.
-        from ruledsl.analysis.points import Point
+        from ruledsl.analysis.points import point_at
 
         try:
-            point = Point({}, self._rules.odds(self._scene.action, self._scene.request).within_limits()[0])
+            point = point_at({}, self._rules.odds(self._scene.action, self._scene.request).within_limits()[0])
         except LimitError:
             return [("odds", "too much work for this page")]
         except RuleError:  # The form says why.

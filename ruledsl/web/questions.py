@@ -15,7 +15,7 @@ from ruledsl.analysis.figures import Panel
 from ruledsl.analysis.grids import Grid
 from ruledsl.analysis.lineups import Lineup, Shot
 from ruledsl.analysis.measures import Measure, headline
-from ruledsl.analysis.points import Point
+from ruledsl.analysis.points import Point, point_at
 from ruledsl.api.distribution import gathered, percent
 from ruledsl.api.duel import LEFT_OUT
 from ruledsl.values.types import WHOLE
@@ -114,7 +114,7 @@ def _alone(scene: Scene, question: Question) -> Answer:
     if odds.refusal:
         raise ruledsl.Refused("refused", odds.refusal)
     solved, too_hard = odds.within_limits()
-    point = Point({}, solved)
+    point = point_at({}, solved)
     notes = [f"Totals over {asked.repeat} rounds.", *map(str, odds.lost)] if asked.repeat > 1 else []
     if odds.cut_off:
         notes.append(f"Exploding dice are cut off with a chance of at most {float(odds.cut_off):.0e}.")

@@ -1,6 +1,6 @@
 """Exact odds of 31 guns by 20 ranges, from an empty memory. The ratio is the faster peer's time over ours."""
 
-from exact import forgetful, our_answer, peer_sides, race_odds
+from exact import forgetful, peer_sides, race_odds
 from games import fudge_situation, load
 from harness import faster
 
@@ -9,7 +9,7 @@ import ruledsl
 
 def our_sweep(rules, request):
     points = ruledsl.sweep(rules, "attack", request, by=["weapon", "range=4m..80m:4m"])
-    return [each for point in points for each in our_answer(point)]
+    return [(each, each.mean) for each in [point[name] for point in points for name in ("hits", "damage")]]
 
 
 def measure(settings):
