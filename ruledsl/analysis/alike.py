@@ -57,8 +57,7 @@ def _requests(question: Question, by: Sequence[Swept]) -> _Requests | None:
     if not by or question.request_at or isinstance(action, Routine):
         return None
     values, shape = reader.with_shape(question.request | {axis.name: axis.values[0] for axis in by})
-    asked = action.questions(question.formulas)
-    if shape is None or not isinstance(asked, OneRoll) or asked.means:
+    if shape is None or not isinstance(asked := action.questions(question.formulas, True), OneRoll) or asked.means:
         return None
     swept = {}
     for axis in by:

@@ -83,11 +83,11 @@ class Action:
         """Check a formula about the totals of several rounds."""
         return check_totals_query(self.model, self.scope, self._parse(formula), self.limits)
 
-    def _questions(self, formulas: tuple[str, ...]) -> "Questions":
-        """What gives the odds of these formulas or, with none, of the outputs."""
+    def _questions(self, formulas: tuple[str, ...], as_listed: bool = False) -> "Questions":
+        """What gives the odds of these formulas or, with none, of the outputs. A shape means rows `as_listed`."""
         from ruledsl.api.questions import questions  # A roll does not pay for this import.
 
-        return questions(self, formulas)
+        return questions(self, formulas, as_listed)
 
     def _routine(self, remedies: tuple["Action", ...]) -> "Routine":
         from ruledsl.api.routine import Routine

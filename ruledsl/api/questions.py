@@ -27,10 +27,11 @@ from ruledsl.values.numbers import show_fraction
 from ruledsl.values.types import Type, Value
 
 
-def questions(action: Action, formulas: tuple[str, ...]) -> Questions:
+def questions(action: Action, formulas: tuple[str, ...], as_listed: bool) -> Questions:
     if formulas:
-        return OneRoll(action, {formula: action.check_text(formula) for formula in formulas})
-    return OneRoll(action, {name: term for name, term in action.scope.outputs.items() if term.type.kind != "list"})
+        return OneRoll(action, {formula: action.check_text(formula) for formula in formulas}, as_listed)
+    outputs = {name: term for name, term in action.scope.outputs.items() if term.type.kind != "list"}
+    return OneRoll(action, outputs, as_listed)
 
 
 def distribution(limits: Limits, name: str, kind: Type, weights: Weights, exploding: int) -> Distribution:
@@ -47,14 +48,14 @@ def means_in(term: Term) -> list[t.Mean]:
 class OneRoll:
     """What is inside a `mean` or a `chance` is a further question, whose answer is a further input."""
 
-    def __init__(self, action: Action, terms: Mapping[str, Term]) -> None:
+    def __init__(self, action: Action, terms: Mapping[str, Term], as_listed: bool = False) -> None:
         self.action = action
         self.numbers = {name: number for number, name in enumerate(terms)}
         self.means = [*dict.fromkeys(mean for term in terms.values() for mean in means_in(term))]
         self._asked = [*terms.items(), *(("", mean.value) for mean in self.means)]
         self._means_in = [[self.means.index(mean) for mean in means_in(term)] for _, term in self._asked]
         self._blank_means = [0] * len(self.means)
-        lowering = Lowering(action.scope.inputs(), action.limits, terms.values())
+        lowering = Lowering(action.scope.inputs(), action.limits, terms.values(), as_listed=as_listed)
         slots = [lowering.graph.slot() for _ in self.means]
         lowering.known.update(zip(self.means, slots, strict=True))
         steps = action_lines(action.program, lowering)

@@ -57,7 +57,7 @@ class Routine(Action):
                 first[place] = value
         return first
 
-    def _questions(self, formulas: tuple[str, ...], is_goal: bool = False) -> "OverRounds":
+    def _questions(self, formulas: tuple[str, ...], as_listed: bool = False, is_goal: bool = False) -> "OverRounds":
         from ruledsl.api.over_rounds import OverRounds
 
         return OverRounds(self, formulas, is_goal)

@@ -160,7 +160,7 @@ class Ruleset:
         else:
             found = self.routine(action, otherwise or ())
         values, shape = found.reader.with_shape({**request, **inputs} if request and inputs else request or inputs)
-        return found.questions(() if of == () else as_formulas(of)).ask(values, repeat, None, shape)
+        return found.questions(() if of == () else as_formulas(of), shape is not None).ask(values, repeat, None, shape)
 
     def routine(self, action: str, otherwise: Otherwise) -> "Routine":
         """An action that is to be repeated, with those that a refused round may go on."""

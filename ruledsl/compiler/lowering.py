@@ -34,11 +34,17 @@ class Lowering:
 
     `questions` are formulas that will be lowered besides the action's own lines, and may read more from its passes.
     If it `keeps_steps`, a loop has a last column: the results of the steps of each pass, or None if it was skipped.
+    Where every row is `as_listed` in its table, with no cell overridden, far more is known about the cells.
     A caller can put nodes of its own in `known`, for names or for terms.
     """
 
     def __init__(
-        self, inputs: Sequence[Binding], limits: Limits, questions: Iterable[Term] = (), keeps_steps: bool = False
+        self,
+        inputs: Sequence[Binding],
+        limits: Limits,
+        questions: Iterable[Term] = (),
+        keeps_steps: bool = False,
+        as_listed: bool = False,
     ) -> None:
         self.graph = graph = Graph(limits)
         self.optional = Optional(graph, self.caught)
@@ -49,7 +55,7 @@ class Lowering:
             self.slots[binding] = graph.slot(either([bounds, of_value(binding.preset)]))
         self.known: dict[Binding | Term, Node] = {}
         self.keeps_steps = keeps_steps
-        self._tables = Tables(graph)
+        self._tables = Tables(graph, as_listed)
         asked = [*reachable(questions)]
         self._asked = {term.binding for term in asked if isinstance(term, t.Passes)}
         self._apart = {behind_names(term.roll)[0] for term in asked if isinstance(term, t.Faces | t.Reroll)}

@@ -58,8 +58,9 @@ def _covers(table: Table, key: Bounds) -> bool:
 
 
 class Tables:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, as_listed: bool) -> None:
         self._graph = graph
+        self._as_listed = as_listed
         self._lookups: dict[tuple[Table, Bounds], Operation] = {}
         self._columns: dict[tuple[Table, int, bool], tuple[Operation, bool]] = {}
 
@@ -81,7 +82,7 @@ class Tables:
         """
         table = item_type(term.row.type)
         assert isinstance(table, Table)
-        key = table, column.position, isinstance(row, Apply) and row.operation.name == "lookup"
+        key = table, column.position, self._as_listed or (isinstance(row, Apply) and row.operation.name == "lookup")
         if key not in self._columns:
             cells = [each.cells[column.position] for each in table.rows]
             bounds = either(map(of_value, cells)) if key[2] else of_domain(column.domain, is_typed=True)

@@ -13,7 +13,7 @@ from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.assignments import repeated_input
 from ruledsl.values.tables import Table, with_column
 from ruledsl.values.text import Names, listing, quoted, suggestion
-from ruledsl.values.types import Domain, ListType, Type, Value
+from ruledsl.values.types import Domain, ListType, Type, Value, item_type
 
 Request = Mapping[str, object]
 # A request once it has been read. For each input it has the value given, or a default that is written out, or None.
@@ -158,7 +158,9 @@ class RequestReader:
 
 
 def _is_listed(domain: Domain, value: Value) -> bool:
-    return not isinstance(domain.type, Table) or domain.type.names.exact.get(value.name) is value
+    kind = item_type(domain.type)
+    rows = (value,) if kind is domain.type else value
+    return not isinstance(kind, Table) or all(kind.names.exact.get(row.name) is row for row in rows)
 
 
 def _readers(domain: Domain, limits: Limits) -> _Readers:
