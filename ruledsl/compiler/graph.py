@@ -28,7 +28,7 @@ from ruledsl.compiler.nodes import (
 )
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.dice import PLACES
-from ruledsl.functions.lists import JOIN, LENGTH
+from ruledsl.functions.lists import JOIN, LENGTH, SMALLER
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import ADD, DIVIDE, LENGTH_OF_TO, NOT, SUBTRACT, TIMES, TO
 from ruledsl.limits import Limits
@@ -71,6 +71,10 @@ def _known(node: Node) -> Bounds:
 def _has_value(node: Node | None) -> TypeGuard[Constant]:
     """A None stands for what is not given, in a branch that is never taken. So nothing is worked out from it."""
     return type(node) is Constant and node.value is not None
+
+
+def _is_at_most(node: Node, other: Node) -> bool:
+    return isinstance(node, Apply) and node.operation is SMALLER and other in node.args and not node.lists
 
 
 class Graph:
@@ -205,7 +209,10 @@ class Graph:
             return args[0]
         if found := self._made.get((Sum, args, signs)):
             return found
-        node = Sum(tuple(args), total(map(_known, args), signs), span)
+        bounds = total(map(_known, args), signs)
+        if signs == (1, -1) and _is_at_most(args[1], args[0]):  # As in `ammo - min(ammo, fired)`.
+            bounds = bounds._replace(least=max(0, bounds.least))
+        node = Sum(tuple(args), bounds, span)
         node.signs = tuple(signs)
         return self._keep((Sum, args, signs), node)
 

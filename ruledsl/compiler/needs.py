@@ -2,10 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, If, Node, Then, below
 from ruledsl.functions.operators import COMPARISONS, NOT
+
+
+class Outcome(NamedTuple):
+    test: Node
+    holds: bool
+
+
+def settled_by(graph: Graph, test: Node, holds: bool, is_known: Callable[[Node], bool]) -> Iterator[Outcome]:
+    """How the parts of a test must have come out, such as both sides of an `and`. A known part is not taken apart."""
+    if is_known(test):
+        yield Outcome(test, holds)
+    elif isinstance(test, Apply) and test.operation is NOT:
+        yield from settled_by(graph, test.args[0], not holds, is_known)
+    elif isinstance(test, Then):
+        yield from settled_by(graph, test.args[-1], holds, is_known)
+    elif isinstance(test, If) and graph.constant(not holds) in test.args[1:]:
+        is_first = test.args[2] is graph.constant(not holds)  # The one branch that can give the outcome.
+        yield from settled_by(graph, test.args[0], is_first, is_known)
+        yield from settled_by(graph, test.args[1 if is_first else 2], holds, is_known)
+    else:
+        yield Outcome(test, holds)
 
 
 def needs(
@@ -17,19 +39,12 @@ def needs(
     to neither branch, unless it `may_raise` its error.
     """
 
-    def implied(test: Node, outcome: bool) -> Iterator[Node]:
-        if is_known(test) and test.fails and not may_raise:
-            yield graph.apply(COMPARISONS["="], graph.caught(test), graph.constant(outcome))
-        elif is_known(test):
-            yield test if outcome else graph.apply(NOT, test)
-        elif isinstance(test, Apply) and test.operation is NOT:
-            yield from implied(test.args[0], not outcome)
-        elif isinstance(test, Then):
-            yield from implied(test.args[-1], outcome)
-        elif isinstance(test, If) and graph.constant(not outcome) in test.args[1:]:
-            is_first = test.args[2] is graph.constant(not outcome)  # The one branch that can give the outcome.
-            yield from implied(test.args[0], is_first)
-            yield from implied(test.args[1 if is_first else 2], outcome)
+    def implied(whole: Node, outcome: bool) -> Iterator[Node]:
+        for test, holds in settled_by(graph, whole, outcome, is_known):
+            if is_known(test) and test.fails and not may_raise:
+                yield graph.apply(COMPARISONS["="], graph.caught(test), graph.constant(holds))
+            elif is_known(test):
+                yield test if holds else graph.apply(NOT, test)
 
     order = [*below(roots, lambda node: stops and is_known(node))]
     reasons: dict[Node, dict[Node, None]] = defaultdict(dict, {root: {graph.yes: None} for root in roots})

@@ -16,7 +16,7 @@ from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.streams import folded
-from ruledsl.odds.trusting import trials, trusted
+from ruledsl.odds.trusting import trials, trusted, with_guards
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
@@ -72,7 +72,9 @@ class Stages:
         graph, is_careful = planner.graph, doubtful is None
         nodes: Sequence[Node] = [line.node for line in (*steps, *questions)]
         self._trials = {} if doubtful is None else trials(graph, nodes, doubtful)
-        self._lines = nodes = trusted(graph, nodes, self._trials)  # This can turn a whole loop into a figure.
+        self._lines = nodes = trusted(
+            graph, with_guards(graph, nodes), self._trials
+        )  # This can turn a whole loop into a figure.
         lines = [line._replace(node=node) for line, node in zip((*steps, *questions), nodes, strict=True)]
         steps, questions = lines[: len(steps)], lines[len(steps) :]
         self._questions = questions
