@@ -116,14 +116,13 @@ def _axis(targets: list[Target], given: object, limits: Limits) -> Swept:
     items = _trials(targets[0].domain) if is_open else _every(targets) if given is None else _items(given, kind)
     whole = isinstance(kind, NumberType) and kind.whole
     values: dict[str, Value] = {}
-    automatic = False
+    domains, automatic = [target.domain for target in targets], False
     try:
         for number, item in enumerate(items):
             ends = _ends(item) if kind.kind in _ORDERED else []
             if isinstance(kind, DistanceType) and not number:
                 kind = _in_typed_unit(kind, ends[:2] or [item], limits)
-            domains = [target.domain for target in targets]
-            domains[0] = domains[0]._replace(type=kind)
+                domains[0] = domains[0]._replace(type=kind)
             if ends:
                 automatic = automatic or not ends[2:]
                 values |= {kind.show(value): value for value in _span(domains[0], ends, whole, limits)}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import chain, repeat
 from math import gcd, lcm, prod
+from operator import mul
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.odds.packing import WHOLE, factors, multiplied, pack, packable, product_steps, unpack, width_for
@@ -46,6 +47,8 @@ def mix(work: Work, parts: Sequence[Weights], shares: Iterable[int]) -> Weights:
     merged: Weights = {}
     for part, total, share in zip(parts, totals, shares):  # noqa: B905
         share *= common // total
+        if len(part) > len(merged) + _FEW_PARTS:  # It is quicker to take a part whole than to add it in.
+            part, merged, share = merged, dict(zip(part, map(mul, part.values(), repeat(share)), strict=True)), 1
         for value, weight in part.items():
             merged[value] = merged[value] + weight * share if value in merged else weight * share
     if size > _FEW_PAIRS:

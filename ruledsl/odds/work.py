@@ -152,7 +152,8 @@ class Budget:
     @property
     def allowance(self) -> int:
         """For the next result."""
-        return min(self._most, max(self._least, self.steps // 2))
+        half = self.steps >> 1
+        return self._most if half > self._most else half if half > self._least else self._least
 
     @contextmanager
     def on_the_side(self) -> Iterator[None]:

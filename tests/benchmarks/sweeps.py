@@ -14,7 +14,7 @@ def our_sweep(rules, request):
 
 def measure(settings):
     ours = forgetful(load("fudge-factor"), our_sweep)
-    times = race_odds(ours, peer_sides("guns_by_ranges"), fudge_situation, 2, settings)
+    times = race_odds(ours, peer_sides("guns_by_ranges"), fudge_situation, 8, settings)
     yield faster("guns-by-ranges", *times, at_least=4)
 
 
