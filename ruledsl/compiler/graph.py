@@ -27,7 +27,7 @@ from ruledsl.compiler.nodes import (
     below,
 )
 from ruledsl.diagnostics import RuleError, Span
-from ruledsl.functions.dice import PLACES
+from ruledsl.functions.dice import DIE, PLACES, REPEATED
 from ruledsl.functions.lists import JOIN, LENGTH, SMALLER
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import ADD, DIVIDE, LENGTH_OF_TO, NOT, SUBTRACT, TIMES, TO
@@ -164,6 +164,13 @@ class Graph:
         is_joined = operation is JOIN and all(isinstance(arg, Apply) and arg.operation is LIST for arg in args)
         if is_joined and len(joined := [item for arg in args for item in arg.args]) <= self.limits.passes:
             return self.list(joined)
+        if (
+            operation is REPEATED
+            and args[0] is self.constant(1)
+            and isinstance(args[1], Apply)
+            and args[1].operation is DIE
+        ):
+            return args[1]
         if operation is TIMES and (one := self.constant(1)) in args:
             return args[args[0] is one]
         values = [arg.value for arg in args if isinstance(arg, Constant) and (operation is IS_NONE or _has_value(arg))]
@@ -375,10 +382,10 @@ class Graph:
     def replaced(self, roots: Sequence[Node], stand_ins: Mapping[Node, Node]) -> "Sequence[Node]":
         """The roots, with some of the nodes under them replaced by others."""
         new = dict(stand_ins)
-        for node in below(roots, stand_ins.__contains__):
-            if node not in stand_ins:
-                new[node] = self.rebuilt(node, [new[arg] for arg in node.args])
-        return [new[root] for root in roots]
+        for node in below(roots, stand_ins.__contains__) if stand_ins else ():
+            if not (node in stand_ins or new.keys().isdisjoint(node.args)):
+                new[node] = self.rebuilt(node, [*map(new.get, node.args, node.args)])
+        return [*map(new.get, roots, roots)]
 
     def rewritten(
         self,

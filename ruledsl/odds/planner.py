@@ -6,7 +6,7 @@ the same known values, which is what merges the possibilities that have come to 
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
@@ -54,6 +54,7 @@ class Planner:
         self.pool_loops: dict[int, Loop] = {}  # By a pool's bit, the loop through its dice.
         self._parts: dict[Hashable, Part] = {}
         self._plans: dict[Node, Node] = {}
+        self._needs = lru_cache(8)(self._needs_of)
 
     def function(self, node: Node, known: Sequence[Node]) -> Callable[[], Part]:
         """What builds the function from some known nodes under a node to its weights."""
@@ -88,7 +89,8 @@ class Planner:
         graph, hidden = self.graph, cuts.hidden_loops(node)
         node = regrouped(graph, node, hidden)
         need = self._needs(node, hidden, stops=False)
-        fallible = [each for each in self._needs(node, hidden) if each.fails and not (each.dice or each.loops & hidden)]
+        outermost = below([node], lambda each: not (each.dice or each.loops & hidden))
+        fallible = [each for each in outermost if each.fails and not (each.dice or each.loops & hidden)]
         slots = [graph.slot(each.bounds) for each in fallible]
         held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in fallible]
 
@@ -103,7 +105,7 @@ class Planner:
         any_failed = graph.any([graph.apply(_IS_FAILED, each) for each in held])
         return graph.if_(any_failed, call([*map(graph.raised, slots)]), call(slots))
 
-    def _needs(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
+    def _needs_of(self, node: Node, hidden: int, stops: bool = True) -> dict[Node, Node]:
         return needs(self.graph, [node], lambda each: not (each.dice or each.loops & hidden), stops)
 
     def _known_in(self, node: Node, hidden: int) -> dict[Node, Node]:

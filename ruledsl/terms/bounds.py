@@ -54,9 +54,9 @@ def between(least: End, most: End, whole: bool) -> Bounds:
 
 def either(options: Iterable[Bounds]) -> Bounds:
     least, most, whole, shortest = NO_VALUE
-    for each in options:
-        least, most, whole = min(least, each.least), max(most, each.most), whole and each.whole
-        shortest = min(shortest, each.shortest)
+    for low, high, is_whole, items in options:
+        least, most = low if low < least else least, high if high > most else most
+        whole, shortest = whole and is_whole, items if items < shortest else shortest
     return Bounds(least, most, whole, shortest)
 
 
