@@ -1,4 +1,4 @@
-"""Tells when a loop counts through the places of a list, as `each place in 1 to count(list)` does."""
+"""Tells when two lists are sure to be equally long, as in `filter(pool, pool > 1)`."""
 
 from ruledsl.compiler.nodes import Apply, Column, Constant, Node, Run, Throw
 from ruledsl.functions.dice import POOL_SIZE
@@ -14,14 +14,13 @@ def _counts_from_one(items: Node) -> bool:
 
 def _length(items: Node) -> tuple[str, Node]:
     """What decides how long a list is: a "count", or the first "list" that it was made from."""
-    if isinstance(items, Column) and isinstance(run := items.args[0], Run) and type(run.stop) is Constant:
-        if not run.stop.value:
-            return _length(run.items)
-    elif isinstance(items, Apply) and items.lists:
+    if isinstance(items, Column) and isinstance(run := items.args[0], Run):
+        return _length(run.items) if isinstance(run.stop, Constant) and not run.stop.value else ("list", run)
+    if isinstance(items, Apply) and items.lists:
         return _length(items.args[items.lists.index(True)])
-    elif _counts_from_one(items):
+    if _counts_from_one(items):
         return _counted(items.args[1])
-    elif isinstance(items, Throw) and items.args[1:]:
+    if isinstance(items, Throw) and items.args[1:]:
         return _counted(items.args[0])
     return "list", items
 
@@ -32,6 +31,10 @@ def _counted(count: Node) -> tuple[str, Node]:
     return _length(count.args[0]) if isinstance(count, Apply) and count.operation is LENGTH else ("count", count)
 
 
+def are_equally_long(items: Node, others: Node) -> bool:
+    return _length(items) == _length(others)
+
+
 def are_places_of(places: Node, items: Node) -> bool:
     """Whether one list is sure to be 1, 2, 3 and so on, for as long as another is."""
-    return _counts_from_one(places) and _length(places) == _length(items)
+    return _counts_from_one(places) and are_equally_long(places, items)

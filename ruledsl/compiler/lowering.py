@@ -8,13 +8,13 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.handfuls import Handful, Thrown, thrown_apart
 from ruledsl.compiler.inputs import DEFAULT, MISSING_INPUT, holding
 from ruledsl.compiler.ladders import are_rising_multiples, ladder, order_check
-from ruledsl.compiler.lengths import are_places_of
+from ruledsl.compiler.lengths import are_equally_long, are_places_of
 from ruledsl.compiler.nodes import Loop, Node, Run, Slot
 from ruledsl.compiler.optional import Optional
 from ruledsl.compiler.tables import Tables
 from ruledsl.compiler.words import REFUSE, filling
 from ruledsl.functions.dice import POOL_SIZE
-from ruledsl.functions.lists import FLATTEN, OF_PASSES_RUN, ONLY
+from ruledsl.functions.lists import FILTER, FILTER_IN_STEP, FLATTEN, ONLY
 from ruledsl.functions.operators import ITEM, ITEM_AT_PLACE, NOT
 from ruledsl.limits import Limits
 from ruledsl.terms import kinds as t
@@ -104,6 +104,8 @@ class Lowering:
                 args, operation = self.all(term.args), term.operation
                 if operation is ITEM and args[1] in self._items and are_places_of(self._items[args[1]], args[0]):
                     operation = ITEM_AT_PLACE
+                if operation is FILTER and are_equally_long(*args):
+                    operation = FILTER_IN_STEP
                 return graph.apply(operation, *args, span=span, lists=lists)
             case t.Cell():
                 return self._tables.cell(term, lower(term.row))
@@ -316,7 +318,7 @@ class Lowering:
         watched, run = self.lower(term.loop), self._runs[loop]
         column = graph.column(run, self._columns[term.binding])
         if loop.inner and loop.inner.only_if:
-            column = graph.apply(OF_PASSES_RUN, column, graph.column(run, len(run.columns) - 1 - self.keeps_steps))
+            column = graph.apply(FILTER_IN_STEP, column, graph.column(run, len(run.columns) - 1 - self.keeps_steps))
         if term.binding in self._may_be_missing:
             column = graph.apply(RAISING[Missing], column, lists=(True,))
         if term.binding.term and term.binding.term.type.kind == "list":

@@ -121,7 +121,7 @@ FILTER = Operation(
     lambda items, _: items.listed(),
     thresholds=ThresholdRule.GIVES_ON,
 )
-OF_PASSES_RUN = FILTER._replace(is_safe=always)  # Two lists from one loop are always equally long.
+FILTER_IN_STEP = FILTER._replace(is_safe=always)  # For lists that are sure to be equally long.
 JOIN = Operation(
     "join",
     _join,

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
+from math import inf
 from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
 from ruledsl.odds.dice import best_of_alike
-from ruledsl.odds.totals import totals_of
+from ruledsl.odds.totals import as_polynomials, totals_of
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
@@ -67,6 +68,12 @@ class Passes(NamedTuple):
     @property
     def only_adds(self) -> bool:
         return _ADDED.issuperset(map(_KIND, self.gathered))
+
+    @property
+    def only_best(self) -> int | None:
+        """The place of the best few among what is gathered, if all the rest only adds."""
+        others = [place for place, each in enumerate(self.gathered) if each.kind not in _ADDED]
+        return others[0] if len(others) == 1 and self.gathered[others[0]].kind in _BEST else None
 
     @property
     def is_one_sum(self) -> bool:
@@ -136,8 +143,8 @@ def gather(
         if passes.only_adds and len(items) <= _FEW_PASSES:
             each = [one_pass(work, *known, item) for item in (items[:1] if are_alike else items)]
             weights = _added(work, passes, each * len(items) if are_alike else each)
-        elif are_alike and len(passes.gathered) == 1 and passes.gathered[0].kind in _BEST:
-            weights = _best(work, passes.gathered[0], one_pass(work, *known, None), len(items), _count(keeps[0]))
+        elif are_alike and (place := passes.only_best) is not None:
+            weights = _best(work, passes, place, one_pass(work, *known, None), len(items), _count(keeps[place]))
     if weights is None:
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
@@ -150,9 +157,14 @@ def gather(
 
 
 def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | None:
+    totals = totals_of(work, each, len(passes.gathered))
+    return totals and _with_tests(passes, totals)
+
+
+def _with_tests(passes: Passes, totals: Weights) -> Weights:
+    """Whether any pass says yes was gathered as the number that do."""
     kinds = [*map(_KIND, passes.gathered)]
-    totals = totals_of(work, each, len(kinds))
-    if totals is None or Gather.ANY not in kinds:
+    if Gather.ANY not in kinds:
         return totals
     if not kinds[1:]:
         return tally(map(bool, totals), totals.values())
@@ -161,14 +173,34 @@ def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | Non
     return tally(zip(*flagged, strict=True), totals.values())
 
 
-def _best(work: Work, gathered: Gathered, one_pass: Weights, count: int, keep: int) -> Weights | None:
-    """None unless every pass gives an item, and goes on."""
-    faces = {}
-    for (after, value), weight in one_pass.items():
-        if after != () or type(value) is not tuple or not value:
-            return None
-        faces[value[0]] = weight
-    return best_of_alike(work, faces, count, keep, gathered.kind is Gather.HIGHEST, gathered.summed)
+def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int, keep: int) -> Weights | None:
+    """For passes that are all alike. None unless they all go on. What else they add rides in the faces' weights."""
+    gathered = passes.gathered[place]
+    if any(outcome[0] != () or type(outcome[place + 1]) is not tuple for outcome in one_pass):
+        return None
+    no_item = -inf if gathered.kind is Gather.HIGHEST else inf
+    faces = [(*outcome[place + 1], no_item)[0] for outcome in one_pass]
+    added = [outcome[1 : place + 1] + outcome[place + 2 :] for outcome in one_pass]
+    if not (packed := as_polynomials(added, one_pass.values(), count)):
+        return None
+    die = tally(faces, packed.weights)
+    is_summed = gathered.summed and no_item not in die
+    best = best_of_alike(work, die, count, keep, gathered.kind is Gather.HIGHEST, is_summed)
+    if no_item in die:
+        lists = [tuple(filter(no_item.__ne__, items)) for items in best]
+        best = tally(map(sum, lists) if gathered.summed else lists, best.values())
+    if not passes.gathered[1:]:
+        return best
+    work.spend(len(best) * packed.size >> 2)
+    work.make_room(len(best) * packed.size >> 2)
+    return _with_tests(
+        passes,
+        {
+            (*totals[:place], value, *totals[place:]): weight
+            for value, polynomial in best.items()
+            for totals, weight in packed.unpacked(polynomial)
+        },
+    )
 
 
 def _finished(passes: Passes, end: tuple[Value, ...]) -> Value:

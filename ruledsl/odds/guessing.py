@@ -1,38 +1,58 @@
-"""For passes that read a test on all the passes, as when the misses are thrown again only if nothing hit.
+"""For passes that read something about all the passes, as when the misses are thrown again only if nothing hit, or
+each die is held against the best.
 
-The test is guessed, once each way. Each guess is solved as if it were known, and keeps the rolls that bear it out.
+That value is guessed with one more die, which has a face for all that it can be. The passes read the guess, and only
+the rolls that bear it out are kept. Each real roll has one right guess, so they keep their odds.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
-from ruledsl.compiler.nodes import If, Node
+from ruledsl.compiler.nodes import Apply, If, Node, below
+from ruledsl.functions.lists import MAX, MIN
+from ruledsl.functions.operators import COMPARISONS
 from ruledsl.odds.joining import Entangled
-from ruledsl.odds.weights import mix
 from ruledsl.odds.work import Weights, Work
 from ruledsl.terms.operations import Operation, always
+from ruledsl.values.types import Value
 
 _WRONG_GUESS = object()
 _MOST_TRIED = 4
+_MOST_GUESSES = 128
 
-RIGHT_GUESS = Operation("right guess", lambda yes, no: no if yes is _WRONG_GUESS else yes, is_safe=always)
+RIGHT_GUESS = Operation("right guess", lambda value: value, is_safe=always)
 
 
 def guessed(graph: Graph, root: Node, fold: Callable[[Node], Node]) -> Node | None:
     """The root by way of a guess that lets it `fold` without being `Entangled`, if there is one."""
-    need, wrong = needs(graph, [root], lambda node: node.is_figure), graph.constant(_WRONG_GUESS)
-    read_in_passes = dict.fromkeys(node.args[0] for node in need if isinstance(node, If) and node.loops)
-    tests = [test for test in read_in_passes if test.dice and not (test.loops or test.fails)]
-    for test in tests[:_MOST_TRIED]:
-        holds = graph.all([need[test], test])
-        yes, no = (graph.replaced([root], {test: guess})[0] for guess in (graph.yes, graph.no))
+    need = needs(graph, [root], lambda node: node.is_figure)
+    for node, values in [*dict(_read_in_passes(root)).items()][:_MOST_TRIED]:
+        guess = graph.throw([graph.constant(values)], node.bounds, None, node.span, _evenly)
+        is_right = graph.if_(need[node], graph.apply(COMPARISONS["="], node, guess), graph.yes)
+        checked = graph.if_(is_right, graph.replaced([root], {node: guess})[0], graph.constant(_WRONG_GUESS))
         with suppress(Entangled):
-            return graph.apply(RIGHT_GUESS, fold(graph.if_(holds, yes, wrong)), fold(graph.if_(holds, wrong, no)))
+            return graph.apply(RIGHT_GUESS, fold(checked))
     return None
 
 
-def right_guesses(work: Work, *guesses: Weights) -> Weights:
-    weights = mix(work, guesses, [1] * len(guesses))
+def _read_in_passes(root: Node) -> Iterator[tuple[Node, Sequence[Value]]]:
+    """The tests and the extremes that are worth guessing, with the values that each can have."""
+    for reader in below([root], lambda node: node.is_figure):
+        for place, node in enumerate(reader.args):
+            if not node.dice or node.loops or node.fails:
+                continue
+            least, most, whole, _ = node.bounds
+            if isinstance(reader, If) and reader.loops and not place:
+                yield node, (True, False)
+            elif isinstance(node, Apply) and node.operation in (MAX, MIN) and whole and most - least < _MOST_GUESSES:
+                yield node, range(int(least), int(most) + 1)
+
+
+def _evenly(work: Work, values: Sequence[Value]) -> Weights:
+    return dict.fromkeys(values, 1)
+
+
+def right_guesses(work: Work, weights: Weights) -> Weights:
     return {value: weight for value, weight in weights.items() if value is not _WRONG_GUESS}

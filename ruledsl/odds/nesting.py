@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Column, If, Node, Run, below
-from ruledsl.functions.lists import ALL, ANY, COUNT, FLATTEN, LENGTH, MAX, MIN, OF_PASSES_RUN, SUM
+from ruledsl.functions.lists import ALL, ANY, COUNT, FILTER_IN_STEP, FLATTEN, LENGTH, MAX, MIN, SUM
 from ruledsl.functions.operators import COMPARISONS
 
 # For each function, the one that puts the passes' own results together.
@@ -34,7 +34,7 @@ def _by_levels(graph: Graph, node: Node) -> Node:
     else:  # A pass with no items has no highest one.
         results = _in_each_pass(graph, items, lambda each: graph.if_(has_some(each), own(each), graph.none))
         tests = _in_each_pass(graph, items, has_some)
-        results = results and tests and graph.apply(OF_PASSES_RUN, results, tests)
+        results = results and tests and graph.apply(FILTER_IN_STEP, results, tests)
     return graph.apply(_TOGETHER[operation], results, span=node.span) if results else node
 
 
@@ -55,9 +55,9 @@ def _in_each_pass(graph: Graph, items: Node, function: OfList) -> Node | None:
 
 
 def _mapped(graph: Graph, lists: Node, function: OfList) -> Node | None:
-    if isinstance(lists, Apply) and lists.operation is OF_PASSES_RUN:
+    if isinstance(lists, Apply) and lists.operation is FILTER_IN_STEP:
         inner = _mapped(graph, lists.args[0], function)
-        return inner and graph.apply(OF_PASSES_RUN, inner, lists.args[1])
+        return inner and graph.apply(FILTER_IN_STEP, inner, lists.args[1])
     if not (isinstance(lists, Column) and isinstance(run := lists.args[0], Run)):
         return None
     value = run.columns[lists.position]

@@ -25,6 +25,7 @@ from ruledsl.odds.parts import Part, remembering, structure
 from ruledsl.odds.regrouping import as_cases, regrouped, signed_sum
 from ruledsl.odds.totals import totals_of_alike
 from ruledsl.odds.units import counted
+from ruledsl.odds.vectors import add_vectors, vectors
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
 from ruledsl.terms.bounds import ANY
 from ruledsl.terms.operations import Operation, always
@@ -211,22 +212,31 @@ class Planner:
         return self._cut(node, hidden, [random[:half], random[half:]])
 
     def _cut(self, node: Node, hidden: int, sides: Sequence[Sequence[Node]]) -> Node:
+        graph = self.graph
+        if found := vectors(graph, node, hidden, self._needs(node, hidden)):
+            plan = self._call(add_vectors, graph.constant(found.owners), graph.list(map(self._plan, found.shares)))
+            return self._through(node, [found.entries], [plan])
         if test := cuts.lone_test(node, hidden):
             return self._given(node, hidden, [test])
-        node, cut = cuts.shared_cut(self.graph, node, sides, hidden)
+        node, cut = cuts.shared_cut(graph, node, sides, hidden)
         return self._given(node, hidden, cut)
 
     def _given(self, node: Node, hidden: int, *groups: Sequence[Node]) -> Node:
         """Tries every value of one group of nodes, or of two independent groups that leave no dice."""
         graph, need = self.graph, self._needs(node, hidden)
+        kept = [*map(cuts.essential, groups)]
+        held = [[graph.caught(graph.if_(need[each], each, graph.none)) for each in group] for group in kept]
+        return self._through(node, kept, [self._plan(graph.list(own) if own[1:] else own[0]) for own in held])
+
+    def _through(self, node: Node, groups: Sequence[Sequence[Node]], plans: Sequence[Node]) -> Node:
+        """The same, with the plan of each group."""
+        graph = self.graph
         stand_ins: dict[Node, Node] = {}
-        slots, plans = [], []
+        slots = []
         loop: Loop | None = None
-        for group in map(cuts.essential, groups):
+        for group in groups:
             loop = graph.loop(loop)
             slots.append(slot := graph.slot(ANY if group[1:] else group[0].bounds, loop))
-            held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in group]
-            plans.append(self._plan(graph.list(held) if group[1:] else held[0]))
             for place, each in enumerate(group):
                 value = graph.part(slot, place, each.bounds) if group[1:] else slot
                 stand_ins[each] = graph.raised(value) if each.fails else value

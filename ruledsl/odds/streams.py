@@ -136,9 +136,10 @@ class _Folder:
         inner = node.args[0] if node.args else node
         if rule is OddsRule.SUM and isinstance(inner, Apply) and inner.operation.odds in read.BEST:
             stream = self.stream(inner.args[0])
-            if stream and not stream[1:] and stream[0].series and len(self.readers[inner]) == 1:
-                best = Gathered(Gather[inner.operation.odds.name], summed=True)
-                return self._gathered(stream[0], best, node, graph.zero, self.value(inner.args[1]))
+            if stream and self._is_one_series(inner.args[0]) and len(self.readers[inner]) == 1:
+                best, keep = Gathered(Gather[inner.operation.odds.name], summed=True), self.value(inner.args[1])
+                sums = [self._gathered(piece, best, node, graph.zero, keep) for piece in stream]
+                return graph.sum(sums, [1] * len(sums), node.span)
         stream = None if rule is OddsRule.PLAIN else self.stream(inner)
         if stream is None:
             return None
@@ -166,6 +167,13 @@ class _Folder:
                 return None
             case _:
                 assert_never(rule)
+
+    def _is_one_series(self, items: Node) -> bool:
+        """Whether a list has the items of just one series in any roll, though an `if` may choose which."""
+        stream = self.stream(items)
+        if stream and isinstance(items, If):
+            return all(map(self._is_one_series, items.args[1:]))
+        return bool(stream and not stream[1:] and stream[0].series)
 
     def _sum(self, stream: Stream, node: Node) -> Node:
         graph = self.graph

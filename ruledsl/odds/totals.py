@@ -3,10 +3,11 @@
 Several totals are the digits of one number, so that all of them are a single packed distribution.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, compress, product, repeat
 from math import prod
 from operator import add, itemgetter, mul
+from typing import NamedTuple
 
 from ruledsl.odds.packing import packable, unpack, unpacked_weights, width_for
 from ruledsl.odds.weights import can_fail, compound, tally
@@ -42,6 +43,35 @@ def totals_of_alike(work: Work, loop: int, counts: Weights, one_pass: Weights) -
     work.note_passes(loop, max(counts))
     lists, lowest = [*product(*reaches)], as_digits(reach.start for reach in reaches)
     return {lists[digits - lowest]: weight for digits, weight in compound(work, counts, part).items()}
+
+
+class Polynomials(NamedTuple):
+    """For each outcome of a pass, one number for its weight and what it adds. Those of several passes multiply."""
+
+    weights: list[int]
+    totals: list[tuple[int, ...]]  # All that can come up, in the order of their places in a product.
+    width: int
+
+    @property
+    def size(self) -> int:
+        return len(self.totals)
+
+    def unpacked(self, packed: int) -> Iterator[tuple[tuple[int, ...], int]]:
+        weights = unpacked_weights(packed, self.width)
+        return zip(compress(self.totals, weights), filter(None, weights), strict=True)
+
+
+def as_polynomials(added: Sequence[Sequence[Value]], weights: Collection[int], passes: int) -> Polynomials | None:
+    """None if what is `added` does not suit."""
+    if not added[0]:
+        return Polynomials([*weights], [()], 0)
+    reaches, width = _reaches([*zip(*added, strict=True)], passes), width_for(sum(weights) ** passes)
+    if not reaches or prod([reach.stop - reach.start for reach in reaches]) * width > _MOST_BITS:
+        return None
+    strides = [*accumulate(map(len, reaches[:0:-1]), mul, initial=width)][::-1]
+    zero = -sum([reach.start // passes * stride for reach, stride in zip(reaches, strides, strict=True)])
+    shifted = [weight << zero + sum(map(mul, each, strides)) for each, weight in zip(added, weights, strict=True)]
+    return Polynomials(shifted, [*product(*reaches)], width)
 
 
 def totals_of(work: Work, passes: Sequence[Weights], count: int) -> Weights | None:

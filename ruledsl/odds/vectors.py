@@ -1,0 +1,96 @@
+"""For several sums that the same dice add to, as when each die of a few pools shows both hits and luck.
+
+Each pool gives a list with its share of every sum. Those lists are independent, so they can be added like numbers.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import add
+from typing import NamedTuple
+
+from ruledsl.compiler.graph import PART, Graph
+from ruledsl.compiler.nodes import Apply, Fold, Node, Sum, Throw, below
+from ruledsl.odds.cuts import independent_groups
+from ruledsl.odds.regrouping import Signed, signed_sum
+from ruledsl.odds.weights import add_all
+from ruledsl.odds.work import Weights, Work
+from ruledsl.values.types import Value
+
+
+class Vectors(NamedTuple):
+    """All the dice of a node reach it through its `entries`. Each of the `shares` has an item for every entry.
+
+    An entry that is not a sum has an owner: the one share that gives its value.
+    """
+
+    entries: list[Node]
+    shares: list[Node]
+    owners: tuple[int | None, ...]
+
+
+def vectors(graph: Graph, node: Node, hidden: int, need: Mapping[Node, Node]) -> Vectors | None:
+    """Only if each of two or more independent groups of dice adds to several entries. `need` is as from `needs`."""
+
+    def is_entry(each: Node) -> bool:
+        is_part = isinstance(each, Apply) and each.operation.value is PART.value and isinstance(each.args[0], Fold)
+        return bool(each.dice) and each is not node and (is_part or isinstance(each, Throw | Fold) or _is_mixed(each))
+
+    entries = [*filter(is_entry, below([node], lambda each: not each.dice or is_entry(each)))]
+    if sum(map(_is_mixed, entries)) < 2 or any(each.fails or each.loops & hidden for each in entries):
+        return None
+    addends = [[*_addends(each, 1)] if _is_mixed(each) else [(each, 1)] for each in entries]
+    groups = independent_groups([*dict.fromkeys(part for own in addends for part, _ in own if part.dice)])
+    split = [[[pair for pair in own if pair[0] in group] for own in addends] for group in groups]
+    if len(groups) < 2 or any(sum(map(bool, share)) < 2 for share in split):
+        return None
+    split[0] = [
+        [*own, *(pair for pair in every if not pair[0].dice)] for own, every in zip(split[0], addends, strict=True)
+    ]
+    shares = [
+        graph.list(
+            graph.if_(need[entry], signed_sum(graph, own, node.span), graph.zero)
+            for entry, own in zip(entries, share, strict=True)
+        )
+        for share in split
+    ]
+    owners = (None if _is_mixed(each) else [each in group for group in groups].index(True) for each in entries)
+    return Vectors(entries, shares, tuple(owners))
+
+
+def _addends(node: Node, sign: int) -> Iterator[Signed]:
+    if not (isinstance(node, Sum) and node.dice):
+        yield node, sign
+        return
+    for arg, own in zip(node.args, node.signs, strict=True):
+        yield from _addends(arg, sign * own)
+
+
+def _is_mixed(node: Node) -> bool:
+    """Whether a node is a sum of whole numbers, from dice that are not all tied together."""
+    if not (isinstance(node, Sum) and node.bounds.whole):
+        return False
+    return len(independent_groups([part for part, _ in _addends(node, 1) if part.dice])) > 1
+
+
+def add_vectors(work: Work, owners: Sequence[int | None], shares: Sequence[Weights]) -> Weights:
+    """Each list becomes one number, with a digit for each entry."""
+    work.spend(sum(map(len, shares)) * len(owners) >> 1)
+    numbers = [[0] * len(share) for share in shares]
+    meanings: list[tuple[Sequence[Value], int, int]] = []  # For each entry: what its digits mean, its stride and size.
+    stride = 1
+    for owner, columns in zip(owners, zip(*(zip(*share, strict=True) for share in shares), strict=True), strict=True):
+        values: Sequence[Value]
+        if owner is None:
+            values = range(low := sum(map(min, columns)), (high := sum(map(max, columns))) + 1)
+            size, digits = high + 1 - low, [[*map(min(column).__rsub__, column)] for column in columns]
+        else:
+            places = {value: place for place, value in enumerate(dict.fromkeys(columns[owner]))}
+            values, size, digits = [*places], len(places), [*map(list, columns)]
+            digits[owner] = [*map(places.__getitem__, columns[owner])]
+        numbers = [[*map(add, own, map(stride.__mul__, more))] for own, more in zip(numbers, digits, strict=True)]
+        meanings.append((values, stride, size))
+        stride *= size
+    parts = [dict(zip(own, share.values(), strict=True)) for own, share in zip(numbers, shares, strict=True)]
+    sums = add_all(work, parts)
+    work.spend(len(sums) * len(owners) >> 2)
+    entries = ([values[total // stride % size] for total in sums] for values, stride, size in meanings)
+    return dict(zip(zip(*entries, strict=True), sums.values(), strict=True))
