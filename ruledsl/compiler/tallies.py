@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING
 from ruledsl.compiler import python as py
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Tally, below
 from ruledsl.compiler.python import Block, Expression
-from ruledsl.functions.operators import COMPARISONS
+from ruledsl.functions.operators import COMPARISONS, NOT
 
 if TYPE_CHECKING:
     from ruledsl.compiler.emitter import Emitter
 
 _MOST_CASES = 5  # In depth.
+
+
+def is_choice(node: Node) -> bool:
+    """Whether a node is a test, or an `if` that may lead to a constant."""
+    if isinstance(node, Apply):
+        return not node.lists and (node.operation is NOT or COMPARISONS.get(node.operation.name) is node.operation)
+    return isinstance(node, If) and any(isinstance(side, Constant | If) or is_choice(side) for side in node.args[1:])
 
 
 class TallyWriter:
@@ -73,10 +80,11 @@ class TallyWriter:
 
     def _cases(self, node: Node) -> Sequence[Node]:
         """The test and the two results of a choice that may lead to a constant, and is read nowhere else."""
-        if isinstance(node, Apply) and COMPARISONS.get(node.operation.name) is node.operation and not node.lists:
-            return node, self._emitter.graph.yes, self._emitter.graph.no
-        is_plain = isinstance(node, If) and self._emitter.readers[node] == 1
-        return node.args if is_plain and {Constant, If} & {*map(type, node.args[1:])} else ()
+        if not is_choice(node):
+            return ()
+        if isinstance(node, If):
+            return node.args if self._emitter.readers[node] == 1 else ()
+        return node, self._emitter.graph.yes, self._emitter.graph.no
 
     def _added(self, outcome: Expression, weight: Expression) -> ast.stmt:
         tally = py.load(self._tally)

@@ -96,7 +96,7 @@ def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden
         found = below([node], lambda each: not each.dice or (readers[each] > 1 and not each.loops & hidden))
         shared = [each for each in found if each.dice and readers[each] > 1 and not each.loops & hidden]
         if len(shared) <= 2 or not shared_dice([each.dice for each in shared]):
-            return node, shared
+            return node, _lifted(node, shared, hidden)
         # A long chain of names. Take all but its last die as known, and so go through it from the start.
         last = throws_in(node, hidden)[-1]
         assert isinstance(last, Throw | Fold)
@@ -110,6 +110,18 @@ def shared_cut(graph: Graph, node: Node, sides: Sequence[Sequence[Node]], hidden
 
     (node,) = graph.rewritten([node], rewrite, is_inside)
     return node, [each for each in below([node], is_inside) if each.dice and is_inside(each)]
+
+
+def _lifted(node: Node, cut: Sequence[Node], hidden: int) -> list[Node]:
+    """Where the rest only reads one thing about a node of the cut, such as a test, that has fewer values to try."""
+    owners: dict[Node, Node] = {each: each for each in cut}  # The one node of the cut that decides each.
+    for each in below([node], lambda each: each in cut or not each.dice):
+        owner, *others = {owners.get(arg) for arg in each.args if arg.dice} or [None]
+        if owner and not (others or each is node or each.loops & hidden or isinstance(each, Throw | Fold | Run)):
+            owners.setdefault(each, owner)
+    read = [each for each in below([node], lambda each: each in owners or not each.dice) if each in owners]
+    readings = Counter(map(owners.get, read))
+    return [*dict.fromkeys(each if readings[owners[each]] == 1 else owners[each] for each in read)]
 
 
 def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:

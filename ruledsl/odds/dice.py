@@ -83,12 +83,7 @@ def best_of_alike(work: Work, die: Weights, count: int, keep: int, highest: bool
         no_better = [ways**count for ways in accumulate(map(die.__getitem__, faces), initial=0)]
         return dict(zip(faces if summed else zip(faces), map(sub, no_better[1:], no_better), strict=True))
     if summed and keep and packable(die):
-        low, width = min(die), width_for(1 << bits)
-        work.spend(len(die) * keep**3 * (max(die) - low) * width // 20_000)
-        sums = [1] + [0] * keep
-        for face, placed, showing, ways in _placings(die, count, keep, highest):
-            sums[placed + showing] += sums[placed] * ways << (face - low) * width * showing
-        return unpack(sums[keep], low * keep, width)
+        return _sum_of_best(work, die, count, keep, highest)
     size = comb(len(die) + keep, keep)
     work.make_room(size)
     work.spend(size * (1 + (keep >> 3)))
@@ -97,6 +92,20 @@ def best_of_alike(work: Work, die: Weights, count: int, keep: int, highest: bool
         more = (face,) * showing
         lists[placed + showing] |= {kept + more: weight * ways for kept, weight in lists[placed].items()}
     return tally(map(sum, lists[keep]), lists[keep].values()) if summed else lists[keep]
+
+
+def _sum_of_best(work: Work, die: Weights, count: int, keep: int, highest: bool) -> Weights:
+    """For each number of dice that are kept so far, it packs by how much in all they are better than the last face."""
+    width, last = width_for(sum(die.values()) ** count), max(die) if highest else min(die)
+    work.spend(len(die) * keep**3 * (max(die) - min(die)) * width // 40_000)
+    sums = [1] + [0] * keep
+    for face, placed, showing, ways in _placings(die, count, keep, highest):
+        if face != last:
+            sums, last = [packed << kept * abs(face - last) * width for kept, packed in enumerate(sums)], face
+        sums[placed + showing] += sums[placed] * ways
+    if highest:
+        return unpack(sums[keep], last * keep, width)
+    return {last * keep - better: weight for better, weight in unpack(sums[keep], 0, width).items()}
 
 
 def coarsened(value: Value, *marks: Value) -> Value:

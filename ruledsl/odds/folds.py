@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
 from ruledsl.odds.dice import best_of_alike
 from ruledsl.odds.totals import as_polynomials, totals_of
-from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, tally
+from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, reduced, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
@@ -149,7 +150,8 @@ def gather(
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
         items = items[::-1] if passes.any_order and starts else items
-        ends = follow(work, items, lambda item, now: Ways(one_pass(work, *known, item, *now)), starts, gatherings)
+        ways_out = cache(lambda item, now: Ways(one_pass(work, *known, item, *now)))
+        ends = follow(work, items, ways_out, starts, gatherings)
         weights = tally([_finished(passes, end) for end in ends], ends.values())
     if work.exploding:
         work.note_passes(passes.loop.bit, len(items))
@@ -176,12 +178,12 @@ def _with_tests(passes: Passes, totals: Weights) -> Weights:
 def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int, keep: int) -> Weights | None:
     """For passes that are all alike. None unless they all go on. What else they add rides in the faces' weights."""
     gathered = passes.gathered[place]
-    if any(outcome[0] != () or type(outcome[place + 1]) is not tuple for outcome in one_pass):
+    if not keep or any(outcome[0] != () or type(outcome[place + 1]) is not tuple for outcome in one_pass):
         return None
     no_item = -inf if gathered.kind is Gather.HIGHEST else inf
     faces = [(*outcome[place + 1], no_item)[0] for outcome in one_pass]
     added = [outcome[1 : place + 1] + outcome[place + 2 :] for outcome in one_pass]
-    if not (packed := as_polynomials(added, one_pass.values(), count)):
+    if not (packed := as_polynomials(added, reduced(one_pass).values(), count)):
         return None
     die = tally(faces, packed.weights)
     is_summed = gathered.summed and no_item not in die

@@ -99,6 +99,14 @@ def marks(readers: Readers, items: Node) -> list[Node]:
             found += [_compared_with(each, reader.item) for each in readers[reader.item]]
         else:
             found.append(_compared_with(reader, items) if isinstance(reader, Apply) and reader.lists else None)
+    return _if_figures(found)
+
+
+def marks_of_number(readers: Readers, number: Node) -> list[Node]:
+    return _if_figures([_compared_with(reader, number) for reader in readers[number]])
+
+
+def _if_figures(found: Sequence[Node | None]) -> list[Node]:
     figures = [each for each in found if each and each.is_figure and not each.fails]
     return [*dict.fromkeys(figures)] if len(figures) == len(found) else []
 

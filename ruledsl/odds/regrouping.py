@@ -5,6 +5,7 @@ from functools import cache
 
 from ruledsl.compiler.graph import LIST, Graph
 from ruledsl.compiler.nodes import Apply, Constant, If, Node, Sum
+from ruledsl.compiler.tallies import is_choice
 from ruledsl.diagnostics import Span
 from ruledsl.functions.operators import COMPARISONS
 
@@ -23,11 +24,10 @@ def as_cases(graph: Graph, items: Node, depth: int = _MOST_CASES) -> Node:
         return items
     if len(values := [arg.value for arg in items.args if isinstance(arg, Constant)]) == len(items.args):
         return graph.constant(tuple(values))
-    choice = next((arg for arg in items.args if type(arg) is If and Constant in map(type, arg.args[1:])), None)
-    if not (depth and choice):
+    tests = (arg.args[0] if type(arg) is If else arg for arg in items.args if is_choice(arg))
+    if not (depth and (test := next(tests, None))):
         return items
-    test, *sides = choice.args
-    lists = (graph.list(side if arg is choice else arg for arg in items.args) for side in sides)
+    lists = (graph.replaced([items], {test: outcome})[0] for outcome in (graph.yes, graph.no))
     return graph.if_(test, *(as_cases(graph, each, depth - 1) for each in lists))
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, assert_never
 from ruledsl.compiler.graph import LIST, Graph
 from ruledsl.compiler.nodes import Apply, Column, Fold, If, Loop, Node, Run, Slot, Then, Throw, below
 from ruledsl.functions.dice import PLACES
-from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST
+from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST, SMALLER
 from ruledsl.functions.operators import COMPARISONS, ITEM, NOT
 from ruledsl.odds import readers as read
 from ruledsl.odds.dice import coarsened, deal, undealt
@@ -19,10 +19,13 @@ from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.guessing import guessed
 from ruledsl.odds.joining import Entangled, joined
 from ruledsl.odds.nesting import unnested
-from ruledsl.terms.bounds import ANY, LENGTHS, VAST, YES_OR_NO, product
+from ruledsl.terms.bounds import ANY, LENGTHS, VAST, YES_OR_NO, Bounds, either, product
 from ruledsl.terms.operations import OddsRule, Operation, always
 
 _COARSENED = Operation("coarsened", coarsened, is_safe=always)
+_PAST_ALL = Operation(
+    "past all", lambda *marks: max(0, *marks) // 1 + 1, bounds=lambda *_: Bounds(1, whole=True), is_safe=always
+)
 _UNDEALT = Operation("undealt", undealt, is_safe=always)
 
 
@@ -138,7 +141,7 @@ class _Folder:
             stream = self.stream(inner.args[0])
             if stream and self._is_one_series(inner.args[0]) and len(self.readers[inner]) == 1:
                 best, keep = Gathered(Gather[inner.operation.odds.name], summed=True), self.value(inner.args[1])
-                sums = [self._gathered(piece, best, node, graph.zero, keep) for piece in stream]
+                sums = [self._gathered(piece, best, node, graph.zero, keep) for piece in self._capped(stream, node)]
                 return graph.sum(sums, [1] * len(sums), node.span)
         stream = None if rule is OddsRule.PLAIN else self.stream(inner)
         if stream is None:
@@ -146,7 +149,7 @@ class _Folder:
         one = graph.constant(1)
         match rule:
             case OddsRule.SUM:
-                return self._sum(stream, node)
+                return self._sum(self._capped(stream, node), node)
             case OddsRule.COUNT:
                 return self._sum([each._replace(value=graph.if_(each.value, one, graph.zero)) for each in stream], node)
             case OddsRule.LENGTH:
@@ -167,6 +170,14 @@ class _Folder:
                 return None
             case _:
                 assert_never(rule)
+
+    def _capped(self, stream: Stream, total: Node) -> Stream:
+        """For a total of exploding dice that is only compared: a die that is past every mark need go no further."""
+        bounds, marks = either(piece.value.bounds for piece in stream), read.marks_of_number(self.readers, total)
+        if not marks or bounds.least < 0 or bounds.most < VAST or not bounds.whole:
+            return stream
+        cap = self.graph.apply(_PAST_ALL, *marks)
+        return [piece._replace(value=self.graph.apply(SMALLER, piece.value, cap)) for piece in stream]
 
     def _is_one_series(self, items: Node) -> bool:
         """Whether a list has the items of just one series in any roll, though an `if` may choose which."""

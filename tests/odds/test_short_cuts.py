@@ -2,8 +2,8 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import product
-from math import comb
+from itertools import combinations_with_replacement, product
+from math import comb, factorial, prod
 
 import pytest
 
@@ -209,3 +209,90 @@ def test_a_loop_whose_dice_nothing_reads_still_fails_where_its_passes_do():
     assert odds_of(lines, n=4) == {1: Fraction(1, 2), 2: Fraction(1, 2)}
     with pytest.raises(ruledsl.RuleError, match="zero"):
         odds_of(lines, n=2)
+
+
+def exploding_up_to(sides, cap):
+    """The chances of an exploding die, with all from the `cap` up counted as the cap."""
+    below = {total: Fraction(1, sides ** (total // sides + 1)) for total in range(1, cap) if total % sides}
+    return below | {cap: 1 - sum(below.values())}
+
+
+def of_pool(die, count, score):
+    """The chances of a `score` of the sorted faces, from each way that so many dice can lie."""
+    found = Counter()
+    for faces in combinations_with_replacement(sorted(die), count):
+        orders = factorial(count) // prod(map(factorial, Counter(faces).values()))
+        found[score(faces)] += orders * prod(map(die.get, faces))
+    return dict(found)
+
+
+@pytest.mark.parametrize(
+    ("total", "kept"),
+    [("sum(pool)", slice(4)), ("sum(highest(pool, 2))", slice(2, 4)), ("sum(lowest(pool, 3))", slice(3))],
+)
+@pytest.mark.parametrize("mark", [-2, 9, 14])
+def test_a_total_of_exploding_dice_against_a_mark(total, kept, mark):
+    expected = of_pool(exploding_up_to(4, 15), 4, lambda faces: sum(faces[kept]) > mark)
+    assert odds_of(f"pool = rolls(4, d4!)\nshow x = {total} > n", n=mark) == expected
+
+
+@pytest.mark.parametrize("n", [0, 1])
+def test_the_best_few_of_a_pool_that_may_be_thrown_again(n):
+    die = exploding_up_to(10, 17)
+    again = {face: chance * (face > 1) + die[1] * chance for face, chance in die.items()}
+    lines = (
+        "first = rolls(5, d10!)\npool = if n = 1 then reroll(first, 1) else first\nshow x = sum(highest(pool, 3)) >= 17"
+    )
+    assert odds_of(lines, n=n) == of_pool(again if n else die, 5, lambda faces: sum(faces[2:]) >= 17)
+
+
+def test_the_best_die_beside_a_count():
+    expected = of_pool(exploding_up_to(6, 9), 7, lambda faces: faces.count(1) <= 2 and faces[-1] >= 9)
+    assert odds_of("pool = rolls(7, d6!)\nshow x = count(pool = 1) <= 2 and max(pool) >= 9") == expected
+
+
+def test_dice_that_match_the_best_of_a_large_pool():
+    counts = {some: comb(30, some) * sum(lower ** (30 - some) for lower in range(10)) for some in range(1, 31)}
+    assert odds_of("pool = rolls(30, d10)\nshow x = count(pool = max(pool))") == chances(counts)
+
+
+def test_two_pools_that_are_each_held_against_the_best_of_the_other():
+    def landing(most, count):
+        return of_pool({0: Fraction(8 - most, 8)} | dict.fromkeys(range(1, most + 1), Fraction(1, 8)), count, tuple)
+
+    expected = Counter()
+    for (ours, chance), (theirs, other) in product(landing(5, 4).items(), landing(6, 3).items()):
+        expected[sum(a > theirs[-1] for a in ours) - sum(b > ours[-1] for b in theirs)] += chance * other
+    lines = (
+        "a = rolls(4, d8)\nb = rolls(3, d8)\nours = filter(a, a <= 5)\ntheirs = filter(b, b <= 6)\n"
+        "show x = count(ours > max(theirs, 0)) - count(theirs > max(ours, 0))"
+    )
+    assert odds_of(lines) == expected
+
+
+def test_many_pools_that_each_add_to_two_sums():
+    sizes = [4, 6, 8, 10, 12, 20]
+    totals = Counter({(0, 0): 1})
+    for sides in sizes * 5:
+        before, totals = totals, Counter()
+        for ((hits, luck), ways), face in product(before.items(), range(1, sides + 1)):
+            totals[hits + (face >= 4), luck + (face % 2)] += ways
+    counts = Counter()
+    for (hits, luck), ways in totals.items():
+        counts[hits > 18 and luck >= 15] += ways
+    lines = [f"p{sides} = rolls(5, d{sides})" for sides in sizes]
+    hits, luck = (
+        " + ".join(f"count({test.format(sides)})" for sides in sizes) for test in ("p{} >= 4", "remainder(p{}, 2) = 1")
+    )
+    assert odds_of("\n".join([*lines, f"show x = {hits} > 18 and {luck} >= 15"])) == chances(counts)
+
+
+def test_a_cell_that_is_overridden_is_not_taken_for_one_of_its_table():
+    rules = ruledsl.loads(
+        "table guns\n| name | shots |\n| A | 2 |\nend\ninput gun: guns\n"
+        "action attack\nshow x = count(rolls(roll(d2) * gun.shots, d2) = 2)\nend\n"
+    )
+    assert rules.odds(gun="A")["x"].mean == Fraction(3, 2)
+    with pytest.raises(ruledsl.RuleError) as caught:
+        rules.odds("attack", {"gun": "A", "gun.shots": "1/2"})
+    assert (caught.value.code, caught.value.chance) == ("not-whole", Fraction(1, 2))
