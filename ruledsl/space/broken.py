@@ -128,7 +128,7 @@ def _against_trend(promise: Promise, view: View) -> list[_Point] | None:
     trend, direction = Trend(view, promise.along), -1 if promise.line.trend == "falls" else 1
     mean = promise.term.value if isinstance(promise.term, t.When) else promise.term
     is_plain_mean = isinstance(mean, t.Mean) and len(promise.means) == 1
-    if is_plain_mean and trend.direction(view.lowered.nodes[promise.means[0].value]) in (0, direction):
+    if is_plain_mean and trend.keeps(direction, view.lowered.nodes[promise.means[0].value]):
         return None
     amounts = view.diagrams.unless_stopped(view.legal, view.value(promise.term))
     paths = trend.against(direction, amounts, _CUT_OFF_ERROR if view.has_exploded else 0)

@@ -159,6 +159,15 @@ def readable(binding: Binding, text: str, limits: Limits) -> Value:
     return None
 
 
+def value_of(side: Lowered, binding: Binding, text: str | None) -> Value:
+    """Of a candidate. Each is read only once."""
+    if (binding, text) not in side.readings:
+        side.readings[binding, text] = (
+            written_default(binding) if text is None else readable(binding, text, side.limits)
+        )
+    return side.readings[binding, text]
+
+
 def _text(domain: Domain, value: Value) -> str:
     text = domain.type.show(value)
     return text.replace(" ", "", 1) if domain.type.kind == "distance" else text or "[]"
@@ -167,7 +176,7 @@ def _text(domain: Domain, value: Value) -> str:
 def candidates(sides: Sequence[Lowered], sparse: bool) -> list[Candidates]:
     """For every input of any side, in the order for a diagram. An input that nothing reads is only left out."""
     texts: dict[str, dict[str, None]] = {}
-    holders: dict[str, list[Binding]] = {}
+    holders: dict[str, list[tuple[Lowered, Binding]]] = {}
     open_ended: dict[str, tuple[Domain, list[Value]]] = {}
     for side in sides:
         seeds: dict[Node, list[Value]] = {slot: _seeds(each, side.limits) for each, slot in side.slots.items()}
@@ -175,20 +184,21 @@ def candidates(sides: Sequence[Lowered], sparse: bool) -> list[Candidates]:
         doubles = set(_doubles(side))
         for binding, slot in side.slots.items():
             domain = domain_of(binding)
-            values, is_all = _values(binding, slot, thresholds, side.limits)
+            is_wanted = slot in read or len(sides) > 1
+            values, is_all = _values(binding, slot, thresholds, side.limits) if is_wanted else ([], True)
             values = _numbers(domain, written_default(binding), {}) if binding in doubles else values
-            if slot not in read and (len(sides) == 1 or not is_all):
+            if slot not in read and not (is_wanted and is_all):
                 values, is_all = [], True
-            holders.setdefault(binding.name, []).append(binding)
+            holders.setdefault(binding.name, []).append((side, binding))
             texts.setdefault(binding.name, {}).update((_text(domain, value), None) for value in values)
             if not is_all:
                 open_ended.setdefault(binding.name, (domain, []))[1].extend(values)
     found = []
     for name in _in_order(sides, texts):
-        kept: dict[tuple[Value, ...], str | None] = {tuple(map(written_default, holders[name])): None}
-        for text in texts[name]:
-            readings = tuple(readable(each, text, sides[0].limits) for each in holders[name])
-            if any(each is not None for each in readings):
+        kept: dict[tuple[Value, ...], str | None] = {}
+        for text in (None, *texts[name]):
+            readings = tuple([value_of(side, each, text) for side, each in holders[name]])
+            if text is None or readings.count(None) < len(readings):
                 kept.setdefault(readings, text)
         tried = _tried(*open_ended[name], len(kept)) if name in open_ended else ""
         found.append(Candidates(name, tuple(kept.values()), tried))

@@ -6,7 +6,7 @@ diagrams that always agree are one object, and ten flags that add to a roll take
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from math import prod
 from operator import attrgetter
 from typing import Any
@@ -26,13 +26,14 @@ class TooBig(Exception):
 class Diagram:
     """A leaf that `stops` has no value in the rules. It holds the reason, and a calculation passes it on as it is."""
 
-    __slots__ = ("branches", "level", "stops", "value")
+    __slots__ = ("_parts", "branches", "level", "stops", "value")
 
     def __init__(self, level: int, branches: "tuple[Diagram, ...]" = (), value: Value = None, stops: bool = False):
         self.level = level
         self.branches = branches
         self.value = value
         self.stops = stops
+        self._parts: tuple[list[Diagram], list[Diagram]] | None = None
 
     def at(self, path: Path) -> "Diagram":
         node = self
@@ -40,17 +41,17 @@ class Diagram:
             node = node.branches[path[node.level]]
         return node
 
-    def parts(self) -> "tuple[list[Diagram], list[Diagram]]":
+    def parts(self) -> "tuple[Sequence[Diagram], Sequence[Diagram]]":
         """Its forks, each before its branches, and its leaves."""
-        seen, newest = {self: None}, [self]
-        while newest:
-            newest = [each for each in dict.fromkeys(chain.from_iterable(map(_BRANCHES, newest))) if each not in seen]
-            seen.update(dict.fromkeys(newest))
-        forks = sorted(filter(_BRANCHES, seen), key=_LEVEL)
-        return forks, [each for each in seen if not each.branches]
+        if self._parts is None:
+            seen, newest = {self: None}, [self]
+            while newest := [*filterfalse(seen.__contains__, dict.fromkeys(chain(*map(_BRANCHES, newest))))]:
+                seen.update(dict.fromkeys(newest))
+            self._parts = sorted(filter(_BRANCHES, seen), key=_LEVEL), [*filterfalse(_BRANCHES, seen)]
+        return self._parts
 
     def leaves(self) -> "list[Diagram]":
-        return self.parts()[1]
+        return [*self.parts()[1]]
 
 
 Shortcut = Callable[..., Diagram | None]
@@ -67,10 +68,13 @@ class _Combined(dict[tuple[Diagram, ...], Diagram]):
         self.shortcut = shortcut
 
     def __missing__(self, row: tuple[Diagram, ...]) -> Diagram:
-        diagrams = self.diagrams
+        diagrams, level = self.diagrams, LEAF
+        for each in row:
+            if each.level < level:
+                level = each.level
         if self.shortcut and (found := self.shortcut(*row)):
             diagrams.steps -= 2
-        elif (level := min(map(_LEVEL, row))) == LEAF:
+        elif level == LEAF:
             diagrams.steps -= 4
             found = self.function(*row)
         else:
@@ -156,6 +160,20 @@ class Diagrams:
             return then if first is then else None if first.branches else first if first.stops else then
 
         return self.combine(pick, [first, then], pick, "unless stopped")
+
+    def met(self, region: Diagram, diagram: Diagram) -> set[Diagram]:
+        """The leaves that a diagram has in a region."""
+        found, count = set[Diagram](), len(diagram.leaves())
+
+        def note(inside: Diagram, part: Diagram) -> Any:
+            if not inside.stops and len(found) < count:
+                if part.branches:
+                    return None
+                found.add(part)
+            return self.none
+
+        self.combine(note, [region, diagram], note)
+        return found
 
     def along(self, level: int, change: Callable[[tuple[Diagram, ...]], Diagram], diagram: Diagram) -> Diagram:
         """With all else equal, `change` gets what each candidate of one variable gives, and makes a diagram of them."""

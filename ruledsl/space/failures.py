@@ -1,6 +1,7 @@
 """For every request at once, the first error that its figures come to. That needs far fewer of their values."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from ruledsl.compiler.failures import Failed
@@ -115,7 +116,9 @@ class Failures:
                 return later
             return earlier if earlier.stops or later is diagrams.none else None
 
-        result = diagrams.none
-        for failure in reversed(dict.fromkeys(failures)):
-            result = diagrams.combine(diagrams.unless_stopped, [failure, result], pick, "first failure")
-        return result
+        # Neighbours go together, so that a big diagram is not gone through again for every small one.
+        parts = [each for each in dict.fromkeys(failures) if each is not diagrams.none]
+        while parts[1:]:
+            pairs = zip_longest(parts[::2], parts[1::2], fillvalue=diagrams.none)
+            parts = [diagrams.combine(diagrams.unless_stopped, pair, pick, "first failure") for pair in pairs]
+        return parts[0] if parts else diagrams.none

@@ -5,6 +5,8 @@ A figure's value is only right for the requests in which it does not fail, and f
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cache
+from itertools import repeat
 from operator import add, sub
 
 from ruledsl.compiler.emitter import compiled
@@ -15,6 +17,7 @@ from ruledsl.diagnostics import LimitError, RuleError, Span
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
 from ruledsl.odds.regrouping import Signed
+from ruledsl.recent import Recent
 from ruledsl.space.diagrams import Diagram, Diagrams
 from ruledsl.space.failures import Failures, never_gives
 from ruledsl.terms.bounds import ANY, Bounds, either, of_value, total
@@ -38,6 +41,12 @@ def _last_level(diagram: Diagram) -> int:
     return diagram.parts()[0][-1].level if diagram.branches else -1
 
 
+def _wholes(fork: Diagram) -> tuple[int, ...] | None:
+    """What the candidates after the first give, if those are whole numbers and the first gives a leaf."""
+    values = tuple([each.value for each in fork.branches[1:]])
+    return values if {*map(type, values)} == {int} and not fork.branches[0].branches else None
+
+
 class Figures:
     """`known` starts with a diagram for each slot."""
 
@@ -49,6 +58,7 @@ class Figures:
         self.void = diagrams.stop("it has no value here")
         self._results: dict[Node, Diagram] = {}
         self._bounds: dict[Node, Bounds] = {}
+        self._wholes = cache(_wholes)
 
     def value(self, figure: Node) -> Diagram:
         if figure not in self.known:
@@ -66,7 +76,7 @@ class Figures:
                 return diagrams.leaf(node.value)
             case If(args=(test, yes, no)):
                 if never_gives(yes) or never_gives(no):
-                    return value(no if never_gives(yes) else yes)
+                    return self._given_when(test, *((diagrams.no, no) if never_gives(yes) else (diagrams.yes, yes)))
                 if (holds := value(test)).branches:
                     return diagrams.choose(holds, value(yes), value(no))
                 return holds if holds.stops else value(yes if holds.value else no)
@@ -82,6 +92,12 @@ class Figures:
                 gap = self.total([*summands(a, 1), *summands(b, -1)])
                 return diagrams.map(lambda x: x if x.stops else diagrams.leaf(node.operation.value(x.value, 0)), gap)
         return diagrams.map(self._merged, self.result(node)) if node.fails else self.result(node)
+
+    def _given_when(self, test: Node, outcome: Diagram, figure: Node) -> Diagram:
+        """It fails unless a test has one outcome. So of `shots` up to 50, only the few that some gun can fire count."""
+        diagrams, values = self.diagrams, self.value(figure)
+        met = diagrams.met(diagrams.region(lambda leaf: leaf is outcome, self.value(test)), values)
+        return diagrams.map(lambda leaf: leaf if leaf.stops or leaf in met else self.void, values)
 
     def _merged(self, leaf: Diagram) -> Diagram:
         """Only passing a limit stays apart, since no failure tells of that."""
@@ -105,8 +121,11 @@ class Figures:
         if node not in self._results:
             if isinstance(node, Apply) and not node.lists:
                 operation, args = node.operation, [*map(self.value, node.args)]
-                span, key = (node.span, None) if node.can_fail else (None, operation.value)
-                self._results[node] = self._applied(self.graph.function(operation), args, span, operation.grows, key)
+                function = self.graph.function(operation)
+                if node.can_fail:
+                    self._results[node] = self._applied(function, args, node.span, operation.grows)
+                else:
+                    self._results[node] = self._applied(function, args, None, operation.grows, operation.value)
             else:
                 self._results[node] = self._through_list(node)
         return self._results[node]
@@ -140,21 +159,46 @@ class Figures:
         grows: bool = False,
         key: Hashable = None,
     ) -> Diagram:
+        """A function that has a `key` cannot fail, other than at a limit."""
         diagrams, limits = self.diagrams, self.graph.limits
 
         def apply(*leaves: Diagram) -> Diagram:
+            values = []
             for leaf in leaves:
                 if leaf.stops:
                     return leaf
+                values.append(leaf.value)
             try:
-                result = function(*[leaf.value for leaf in leaves])
+                result = function(*values)
                 return diagrams.leaf(bounded(limits, result) if grows else result)
             except RuleError as error:
                 return diagrams.stop(Failed(error.at(span)))
             except OUT_OF_PLACE:
                 return self.void
 
-        return diagrams.combine(apply, args, key=key) if args[1:] else diagrams.map(apply, *args)
+        leaf_of = Recent[Value, Diagram](lambda result: diagrams.leaf(bounded(limits, result) if grows else result))
+
+        @cache
+        def in_bulk(a: int | tuple[int, ...], b: int | tuple[int, ...]) -> tuple[Diagram, ...]:
+            columns = [each if isinstance(each, tuple) else repeat(each) for each in (a, b)]
+            return tuple(map(leaf_of.__getitem__, map(function, *columns)))
+
+        def at_once(a: Diagram, b: Diagram) -> Diagram | None:
+            """A whole number and a fork of them. The first candidate leaves an input out, and so goes by itself."""
+            number, fork = (b, a) if a.branches else (a, b)
+            if type(number.value) is not int or not (wholes := self._wholes(fork)):
+                return None
+            diagrams.spend(6 + (len(wholes) >> 1))
+            try:
+                if number is a:
+                    return diagrams.fork(b.level, (apply(a, b.branches[0]), *in_bulk(a.value, wholes)))
+                return diagrams.fork(a.level, (apply(a.branches[0], b), *in_bulk(wholes, b.value)))
+            except RuleError:
+                return None
+
+        if len(args) == 1:
+            return diagrams.map(apply, *args)
+        return diagrams.combine(apply, args, at_once if key and len(args) == 2 else None, key)
 
     def bounds(self, node: Node) -> Bounds:
         """Of any node, over the candidates. Arithmetic goes by the bounds of its parts, which spares working it out."""

@@ -1,17 +1,16 @@
 """Inputs that have no effect, and rows that can never be used. Nothing is said unless every request was covered."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 from ruledsl.compiler.nodes import Constant, Node, below
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span, warning
 from ruledsl.engine.sources import SeededDice
-from ruledsl.space.candidates import domain_of
+from ruledsl.space.candidates import domain_of, value_of
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.lowered import Lowered
 from ruledsl.space.outputs import formulas, odds_form, terms
-from ruledsl.space.spaces import Request
 from ruledsl.space.surveys import Survey
 from ruledsl.space.thresholds import thinned
 from ruledsl.space.views import View, errors_of, is_fault
@@ -68,25 +67,29 @@ def _in_words(scope: Scope) -> Iterator[Binding]:
                 yield binding
 
 
-def _seen_to_matter(survey: Survey, bindings: Sequence[Binding]) -> Iterator[Binding]:
+def _seen_to_matter(survey: Survey, bindings: list[Binding]) -> Iterator[Binding]:
     """A few rolls show at once that most inputs change something."""
-    action, texts = survey.sides[0].action, {each.name: each.texts for each in survey.inputs}
+    lowered, texts = survey.sides[0], {each.name: each.texts for each in survey.inputs}
+    program = lowered.action.program
 
-    def result(request: Request, seed: int) -> object:
+    def result(request: Mapping[str, str | None], seed: int) -> object:
+        given = ((each, request[each.name]) for each in lowered.slots)
+        values = [each.preset if text is None else value_of(lowered, each, text) for each, text in given]
         try:
-            results = action.program.roll(SeededDice(action.limits, seed), *action.reader.read(request))
+            results = program.roll(SeededDice(lowered.limits, seed), *values)
         except RuleError as error:
             return "refused" if isinstance(error, Refused) else None
-        return tuple(results[place] for place in (*action.program.outputs.values(), *action.program.changes.values()))
+        return tuple(results[place] for place in (*program.outputs.values(), *program.changes.values()))
 
-    picks = survey.search(_TRIES).allowed() if bindings else []
-    requests = [{name: texts[name][number] for name, number in zip(texts, each, strict=True)} for each in picks]
-    for binding in bindings:
-        for seed, request in enumerate(requests):
+    for seed, picks in enumerate(survey.search(_TRIES).allowed() if bindings else ()):
+        request = {name: texts[name][number] for name, number in zip(texts, picks, strict=True)}
+        for binding in [*bindings]:
             varied = ({**request, binding.name: text} for text in thinned(texts[binding.name], 5))
             if len({result(each, seed) for each in varied} - {None}) > 1:
+                bindings.remove(binding)
                 yield binding
-                break
+        if not bindings:
+            return
 
 
 def _is_idle(survey: Survey, binding: Binding) -> bool:
@@ -184,8 +187,8 @@ def _uses(survey: Survey) -> Iterator[tuple[Table, list[Row] | Node, bool]]:
 def _rows(survey: Survey, table: Table, figure: Node) -> list[Row]:
     def reached(view: View) -> list[Row]:
         diagrams = view.diagrams
-        allowed = diagrams.test(lambda leaf: all(map(is_fault, errors_of(leaf))), view.endings)
-        values = [leaf.value for leaf in diagrams.choose(allowed, view.figures.value(figure), diagrams.none).leaves()]
+        allowed = diagrams.region(lambda leaf: all(map(is_fault, errors_of(leaf))), view.endings)
+        values = [leaf.value for leaf in diagrams.met(allowed, view.figures.value(figure))]
         return [row for each in values for row in (each if type(each) is tuple else [each]) if isinstance(row, Row)]
 
     rows = survey.ask(reached) if survey.coverage.complete else []

@@ -25,6 +25,7 @@ from ruledsl.terms.dependencies import inputs_read, reachable
 from ruledsl.terms.kinds import Cell, ChosenCell, Given, Lookup, Otherwise, Read, Term
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.tables import Table
+from ruledsl.values.types import Value
 
 
 class Split(NamedTuple):
@@ -107,6 +108,7 @@ class Lowered:
         self.roots = [*self.lines, *self.nodes.values()]
         if cuts_short:
             self.nodes = {term: _cut_short(self.graph, node) for term, node in self.nodes.items()}
+        self.readings: dict[tuple[Binding, str | None], Value] = {}
         self._planner = Planner(self.graph)
         self._splits: dict[tuple[Node | None, bool], Split] = {}
 

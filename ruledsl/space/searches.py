@@ -81,9 +81,9 @@ class Search:
         found = [*self._spread(first), *self._spread(branches[-1])]
         return [*dict.fromkeys([*found, *self._plain])][: max(len(found), len(self._plain))]
 
-    def allowed(self) -> list[Picks]:
+    def allowed(self) -> Iterator[Picks]:
         """The sample, with each request changed into one that the rules allow."""
-        return [self._steered(picks, self._diagrams.none) for picks in self._plain]
+        return (self._steered(picks, self._diagrams.none) for picks in self._plain)
 
     def _affordable(self, regions: Iterable[Callable[[], Diagram]], most: int | None = None) -> dict[Diagram, None]:
         """Each may take half of the steps that are left, or at `most` so many."""
@@ -112,10 +112,14 @@ class Search:
 
     def _steer(self, path: list[int], regions: tuple[Diagram, ...]) -> bool:
         """Brings a request into all the regions. It keeps each value that it can, from the top down."""
-        if regions in self._apart or any(each.stops for each in regions):
-            return False
-        if (level := min(each.level for each in regions)) == LEAF:
-            return True
+        level = LEAF
+        for each in regions:
+            if each.stops:
+                return False
+            if each.level < level:
+                level = each.level
+        if level == LEAF or regions in self._apart:
+            return level == LEAF
         self._diagrams.spend(1)
         size = self._diagrams.sizes[level]
         start = int(size * self._chance.random() ** 2)

@@ -8,8 +8,8 @@ compared with, there is a threshold. Too many only cost time. One behind a curve
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
-from math import ceil, floor, inf, prod
+from itertools import islice, product
+from math import ceil, floor, inf, lcm, prod
 from typing import assert_never
 
 from ruledsl.compiler.graph import Graph
@@ -28,6 +28,7 @@ from ruledsl.values.types import Value
 
 Lines = dict[Number, set[Number]]  # The offsets for each slope.
 
+_NUMERIC = bool, int, Fraction
 _MOST_VALUES = 1500
 _MOST_TRIES = 1500
 _MOST_PAIRS = 30_000
@@ -47,20 +48,26 @@ def _items(values: Iterable[Value]) -> list[Value]:
 
 
 def _numbers(values: Iterable[Value]) -> list[Number]:
-    return sorted({int(each) if type(each) is bool else each for each in _items(values) if isinstance(each, Number)})
+    return sorted({int(each) if type(each) is bool else each for each in _items(values) if type(each) in _NUMERIC})
 
 
-def _sums(a: Collection[Number], b: Collection[Number], sign: int) -> set[Number]:
+def _sums(a: Collection[Number], b: Collection[Number], sign: int, divisor: Number = 1) -> list[Number]:
+    """Each `(x + sign * y) / divisor`, in order of the sums. They are added as whole numbers, which is far quicker."""
     if len(a) * len(b) > _MOST_PAIRS:
         a, b = (thinned(sorted(each), 170) for each in (a, b))
-    return {x + sign * y for y in b for x in a}
+    scale = lcm(*[each.denominator for each in (*a, *b)])
+    if scale > 1:
+        a, b = ([each.numerator * scale // each.denominator for each in side] for side in (a, b))
+    sums = sorted({x + sign * y for y in b for x in a})
+    top, bottom = divisor.denominator, divisor.numerator * scale
+    return sums if top == bottom else [divide(each * top, bottom) for each in sums]
 
 
 def _merged(*parts: Lines) -> Lines:
     lines: Lines = {}
     for part in parts:
         for slope, offsets in part.items():
-            lines[slope] = lines.get(slope, set()) | offsets
+            lines[slope] = lines[slope] | offsets if slope in lines else offsets
     return lines
 
 
@@ -131,10 +138,10 @@ class Thresholds:
             case If() | Then():
                 return [*args[1], *args[2]] if isinstance(node, If) else args[-1]
             case Sum():
-                totals: Collection[Number] = [0]
+                totals: list[Number] = [0]
                 for arg, sign in zip(node.args, node.signs, strict=True):
                     totals = _sums(totals, self.numbers(arg), sign)
-                return sorted(totals)
+                return totals
             case Throw():
                 ends = [of_value(each) for each in args[-1] if isinstance(each, Dice)]
                 low = int(max(-200, min((each.least for each in ends), default=0)))
@@ -167,8 +174,9 @@ class Thresholds:
             longest = max(args, key=len)
             args = [thinned(arg, len(arg) // 2) if arg is longest else arg for arg in args]
         function, results = self._graph.function(node.operation), []
-        for values, _ in zip(product(*args), range(_MOST_TRIES), strict=False):
-            with suppress(RuleError, *OUT_OF_PLACE):
+        fails = suppress(RuleError, *OUT_OF_PLACE)
+        for values in islice(product(*args), _MOST_TRIES):
+            with fails:
                 results.append(function(*values))
         return [(each,) for each in results] if node.lists else results
 
@@ -194,7 +202,7 @@ class Thresholds:
         for node in self._nodes:
             if self._lists.get(node) in lines:
                 lines[node] = lines[self._lists[node]]
-            elif any(arg in lines for arg in node.args):
+            elif not lines.keys().isdisjoint(node.args):
                 self._has_dice = bool(node.dice)
                 lines[node] = self._lines(node, [lines.get(arg, {}) for arg in node.args], lines)
         return self._found
@@ -232,17 +240,17 @@ class Thresholds:
         for node, lines, sign in zip(nodes, args, signs, strict=True):
             parts = {**lines, 0: set(self.numbers(node) or [0])}
             pairs = product(thinned(sorted(total), 8), thinned(sorted(parts), 8 if total.keys() - {0} else 40))
-            total = _merged(*({a + sign * b: _sums(total[a], parts[b], sign)} for a, b in pairs))
+            total = _merged(*({a + sign * b: {*_sums(total[a], parts[b], sign)}} for a, b in pairs))
         return {slope: offsets for slope, offsets in total.items() if slope}
 
     def _meets(self, lines: Lines, marks: Collection[Number], below: bool = True, above: bool = True) -> None:
         """A decision tells each mark from what is `below` it, or from what is `above` it, or both."""
         for slope, offsets in lines.items():
-            for gap in thinned(sorted(_sums(marks, offsets, -1)), _MOST_VALUES):
-                place = divide(gap, slope)
-                if not self._has_dice:
-                    self._without_dice.add(place)
-                self._found[place] = self._found.get(place, False) or (below if slope > 0 else above)
+            places = thinned(_sums(marks, offsets, -1, slope), _MOST_VALUES)
+            if not self._has_dice:
+                self._without_dice.update(places)
+            is_apart = below if slope > 0 else above
+            self._found |= {place: is_apart for place in places if is_apart or place not in self._found}
 
     def _applied(self, node: Apply, args: list[Lines]) -> Lines:
         term = node.operation.made_for
@@ -273,7 +281,7 @@ class Thresholds:
                 lines = self._divided(node, args) if args[1:] else args[0]
                 shift = 1 if rule is Rule.ROUNDS_AT_WHOLES else Fraction(1, 2)
                 self._meets(lines, [shift + step for step in range(-1, _REPEATS)])
-                return {slope: _sums(offsets, [-shift, 0, shift], 1) for slope, offsets in lines.items()}
+                return {slope: {*_sums(offsets, [-shift, 0, shift], 1)} for slope, offsets in lines.items()}
             case Rule.COUNTS_STRIDES:
                 self._meets(args[1], self._strides(node), below=False)
                 return {}

@@ -1,33 +1,22 @@
 """Whether an amount keeps to a trend as one input rises, with all else equal.
 
-A direction is 1 for what never falls, -1 for what never rises, 0 for what does neither, and None if it is not known.
+A direction is 1 for what never falls, and -1 for what never rises. What stays the same keeps to both.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ruledsl.compiler.failures import ABSENT
 from ruledsl.compiler.nodes import Apply, Column, If, Node, Run, Sum, Then, below
 from ruledsl.functions.numbers import ROUNDED_QUOTIENTS
 from ruledsl.functions.operators import DIVIDE, TIMES
 from ruledsl.odds.regrouping import Signed
-from ruledsl.space.candidates import readable, written_default
+from ruledsl.space.candidates import value_of
 from ruledsl.space.diagrams import Diagram, Path
 from ruledsl.space.figures import summands
 from ruledsl.space.views import View
 from ruledsl.terms.operations import OddsRule
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.numbers import Number
-
-Direction = int | None
-
-
-def _together(directions: Iterable[Direction]) -> Direction:
-    found = set(directions) - {0}
-    return None if len(found) > 1 else next(iter(found), 0)
-
-
-def _times(direction: Direction, sign: int) -> Direction:
-    return direction and direction * sign
 
 
 class Trend:
@@ -36,14 +25,13 @@ class Trend:
     def __init__(self, view: View, along: Binding) -> None:
         self._view = view
         self._level = view.space.levels[along.name]
-        texts, limits = view.space.inputs[along.name].texts, view.lowered.limits
-        given = [written_default(along) if text is None else readable(along, text, limits) for text in texts]
+        given = [value_of(view.lowered, along, text) for text in view.space.inputs[along.name].texts]
         self._order = sorted((place for place, value in enumerate(given) if value is not None), key=given.__getitem__)
         self._readers: set[Node] = {view.lowered.slots[along]}
         for node in below(view.lowered.roots):
             if not self._readers.isdisjoint(node.args):
                 self._readers.add(node)
-        self._directions: dict[Node, Direction] = {}
+        self._kept: dict[tuple[Node, int], bool] = {}
 
     # ---- By comparing requests ----
 
@@ -79,39 +67,37 @@ class Trend:
 
     # ---- By the form of the rules, with no odds solved ----
 
-    def direction(self, node: Node) -> Direction:
-        """One that holds for each throw of the dice, and so for the mean."""
-        if node not in self._directions:
-            self._directions[node] = self._direction(node)
-        return self._directions[node]
+    def keeps(self, direction: int, node: Node) -> bool:
+        """Whether it is seen to hold for each throw of the dice, and so for the mean."""
+        if (node, direction) not in self._kept:
+            self._kept[node, direction] = node not in self._readers or self._keeps(direction, node)
+        return self._kept[node, direction]
 
-    def _direction(self, node: Node) -> Direction:
-        if node not in self._readers:
-            return 0
-        if node.is_figure:
-            return self._of_sum([*summands(node, 1)])
+    def _keeps(self, direction: int, node: Node) -> bool:
+        if node.is_figure or isinstance(node, Sum):
+            return self._sum_keeps(direction, [*summands(node, 1)])
         match node:
-            case Sum():
-                return self._of_sum([*summands(node, 1)])
             case Then():
-                return self.direction(node.args[-1])
+                return self.keeps(direction, node.args[-1])
             case If(args=(test, yes, no)):
-                gain = 1 if yes.bounds.least >= no.bounds.most else -1 if yes.bounds.most <= no.bounds.least else 0
-                by_test = self.direction(test) and (_times(self.direction(test), gain) if gain else None)
-                return _together([by_test, self.direction(yes), self.direction(no)])
+                gains = (
+                    [1] if yes.bounds.least >= no.bounds.most else [-1] if yes.bounds.most <= no.bounds.least else []
+                )
+                needs = [(direction, yes), (direction, no), *((direction * gain, test) for gain in gains or (1, -1))]
+                return all(self.keeps(*each) for each in needs)
             case Apply(args=(a, b), lists=()) if node.operation.trend in ((1, -1), (-1, 1)):
-                return _times(self._of_sum([*summands(a, 1), *summands(b, -1)]), node.operation.trend[0])
+                return self._sum_keeps(direction * node.operation.trend[0], [*summands(a, 1), *summands(b, -1)])
             case Apply():
-                return self._of_operation(node)
-        return None
+                return self._operation_keeps(direction, node)
+        return False
 
-    def _of_operation(self, node: Apply) -> Direction:
+    def _operation_keeps(self, direction: int, node: Apply) -> bool:
         trend = node.operation.trend or self._scaling(node)
         lists = node.lists or [node.operation.odds is not OddsRule.PLAIN] * len(trend)
-        parts = (
-            self._of_items(x) if is_list else self.direction(x) for x, is_list in zip(node.args, lists, strict=True)
+        return bool(trend) and all(
+            (self._items_keep if is_list else self.keeps)(direction * sign, arg)
+            for arg, is_list, sign in zip(node.args, lists, trend, strict=True)
         )
-        return _together(map(_times, parts, trend)) if trend else None
 
     def _scaling(self, node: Apply) -> tuple[int, ...]:
         """The trend of a product or a quotient, if its steady argument keeps to one side of zero."""
@@ -123,23 +109,24 @@ class Trend:
                     return (1, 1) if least >= 0 else (-1, -1) if most <= 0 else ()
         return ()
 
-    def _of_items(self, items: Node) -> Direction:
-        """One that holds for every item of a list, whose length is steady."""
+    def _items_keep(self, direction: int, items: Node) -> bool:
+        """Every item of a list must, and its length must be steady."""
         match items:
             case _ if items not in self._readers:
-                return 0
+                return True
             case Column(args=(Run() as run,)) if self._readers.isdisjoint([run.items, run.stop, *run.next_values]):
-                return self.direction(run.columns[items.position])
+                return self.keeps(direction, run.columns[items.position])
             case Apply() if items.lists:
-                return self._of_operation(items)
-        return None
+                return self._operation_keeps(direction, items)
+        return False
 
-    def _of_sum(self, parts: Sequence[Signed]) -> Direction:
+    def _sum_keeps(self, direction: int, parts: Sequence[Signed]) -> bool:
         """The figures are taken together, since a bonus that grows with range may be outweighed by a penalty."""
         view, figures = self._view, [part for part in parts if part[0].is_figure and part[0] in self._readers]
-        others = [_times(self.direction(node), sign) for node, sign in parts if not node.is_figure]
-        if not figures or None in others:
-            return _together(others)
-        amounts = view.diagrams.unless_stopped(view.legal, view.figures.total(figures))
-        kept = [direction for direction in (-1, 1) if not self.against(direction, amounts)]
-        return _together([*others, sum(kept) if kept else None])
+        if not all(self.keeps(direction * sign, node) for node, sign in parts if not node.is_figure):
+            return False
+        # Most hold for the refused requests too, and leaving those out makes a far bigger diagram.
+        amounts = view.figures.total(figures)
+        if not self.against(direction, amounts):
+            return True
+        return not self.against(direction, view.diagrams.unless_stopped(view.legal, amounts))

@@ -10,7 +10,7 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Node, below
 from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.odds.work import OutOfWork, Weights, Work
-from ruledsl.space.candidates import readable, written_default
+from ruledsl.space.candidates import value_of
 from ruledsl.space.diagrams import Diagram, TooBig
 from ruledsl.space.failures import INCOMPLETE, MAY_FAIL, UNSURE, Failures
 from ruledsl.space.figures import Figures
@@ -78,7 +78,7 @@ class View:
         self._parts: dict[object, tuple[Value, int]] = {}
 
     def _leaf(self, binding: Binding, text: str | None) -> Diagram:
-        value = written_default(binding) if text is None else readable(binding, text, self.lowered.limits)
+        value = value_of(self.lowered, binding, text)
         if value is None and text is not None:  # It is a candidate of the other ruleset.
             return self.diagrams.stop(Failed(RuleError("unknown-input", f"{binding.name} cannot be {text}")))
         return self.diagrams.leaf(value)
