@@ -179,15 +179,17 @@ def candidates(sides: Sequence[Lowered], sparse: bool) -> list[Candidates]:
     holders: dict[str, list[tuple[Lowered, Binding]]] = {}
     open_ended: dict[str, tuple[Domain, list[Value]]] = {}
     for side in sides:
-        seeds: dict[Node, list[Value]] = {slot: _seeds(each, side.limits) for each, slot in side.slots.items()}
-        thresholds, read = Thresholds(side.graph, side.roots, seeds, sparse), set(below(side.roots))
-        doubles = set(_doubles(side))
+        read, doubles = set(below(side.roots)), set(_doubles(side))
+        seeds: dict[Node, list[Value]] = {
+            slot: _seeds(each, side.limits) for each, slot in side.slots.items() if slot in read
+        }
+        thresholds = Thresholds(side.graph, side.roots, seeds, sparse)
         for binding, slot in side.slots.items():
-            domain = domain_of(binding)
-            is_wanted = slot in read or len(sides) > 1
-            values, is_all = _values(binding, slot, thresholds, side.limits) if is_wanted else ([], True)
-            values = _numbers(domain, written_default(binding), {}) if binding in doubles else values
-            if slot not in read and not (is_wanted and is_all):
+            domain, values, is_all = domain_of(binding), list[Value](), True
+            if slot in read or len(sides) > 1:
+                values, is_all = _values(binding, slot, thresholds, side.limits)
+                values = _numbers(domain, written_default(binding), {}) if binding in doubles else values
+            if slot not in read and not is_all:
                 values, is_all = [], True
             holders.setdefault(binding.name, []).append((side, binding))
             texts.setdefault(binding.name, {}).update((_text(domain, value), None) for value in values)

@@ -89,9 +89,15 @@ class Figures:
             case Apply() if never_gives(node):
                 return self.void
             case Apply(args=(a, b), lists=()) if Sum in (type(a), type(b)) and node.operation in COMPARISONS.values():
-                gap = self.total([*summands(a, 1), *summands(b, -1)])
-                return diagrams.map(lambda x: x if x.stops else diagrams.leaf(node.operation.value(x.value, 0)), gap)
+                return self._compared(node.operation.value, [*summands(a, 1), *summands(b, -1)])
         return diagrams.map(self._merged, self.result(node)) if node.fails else self.result(node)
+
+    def _compared(self, holds: Callable[..., Value], terms: Sequence[Signed]) -> Diagram:
+        """A total against zero. Its constants go to the other side, so that the cases of one total share it."""
+        marks: dict[Node, int] = {x: x.value for x, _ in terms if isinstance(x, Constant) and type(x.value) is int}
+        mark = -sum(sign * marks.get(node, 0) for node, sign in terms)
+        diagrams, amounts = self.diagrams, self.total([term for term in terms if term[0] not in marks])
+        return diagrams.map(lambda leaf: leaf if leaf.stops else diagrams.leaf(holds(leaf.value, mark)), amounts)
 
     def _given_when(self, test: Node, outcome: Diagram, figure: Node) -> Diagram:
         """It fails unless a test has one outcome. So of `shots` up to 50, only the few that some gun can fire count."""

@@ -21,7 +21,7 @@ from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.spans import Intervals
 from ruledsl.values.tables import Row, Table
 from ruledsl.values.text import quoted
-from ruledsl.values.types import item_type
+from ruledsl.values.types import Value, item_type
 
 _TRIES = 150
 _MOST_READINGS = 500**2  # Each input is tried in rolls that read them all, so with more than 500 only some are.
@@ -72,19 +72,21 @@ def _seen_to_matter(survey: Survey, bindings: list[Binding]) -> Iterator[Binding
     lowered, texts = survey.sides[0], {each.name: each.texts for each in survey.inputs}
     program = lowered.action.program
 
-    def result(request: Mapping[str, str | None], seed: int) -> object:
-        given = ((each, request[each.name]) for each in lowered.slots)
-        values = [each.preset if text is None else value_of(lowered, each, text) for each, text in given]
+    def value(binding: Binding, text: str | None) -> Value:
+        return binding.preset if text is None else value_of(lowered, binding, text)
+
+    def result(request: Mapping[Binding, Value], seed: int) -> object:
         try:
-            results = program.roll(SeededDice(lowered.limits, seed), *values)
+            results = program.roll(SeededDice(lowered.limits, seed), *request.values())
         except RuleError as error:
             return "refused" if isinstance(error, Refused) else None
         return tuple(results[place] for place in (*program.outputs.values(), *program.changes.values()))
 
     for seed, picks in enumerate(survey.search(_TRIES).allowed() if bindings else ()):
-        request = {name: texts[name][number] for name, number in zip(texts, picks, strict=True)}
+        picked = {name: texts[name][number] for name, number in zip(texts, picks, strict=True)}
+        request = {each: value(each, picked[each.name]) for each in lowered.slots}
         for binding in [*bindings]:
-            varied = ({**request, binding.name: text} for text in thinned(texts[binding.name], 5))
+            varied = (request | {binding: value(binding, text)} for text in thinned(texts[binding.name], 5))
             if len({result(each, seed) for each in varied} - {None}) > 1:
                 bindings.remove(binding)
                 yield binding

@@ -22,7 +22,7 @@ _CHANCE_GIVEN = 0.25
 _MOST_STEERING = 400  # Forks for one request, besides those on its own path.
 
 
-def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) -> list[Picks]:
+def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) -> Iterator[Picks]:
     """Requests that cover each value, then each pair of values, and then are random, as far as `count` goes.
 
     Most inputs are left out of each, unless they are `needed`, since the rules refuse most requests that give them all.
@@ -42,17 +42,18 @@ def sample(inputs: Sequence[Candidates], needed: Collection[str], count: int) ->
         is_given = chance.random() < (0.95 if inputs[place].name in needed else _CHANCE_GIVEN)
         return 1 + int((sizes[place] - 1) * chance.random() ** 2) if is_given and sizes[place] > 1 else 0
 
-    found: dict[Picks, int] = {}
+    found: set[Picks] = set()
     for values in wanted():
         if len(found) >= count:
             break
         if not (values and reduce(and_, (giving[place][number] for place, number in values))):
             set_here = dict(values)
             picks = tuple([set_here[place] if place in set_here else any_value(place) for place in range(len(sizes))])
-            bit = 1 << found.setdefault(picks, len(found))
-            for place in compress(range(len(sizes)), picks):
-                giving[place][picks[place]] |= bit
-    return [*found]
+            if picks not in found:
+                for place in compress(range(len(sizes)), picks):
+                    giving[place][picks[place]] |= 1 << len(found)
+                found.add(picks)
+                yield picks
 
 
 class Search:
@@ -61,7 +62,7 @@ class Search:
     So a branch that takes four inputs at once is tried, as it would never be by chance.
     """
 
-    def __init__(self, views: Sequence[View], plain: Sequence[Picks], steps: int) -> None:
+    def __init__(self, views: Sequence[View], plain: Iterable[Picks], steps: int) -> None:
         self._views = views
         self._diagrams = views[0].diagrams
         self._plain = plain
@@ -78,8 +79,9 @@ class Search:
         for side, each in zip(branches, regions, strict=True):  # What is left of the steps goes to the costly ones.
             side |= self._affordable(each)
         first |= {each: None for side in branches for each in side if not all(each in other for other in branches)}
-        found = [*self._spread(first), *self._spread(branches[-1])]
-        return [*dict.fromkeys([*found, *self._plain])][: max(len(found), len(self._plain))]
+        plain = [*self._plain]
+        found = [*self._spread(plain, first), *self._spread(plain, branches[-1])]
+        return [*dict.fromkeys([*found, *plain])][: max(len(found), len(plain))]
 
     def allowed(self) -> Iterator[Picks]:
         """The sample, with each request changed into one that the rules allow."""
@@ -95,9 +97,9 @@ class Search:
             self._steps -= steps - self._diagrams.steps
         return {each: None for each in found if each.branches}
 
-    def _spread(self, regions: Collection[Diagram]) -> Iterator[Picks]:
+    def _spread(self, plain: Sequence[Picks], regions: Collection[Diagram]) -> Iterator[Picks]:
         for region in regions:
-            for picks in self._chance.sample(self._plain, ceil(len(self._plain) / 3 / len(regions))):
+            for picks in self._chance.sample(plain, ceil(len(plain) / 3 / len(regions))):
                 yield self._steered(picks, region)
 
     def _steered(self, picks: Picks, region: Diagram) -> Picks:
