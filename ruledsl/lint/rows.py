@@ -111,6 +111,8 @@ def missing_row(table: Table, trial: Trial, varied: Varied) -> UnknownRow | None
 def missing_rows(testbed: Testbed) -> Iterator[Diagnostic]:
     """A lookup that two inputs feed is left alone, since a table need not allow every pair of them."""
     for lookup, site in testbed.sites(t.Lookup):
+        if (site.call or lookup) not in testbed.uncaught:
+            continue
         trial = Trial(testbed, site, lookup.keys)
         fixed = {binding for binding in trial.inputs if isinstance(binding.term, t.Constant)}
         for varied, request in _each_value(trial):

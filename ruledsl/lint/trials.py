@@ -46,6 +46,11 @@ def _parameters(call: t.Call) -> Iterable[Binding]:
     return call.binding.inner.names.values()
 
 
+def _run_by(term: Term) -> tuple[Term, ...]:
+    binding = binding_of(term)
+    return (*term.parts, *binding.own_terms) if binding else term.parts
+
+
 class Testbed:
     """What the trials of one ruleset share. Their work is charged to `budget`, which raises a `LimitError`."""
 
@@ -70,10 +75,20 @@ class Testbed:
     def _users(self) -> dict[Term, list[Term]]:
         users = defaultdict(list)
         for term in self.terms:
-            binding = binding_of(term)
-            for part in (*term.parts, *(binding.own_terms if binding else ())):
+            for part in _run_by(term):
                 users[part].append(term)
         return users
+
+    @cached_property
+    def uncaught(self) -> set[Term]:
+        """The terms that an action can run other than under `given`, or before an `otherwise`."""
+        found: set[Term] = set()
+        newest = {line for action in self.model.actions.values() for line in action.all_lines}
+        while newest := newest - found:
+            found |= newest
+            lasts = {term.options[-1] for term in newest if isinstance(term, t.Otherwise)}
+            newest = lasts.union(*(_run_by(term) for term in newest if not isinstance(term, t.Given | t.Otherwise)))
+        return found
 
     def leading_to(self, term: Term) -> set[Term]:
         """A term, and all those that could run it."""

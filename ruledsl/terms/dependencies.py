@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from ruledsl.terms.kinds import Call, Loop, Next, Passes, Previous, Read, Term
 from ruledsl.terms.scopes import INPUT_KINDS, Binding, Scope
 
+_NAMING = Read, Call, Loop, Passes, Previous
+
 
 def binding_of(term: Term) -> Binding | None:
     """The name that a term reads, calls, runs or sets."""
-    if isinstance(term, Read | Call | Loop | Passes | Previous):
+    if isinstance(term, _NAMING):
         return term.binding
     return term.state if isinstance(term, Next) else None
 
