@@ -1,9 +1,11 @@
 """What the page asks of the API. Jobs run in worker processes, so they take and give only plain data."""
 
+import gc
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
+from threading import Timer
 from typing import NamedTuple, TypeVar
 
 import ruledsl
@@ -14,6 +16,9 @@ from ruledsl.publish.stamps import stamped
 
 T = TypeVar("T")
 
+_IDLE_SECONDS = 0.25
+_MUCH_GARBAGE = 20_000  # New objects.
+_collections: list[Timer] = []  # The one that is waiting, if any.
 _for_terminal = re.compile(r"--[a-z]|\w=\w").search
 
 
@@ -55,6 +60,18 @@ def problem_of(diagnostic: Diagnostic, own_file: str | None = None) -> Problem:
 def _ends(span: Span) -> tuple[tuple[int, int], tuple[int, int]]:
     end = span._replace(start=span.end)
     return (span.line, span.column), (end.line, end.column)
+
+
+def attempt_then_tidy(job: Callable[[], T]) -> T | Problem:
+    """Every edit leaves a whole ruleset as garbage. It is collected between jobs, so that no keystroke waits for it."""
+    while _collections:
+        _collections.pop().cancel()
+    try:
+        return attempt(job)
+    finally:
+        if gc.get_count()[0] > _MUCH_GARBAGE:
+            _collections.append(timer := Timer(_IDLE_SECONDS, gc.collect))
+            timer.start()
 
 
 def attempt(job: Callable[[], T]) -> T | Problem:

@@ -5,6 +5,7 @@ their own, and the processes that answer a keystroke stay warm.
 """
 
 import asyncio
+import json
 import logging
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from anyio import BrokenWorkerProcess, CapacityLimiter, to_process
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 from nicegui import app, background_tasks, ui
 
-from ruledsl.web.jobs import Problem, attempt
+from ruledsl.web.jobs import Problem, attempt, attempt_then_tidy
 
 T = TypeVar("T")
 
@@ -40,12 +41,12 @@ def _slow_pool() -> BlockingPortal:
 
 
 async def in_slow_worker(job: Callable[[], T]) -> T | Problem:
-    return await asyncio.wrap_future(_slow_pool().start_task_soon(in_worker, job))
+    return await asyncio.wrap_future(_slow_pool().start_task_soon(in_worker, job, attempt))
 
 
-async def in_worker(job: Callable[[], T]) -> T | Problem:
+async def in_worker(job: Callable[[], T], how: Callable[..., T | Problem] = attempt_then_tidy) -> T | Problem:
     try:
-        return await to_process.run_sync(attempt, job, cancellable=True, limiter=_limiter(asyncio.get_running_loop()))
+        return await to_process.run_sync(how, job, cancellable=True, limiter=_limiter(asyncio.get_running_loop()))
     except BrokenWorkerProcess:
         return Problem("stopped", "the work was stopped from outside, perhaps for lack of memory", "try again")
     except Exception:  # Otherwise the page would go on showing an old result as if it were fresh.
@@ -66,13 +67,14 @@ class Lane(Generic[T]):
         self._run = in_slow_worker if is_slow else in_worker
         self._place = place
         self._show = show
+        self._is_busy = False
         self._waiting: Callable[[], T] | None = None
         self._task: asyncio.Task[Any] | None = None
         place.client.on_delete(self.drop)
 
     def submit(self, job: Callable[[], T]) -> None:
         self._waiting = job
-        self._place.props["aria-busy"] = "true"
+        self._mark(True)
         if self._task is None or self._task.done():
             self._task = background_tasks.create(self._work())
 
@@ -80,7 +82,14 @@ class Lane(Generic[T]):
         if self._task:
             self._task.cancel()
         self._task = self._waiting = None
-        self._place.props["aria-busy"] = "false"
+        self._mark(False)
+
+    def _mark(self, is_busy: bool) -> None:
+        """Not as a prop, since the browser goes through the whole page whenever one of those changes."""
+        if is_busy != self._is_busy and not self._place.client.is_deleted:
+            self._is_busy = is_busy
+            script = f"getHtmlElement({self._place.id})?.setAttribute('aria-busy', {json.dumps(is_busy)})"
+            self._place.client.run_javascript(script)
 
     async def _work(self) -> None:
         while self._waiting:
@@ -93,6 +102,6 @@ class Lane(Generic[T]):
             finally:
                 running.cancel()
             if not self._waiting:
-                self._place.props["aria-busy"] = "false"
+                self._mark(False)
                 with self._place:
                     self._show(running.result())
