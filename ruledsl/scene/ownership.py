@@ -90,6 +90,11 @@ class Ownership:
             names |= {holder, *self.inputs[holder].info.default_reads}
         return {name: each for name, each in self.inputs.items() if name in names}
 
+    @property
+    def in_hand(self) -> str:
+        """The main holder, or "" if the action has nothing to do with it."""
+        return self.main_holder if self.main_holder in self.used else ""
+
     @cached_property
     def holders(self) -> list[str]:
         """Every input that can keep values or changed cells for each row. Those that another holds come last."""

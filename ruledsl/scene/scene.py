@@ -214,8 +214,8 @@ class Scene:
     @property
     def holding(self) -> str:
         """The shooter's gun, or "" if the action has nothing to do with one."""
-        holder = self._ownership.main_holder
-        return self._ownership.row(holder, self.request) if holder in self._ownership.used else ""
+        holder = self._ownership.in_hand
+        return holder and self._ownership.row(holder, self.request)
 
     def form(self) -> Form:
         request, addresses, values = self.request, self._in_force(), self._records.values
@@ -233,7 +233,7 @@ class Scene:
             cells={key: text for key, text in request.items() if "." in key},
             problem=problem,
             misfits=tuple(text for address, text in self._misfits().items() if address not in reported),
-            holder=self._ownership.main_holder if self._ownership.main_holder in self._ownership.used else "",
+            holder=self._ownership.in_hand,
             chores=self.chores,
         )
 

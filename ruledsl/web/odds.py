@@ -11,10 +11,10 @@ from ruledsl import Field, RuleError
 from ruledsl.scene.records import read_records
 from ruledsl.values.text import label
 from ruledsl.web.answers import AnswerView
-from ruledsl.web.jobs import Outline, Problem
+from ruledsl.web.jobs import Draft, Outline, Problem
 from ruledsl.web.parts import Notice, button, list_field, set_props, text_field
 from ruledsl.web.questions import Answer, Question, ask
-from ruledsl.web.steps import Played
+from ruledsl.web.steps import Played, SavedScene
 from ruledsl.web.storage import Stored
 from ruledsl.web.workers import Lane
 
@@ -33,6 +33,7 @@ class OddsPanel:
         self._settings = settings
         self._stored_pins = pins
         self._subject: Played | None = None
+        self._asked: tuple[Draft, SavedScene, Question] | None = None
         self._is_inherited = False
         self._sample = ""
         question = settings.question = settings.question._replace(pins=_readable(pins.value))
@@ -67,18 +68,26 @@ class OddsPanel:
         before, self._subject = self._subject, played
         self._card.set_visibility(played is not None)
         if played is None:
+            self._asked = None
             self._lane.drop()
             return
         form = played.form
         if before and before.form.action != form.action:
             self._view.show(Answer())
-            self._sample = ""
+            self._asked, self._sample = None, ""
         self._is_inherited = form.action in outline.inherited
         self._compare.set_text(f"Against {outline.parent}")
         options = {"": "Nothing"} | {each.info.name: each.label for each in form.fields}
         if options != self._across.options:
             self._across.set_options(options, value=self._across.value if self._across.value in options else "")
         self._change()
+
+    async def follow_edit(self, draft: Draft) -> None:
+        """An edit seldom changes the shot in hand, so its odds go before the form is worked out again."""
+        if self._subject:
+            self._subject = self._subject._replace(draft=draft)
+            self._change()
+            await self._lane.head_start()
 
     def _sweep(self, across: str) -> None:
         self._span.value = ""
@@ -93,7 +102,9 @@ class OddsPanel:
         self._pin_button.set_enabled(len(question.pins) < _MOST_PINS)
         if self._subject:
             self._offer_samples(self._subject)
-            self._lane.submit(partial(ask, self._subject.draft, self._subject.saved, question))
+            if (asked := (self._subject.draft, self._subject.saved, question)) != self._asked:
+                self._asked = asked
+                self._lane.submit(partial(ask, *asked))
 
     def _offer_samples(self, subject: Played) -> None:
         swept = (each for each in subject.form.fields if each.info.name == self._settings.question.across)
@@ -131,6 +142,7 @@ class OddsPanel:
 
     def _show(self, answer: Answer | Problem) -> None:
         if isinstance(answer, Problem):
+            self._asked = None  # It may go better the next time.
             stale = ("Stale: below are the last odds that could be worked out.",) if self._view.answer.panels else ()
             self._notice.show(answer._replace(notes=(*answer.notes, *stale)))
             self._card.classes("stale")

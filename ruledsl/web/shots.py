@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ruledsl import Scene
+from ruledsl.scene.ownership import ownership_of
 from ruledsl.values.text import label
 
 
@@ -29,13 +30,14 @@ def named(scenes: Sequence[Scene], swept: str) -> Named:
 
 def _words(scene: Scene, swept: str) -> dict[str, str]:
     """The keys of inputs start with a dot, so that they cannot clash with the others."""
-    form = scene.form()
-    words = {"shooter": form.shooter if form.shooters[1:] else "", "action": label(form.action)}
-    words["holding"] = "" if swept == form.holder else form.holding
+    ownership = ownership_of(scene.rules, scene.action)  # The form knows all this too, but only after a trial roll.
+    holder = ownership.in_hand
+    words = {"shooter": scene.shooter if scene.shooters[1:] else "", "action": label(scene.action)}
+    words["holding"] = "" if swept == holder else scene.holding
     # In a sweep over guns, each brings its own states and cells.
-    own = [each.info.name for each in form.fields if swept and each.holder == swept]
+    own = [name for name, each in ownership.used.items() if swept and each.holder == swept]
     for key, text in scene.request.items():
-        if key != form.holder and key.partition(".")[0] not in own and swept not in (key, key.partition(".")[0]):
+        if key != holder and key.partition(".")[0] not in own and swept not in (key, key.partition(".")[0]):
             name = key.replace("_", " ")
             words[f".{key}"] = name if text == "yes" else f"{name} {text}"
     return {key: text for key, text in words.items() if text}

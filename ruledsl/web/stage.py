@@ -14,6 +14,8 @@ from ruledsl.web.steps import Played, SavedScene, Step
 from ruledsl.web.storage import Stored
 from ruledsl.web.workers import in_worker
 
+First = Callable[[], Awaitable[None]] | None
+
 # The socket takes 1 MB at a time, and drafts need the browser's storage more.
 _LARGEST_STORED = 300_000
 
@@ -35,13 +37,13 @@ class Stage:
         """Equal for as long as neither the text nor the scene changes."""
         return self.draft and self.draft.text, self._saved
 
-    def start(self, step: Step, then: Callable[[Any], None] = lambda _: None) -> None:
+    def start(self, step: Step, then: Callable[[Any], None] = lambda _: None, first: First = None) -> None:
         async def run() -> None:
-            then(await self.take(step))
+            then(await self.take(step, first))
 
         background_tasks.create(run())
 
-    async def take(self, step: Step, first: Callable[[], Awaitable[None]] | None = None) -> Any:
+    async def take(self, step: Step, first: First = None) -> Any:
         """What the step gives, or its `Problem`. Later steps wait for `first` too, so they cannot overtake this one."""
         self._waiting += 1
         try:

@@ -130,7 +130,7 @@ class _Workbench:
             self._reports.follow(None)
             self._rolling.drop_sample()
         else:
-            self._stage.start(Scene.follow_example)
+            self._stage.start(Scene.follow_example, first=partial(self._odds.follow_edit, outline.draft))
 
     def _show_scene(self, played: Played | Problem) -> None:
         if isinstance(played, Problem):

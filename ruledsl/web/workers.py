@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 # How long a job may go on once nobody wants its answer. Most end sooner, and a new process takes about as long.
 _PATIENCE = 0.5
+_HEAD_START = 0.1
 
 
 @cache
@@ -77,6 +78,11 @@ class Lane(Generic[T]):
         self._mark(True)
         if self._task is None or self._task.done():
             self._task = background_tasks.create(self._work())
+
+    async def head_start(self) -> None:
+        """Waits for its answer, if that comes soon."""
+        if self._task:
+            await asyncio.wait([self._task], timeout=_HEAD_START)
 
     def drop(self) -> None:
         if self._task:
