@@ -96,6 +96,7 @@ class Diagrams:
         self._remembered: dict[Hashable, _Combined] = {}
         self.yes, self.no, self.none = self.leaf(True), self.leaf(False), self.leaf(None)
         self.left_out = self.stop("the question is not about this request")
+        self.void = self.stop("it has no value here")
 
     def spend(self, steps: int) -> None:
         self.steps -= steps

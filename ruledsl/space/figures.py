@@ -4,28 +4,22 @@ A figure's value is only right for the requests in which it does not fail, and f
 `if too_far then refuse "..." else gun.damage` has the small diagram of `gun.damage`, however big that of the test is.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
-from itertools import repeat
+from collections.abc import Callable, Iterator, Sequence
 from operator import add, sub
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Run, Sum, Then, Throw, below
-from ruledsl.diagnostics import LimitError, RuleError, Span
+from ruledsl.diagnostics import LimitError
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
 from ruledsl.odds.regrouping import Signed
-from ruledsl.recent import Recent
+from ruledsl.space.applying import Applied
 from ruledsl.space.diagrams import Diagram, Diagrams
 from ruledsl.space.failures import Failures, never_gives
 from ruledsl.terms.bounds import ANY, Bounds, either, of_value, total
-from ruledsl.values.numbers import bounded
 from ruledsl.values.types import Value
-
-# A figure is worked out even for the requests whose tests keep them away from it, where it may meet None.
-OUT_OF_PLACE = (TypeError, AttributeError, LookupError)
 
 
 def summands(node: Node, sign: int) -> Iterator[Signed]:
@@ -41,12 +35,6 @@ def _last_level(diagram: Diagram) -> int:
     return diagram.parts()[0][-1].level if diagram.branches else -1
 
 
-def _wholes(fork: Diagram) -> tuple[int, ...] | None:
-    """What the candidates after the first give, if those are whole numbers and the first gives a leaf."""
-    values = tuple([each.value for each in fork.branches[1:]])
-    return values if {*map(type, values)} == {int} and not fork.branches[0].branches else None
-
-
 class Figures:
     """`known` starts with a diagram for each slot."""
 
@@ -55,10 +43,8 @@ class Figures:
         self.diagrams = diagrams
         self.known = known
         self.failures = Failures(self)
-        self.void = diagrams.stop("it has no value here")
         self._results: dict[Node, Diagram] = {}
         self._bounds: dict[Node, Bounds] = {}
-        self._wholes = cache(_wholes)
 
     def value(self, figure: Node) -> Diagram:
         if figure not in self.known:
@@ -76,7 +62,7 @@ class Figures:
                 return diagrams.leaf(node.value)
             case If(args=(test, yes, no)):
                 if never_gives(yes) or never_gives(no):
-                    return self._given_when(test, *((diagrams.no, no) if never_gives(yes) else (diagrams.yes, yes)))
+                    return self._given_when(test, False, no) if never_gives(yes) else self._given_when(test, True, yes)
                 if (holds := value(test)).branches:
                     return diagrams.choose(holds, value(yes), value(no))
                 return holds if holds.stops else value(yes if holds.value else no)
@@ -87,7 +73,7 @@ class Figures:
             case Sum():
                 return self.total([*summands(node, 1)])
             case Apply() if never_gives(node):
-                return self.void
+                return diagrams.void
             case Apply(args=(a, b), lists=()) if Sum in (type(a), type(b)) and node.operation in COMPARISONS.values():
                 return self._compared(node.operation.value, [*summands(a, 1), *summands(b, -1)])
         return diagrams.map(self._merged, self.result(node)) if node.fails else self.result(node)
@@ -99,16 +85,17 @@ class Figures:
         diagrams, amounts = self.diagrams, self.total([term for term in terms if term[0] not in marks])
         return diagrams.map(lambda leaf: leaf if leaf.stops else diagrams.leaf(holds(leaf.value, mark)), amounts)
 
-    def _given_when(self, test: Node, outcome: Diagram, figure: Node) -> Diagram:
+    def _given_when(self, test: Node, outcome: bool, figure: Node) -> Diagram:
         """It fails unless a test has one outcome. So of `shots` up to 50, only the few that some gun can fire count."""
         diagrams, values = self.diagrams, self.value(figure)
-        met = diagrams.met(diagrams.region(lambda leaf: leaf is outcome, self.value(test)), values)
-        return diagrams.map(lambda leaf: leaf if leaf.stops or leaf in met else self.void, values)
+        passing = diagrams.region(lambda x: x is not diagrams.void if x.stops else x.value == outcome, self.value(test))
+        met = diagrams.met(passing, values)
+        return diagrams.map(lambda leaf: leaf if leaf.stops or leaf in met else diagrams.void, values)
 
     def _merged(self, leaf: Diagram) -> Diagram:
         """Only passing a limit stays apart, since no failure tells of that."""
         is_error = leaf.stops and isinstance(leaf.value, Failed) and not isinstance(leaf.value.error, LimitError)
-        return self.void if is_error else leaf
+        return self.diagrams.void if is_error else leaf
 
     def _held(self, leaf: Diagram, kind: type[Failed]) -> Diagram:
         is_caught = leaf.stops and isinstance(leaf.value, Failed) and isinstance(leaf.value.error, kind.catches)
@@ -119,19 +106,17 @@ class Figures:
         result = self.diagrams.leaf(0)
         for part, sign in sorted(((self.value(node), sign) for node, sign in terms), key=lambda x: _last_level(x[0])):
             function = add if sign > 0 else sub
-            result = self._applied(function, [result, part], None, True, function)
+            result = Applied(self.diagrams, function, limits=self.graph.limits).to([result, part], function)
         return result
 
     def result(self, node: Node) -> Diagram:
         """Of an operation or a loop. It stops at any error of its own."""
         if node not in self._results:
             if isinstance(node, Apply) and not node.lists:
-                operation, args = node.operation, [*map(self.value, node.args)]
-                function = self.graph.function(operation)
-                if node.can_fail:
-                    self._results[node] = self._applied(function, args, node.span, operation.grows)
-                else:
-                    self._results[node] = self._applied(function, args, None, operation.grows, operation.value)
+                operation, limits = node.operation, self.graph.limits if node.operation.grows else None
+                span, key = (node.span, None) if node.can_fail else (None, operation.value)
+                applied = Applied(self.diagrams, self.graph.function(operation), span, limits)
+                self._results[node] = applied.to([*map(self.value, node.args)], key)
             else:
                 self._results[node] = self._through_list(node)
         return self._results[node]
@@ -155,56 +140,7 @@ class Figures:
             finally:
                 diagrams.spend(10 + (graph.limits.roll_steps - source.steps >> 1))
 
-        return self._applied(paid_for, held, node.span)
-
-    def _applied(
-        self,
-        function: Callable[..., Value],
-        args: list[Diagram],
-        span: Span | None,
-        grows: bool = False,
-        key: Hashable = None,
-    ) -> Diagram:
-        """A function that has a `key` cannot fail, other than at a limit."""
-        diagrams, limits = self.diagrams, self.graph.limits
-
-        def apply(*leaves: Diagram) -> Diagram:
-            values = []
-            for leaf in leaves:
-                if leaf.stops:
-                    return leaf
-                values.append(leaf.value)
-            try:
-                result = function(*values)
-                return diagrams.leaf(bounded(limits, result) if grows else result)
-            except RuleError as error:
-                return diagrams.stop(Failed(error.at(span)))
-            except OUT_OF_PLACE:
-                return self.void
-
-        leaf_of = Recent[Value, Diagram](lambda result: diagrams.leaf(bounded(limits, result) if grows else result))
-
-        @cache
-        def in_bulk(a: int | tuple[int, ...], b: int | tuple[int, ...]) -> tuple[Diagram, ...]:
-            columns = [each if isinstance(each, tuple) else repeat(each) for each in (a, b)]
-            return tuple(map(leaf_of.__getitem__, map(function, *columns)))
-
-        def at_once(a: Diagram, b: Diagram) -> Diagram | None:
-            """A whole number and a fork of them. The first candidate leaves an input out, and so goes by itself."""
-            number, fork = (b, a) if a.branches else (a, b)
-            if type(number.value) is not int or not (wholes := self._wholes(fork)):
-                return None
-            diagrams.spend(6 + (len(wholes) >> 1))
-            try:
-                if number is a:
-                    return diagrams.fork(b.level, (apply(a, b.branches[0]), *in_bulk(a.value, wholes)))
-                return diagrams.fork(a.level, (apply(a.branches[0], b), *in_bulk(wholes, b.value)))
-            except RuleError:
-                return None
-
-        if len(args) == 1:
-            return diagrams.map(apply, *args)
-        return diagrams.combine(apply, args, at_once if key and len(args) == 2 else None, key)
+        return Applied(diagrams, paid_for, node.span).to(held)
 
     def bounds(self, node: Node) -> Bounds:
         """Of any node, over the candidates. Arithmetic goes by the bounds of its parts, which spares working it out."""

@@ -15,7 +15,7 @@ from typing import assert_never
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, Column, Constant, If, Node, Run, Sum, Then, Throw, below
 from ruledsl.diagnostics import RuleError
-from ruledsl.space.figures import OUT_OF_PLACE
+from ruledsl.space.applying import OUT_OF_PLACE
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY, of_value
 from ruledsl.terms.operations import OddsRule, Operation

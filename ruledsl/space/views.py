@@ -187,7 +187,7 @@ class View:
 
         def case(_: Diagram, *parts: Diagram) -> Diagram:
             for part in parts:
-                if part.stops and part is not self.figures.void:  # It has passed a limit, or is a mean that fails.
+                if part.stops and part is not diagrams.void:  # It has passed a limit, or is a mean that fails.
                     return part
             if parts not in leaves:
                 self.effort.foresee(len(leaves) if len(leaves) < _MANY else max(len(leaves), likely), 2 * _SOLVING)

@@ -258,3 +258,53 @@ def test_a_trend_is_not_proved_from_a_form_that_can_break_it(amount, falls):
     text = f"input n: whole, at least 0, at most 4 = 0\naction attack\n{loops}show x = {amount}\n"
     found = ruledsl.findings(ruledsl.loads(text + "always mean(x) falls with n\nend")).diagnostics
     assert [each.code for each in found] == ["broken-promise"] * (not falls)
+
+
+def test_one_function_may_be_given_two_amounts_in_one_place_and_three_in_another():
+    (found,) = ruledsl.check_text("""
+input a: whole, at least 0, at most 4 = 1
+input b: whole, at least 0, at most 4 = 1
+input c: whole, at least 0, at most 4 = 1
+action attack
+  refuse "Too much" if max(a, b) > 3
+  show share = roll(d6) + 12 / max(a, b, c)
+end
+""")
+    assert (found.code, found.request) == ("division-by-zero", {"a": "0", "b": "0", "c": "0"})
+
+
+def test_a_value_that_only_one_row_allows_is_still_followed_to_its_fault():
+    (found,) = ruledsl.check_text("""
+table guns
+  | name   | rate |
+  | Pistol | 2    |
+  | SMG    | 5    |
+end
+input gun: guns
+input shots: whole, at least 1, at most 9 = 1
+state ammo: whole, at least 0, at most 4 = 4
+cases fired
+  shots > gun.rate -> refuse "Too many"
+  otherwise -> shots
+end
+action attack
+  refuse "Reload first" if ammo < 4
+  show hit = roll(d6) > 3
+  next ammo = ammo - fired
+end
+""")
+    assert (found.code, found.request) == ("out-of-range", {"gun": "SMG", "shots": "5"})
+
+
+def test_a_trend_need_not_hold_for_requests_that_are_refused():
+    text = """
+input level: whole, at least 0, at most 9 = 0
+action attack
+  refuse "Too high" if level > 5
+  show total = roll(d6) + (if level > 5 then 0 else level)
+  always mean(total) rises with level
+end
+"""
+    assert ruledsl.check_text(text) == []
+    (found,) = ruledsl.check_text(text.replace('high" if level > 5', 'high" if level > 6'))
+    assert (found.request, found.other_request) == ({"level": "5"}, {"level": "6"})
