@@ -32,7 +32,7 @@ def can_happen(trial: Trial, varied: Varied, catchable: bool = False) -> bool:
     )
 
 
-def _requests(walk: "_Walk", action: Scope, subjects: set[Binding | Term]) -> Iterator[bool]:
+def _requests(walk: "_Walk", action: Scope, subjects: set[Binding]) -> Iterator[bool]:
     """For each request tried, whether it comes to the site. Only a test that reads one of `subjects` is looked into."""
     if not walk.arrives(action):
         yield False

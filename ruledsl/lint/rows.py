@@ -38,7 +38,7 @@ def one_for_each_place(diagnostics: Iterable[Diagnostic], limits: Limits) -> Ite
 
 def _each_value(trial: Trial) -> Iterator[tuple[Varied, str]]:
     """Each row or choice of each input that a trial reads, with the request that picks it."""
-    for binding in trial.inputs if trial.terms and not trial.rolls else ():
+    for binding in trial.inputs if trial.terms else ():
         assert binding.domain
         kind = binding.domain.type
         for value in kind.rows if isinstance(kind, Table) else kind.choices() if kind.kind == "text" else ():

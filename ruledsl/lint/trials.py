@@ -1,8 +1,8 @@
-"""Tries parts of a ruleset on values that they could meet: each row of a table, each choice, each total of a roll.
+"""Tries parts of a ruleset on values that they could meet: each row of a table, and each choice.
 
 Site    a ladder or a lookup, with the call that gives its parameters their values if it is in a formula
-varied  the input or the rolls that take each of their values in turn. Any other input that the site reads has its
-        default, and the rest of the request is unknown
+varied  the input that takes each of its values in turn. Any other input that the site reads has its default, and the
+        rest of the request is unknown
 """
 
 from collections import defaultdict
@@ -27,7 +27,7 @@ from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
-Varied = dict[Binding | Term, Value]
+Varied = dict[Binding, Value]
 Kind = TypeVar("Kind", t.Ladder, t.Lookup)
 
 
@@ -108,7 +108,7 @@ class _Unknowable(Exception):
 class Trial(Lowering):
     """Works out `terms`, which are parts of a site. If that cannot be done before a run, `terms` is left empty.
 
-    The `inputs` and `rolls` that they read can be varied. In other terms, what only a run could tell is lowered as a
+    The `inputs` that they read can be varied. In other terms, what only a run could tell is lowered as a
     throw of dice, so a node can be worked out just when it is a figure.
     """
 
@@ -118,7 +118,6 @@ class Trial(Lowering):
         self.site = site
         self.budget = testbed.budget
         self.inputs: list[Binding] = []
-        self.rolls: list[t.Roll] = []
         self._arguments = site.arguments
         self._throw_of_dice = self.graph.throw([], ANY, None, None)
         self._nodes: dict[Term, Node] = {}
@@ -148,11 +147,10 @@ class Trial(Lowering):
 
     def _lower_if_known(self, term: Term) -> Node:
         match term:
-            case t.Roll() if self._is_open and term not in self.known:
-                self.rolls.append(term)
-                self.known[term] = self.graph.slot()
+            case _ if term.random and self._is_open and not self._calls:
+                raise _Unknowable
             case t.Roll() | t.Pool() | t.Faces() | t.Reroll() | t.Call(random=True):
-                return self.known.get(term) or self._unknown()
+                return self._unknown()
             case t.Loop() | t.Passes() | t.Previous() | t.StandIn():
                 return self._unknown()
             case t.Requested() if not self.name(term.input.binding).is_figure:
@@ -178,12 +176,12 @@ class Trial(Lowering):
 
     def _run(self, node: Node, varied: Varied) -> Value:
         if node not in self._functions:
-            slots = [*(self.slots[each] for each in self.inputs), *(self.known[roll] for roll in self.rolls)]
+            slots = [self.slots[each] for each in self.inputs]
             self._functions[node] = compiled(self.graph, node, slots), sum(1 for _ in below([node]))
         function, size = self._functions[node]
         self.budget.spend(size)
         defaults = (each.preset for each in self.inputs)
-        return function(self.budget, *map(varied.get, self.inputs, defaults), *map(varied.get, self.rolls))
+        return function(self.budget, *map(varied.get, self.inputs, defaults))
 
     def values(self, varied: Varied) -> list[Value]:
         """The value of each of `terms`, or None for one that is not given or that fails."""

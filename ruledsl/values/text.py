@@ -36,8 +36,8 @@ def plain(text: str) -> str:
     """Undo what word processors do to quotes, dashes and spaces. NFC, because NFKC would turn 1½ into 11/2."""
     if text.isascii() and "\r" not in text and "\v" not in text:
         return text
-    text = LINE_BREAK.sub("\n", text).translate(_PLAIN)
-    return _ACCENTED.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
+    text = LINE_BREAK.sub("\n", text)
+    return _ACCENTED.sub(lambda piece: unicodedata.normalize("NFC", piece[0].translate(_PLAIN)), text)
 
 
 def line_ending(text: str) -> str:
