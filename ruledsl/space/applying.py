@@ -15,10 +15,16 @@ from ruledsl.values.types import Value
 OUT_OF_PLACE = (TypeError, AttributeError, LookupError)
 
 
-def _wholes(fork: Diagram) -> tuple[int, ...] | None:
-    """What the candidates after the first give, if those are whole numbers and the first gives a leaf."""
-    values = tuple([each.value for each in fork.branches[1:]])
-    return values if {*map(type, values)} == {int} and not fork.branches[0].branches else None
+def _is_simple(leaf: Diagram) -> bool:
+    return type(leaf.value) in (int, str) and not leaf.stops
+
+
+def _later_values(fork: Diagram) -> tuple[Value, ...] | None:
+    """What the candidates after the first give, if those are whole numbers or text and the first gives a leaf."""
+    later = fork.branches[1:]
+    if later and not fork.branches[0].branches and all(map(_is_simple, later)):
+        return tuple([each.value for each in later])
+    return None
 
 
 class Applied:
@@ -33,7 +39,7 @@ class Applied:
         self._limits = limits
         self._leaves = Recent(self._new_leaf)
         self._branches: dict[object, tuple[Diagram, ...]] = {}
-        self._wholes = Recent(_wholes)
+        self._later_values = Recent(_later_values)
 
     def to(self, args: Sequence[Diagram], key: Hashable = None) -> Diagram:
         """Those with one `key` share their work. They must be one function, which can only fail at a limit."""
@@ -61,17 +67,17 @@ class Applied:
             return self._diagrams.void
 
     def _to_a_fork(self, a: Diagram, b: Diagram) -> Diagram | None:
-        """A whole number and a fork of them go in one sweep. The first candidate leaves an input out, so goes alone."""
-        number, fork = (b, a) if a.branches else (a, b)
-        if type(number.value) is not int or not (wholes := self._wholes[fork]):
+        """A simple value and a fork of them go in one sweep. The first candidate leaves an input out, so goes alone."""
+        leaf, fork = (b, a) if a.branches else (a, b)
+        if not _is_simple(leaf) or not (values := self._later_values[fork]):
             return None
-        self._diagrams.spend(6 + (len(wholes) >> 1))
-        pair = (a.value, wholes) if number is a else (wholes, b.value)
+        self._diagrams.spend(6 + (len(values) >> 1))
+        pair = (a.value, values) if leaf is a else (values, b.value)
         if (rest := self._branches.get(pair)) is None:
-            results = map(self._function, *(each if each is wholes else repeat(each) for each in pair))
+            results = map(self._function, *(each if each is values else repeat(each) for each in pair))
             try:
                 rest = self._branches[pair] = tuple(map(self._leaves.__getitem__, results))
             except (RuleError, *OUT_OF_PLACE):
                 return None
-        first = self._to_leaves(a, b.branches[0]) if number is a else self._to_leaves(a.branches[0], b)
+        first = self._to_leaves(a, b.branches[0]) if leaf is a else self._to_leaves(a.branches[0], b)
         return self._diagrams.fork(fork.level, (first, *rest))
