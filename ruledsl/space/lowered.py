@@ -14,12 +14,12 @@ from ruledsl.compiler.nodes import Apply, Column, Node, Run, below
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.operators import COMPARISONS, ITEM
+from ruledsl.odds.folding import folded
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.regrouping import Signed, signed_sum
 from ruledsl.odds.slicing import Slicer
 from ruledsl.odds.solver import action_lines
-from ruledsl.odds.streams import folded
 from ruledsl.space.signatures import signature
 from ruledsl.terms.dependencies import inputs_read, reachable
 from ruledsl.terms.kinds import Cell, ChosenCell, Given, Lookup, Otherwise, Read, Term

@@ -157,7 +157,8 @@ class _Fight:
                 if left == 1 and len(met) % _LOOK_AHEAD == 0:
                     self._look_ahead()
         except OutOfWork as error:
-            note = f"after {len(self.ended) - 1:,} rounds, {left:.2%} of fights are still going"
+            share = f"{left:.2%}" if left >= 0.0001 else "less than 0.01%"
+            note = f"after {len(self.ended) - 1:,} rounds, {share} of fights are still going"
             raise too_long(self.work.limits, error.limit, note) from None
         return self._length(is_over=not going, has_stalled=False)
 
