@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ruledsl.compiler.graph import Graph
-from ruledsl.compiler.nodes import Fold, Node, Run, Sum, Throw, below
+from ruledsl.compiler.nodes import Fold, If, Node, Run, Sum, Throw, below
 from ruledsl.odds.regrouping import Signed, signed_sum
 from ruledsl.terms.bounds import YES_OR_NO
 
@@ -65,6 +65,15 @@ def independent_groups(nodes: Sequence[Node]) -> list[list[Node]]:
             group += groups.pop(other)
         groups[dice] = [*group, node]
     return [*groups.values()]
+
+
+def test_for_dice(node: Node) -> Node | None:
+    """A known test that a node is sure to come to, and on one side of which it has no dice at all."""
+    while not isinstance(node, Throw | Fold | Run) and len(random := {arg for arg in node.args if arg.dice}) == 1:
+        if isinstance(node, If) and not node.args[0].dice:
+            return None if node.args[0].fails else node.args[0]
+        (node,) = random
+    return None
 
 
 def lone_test(node: Node, hidden: int) -> Node | None:

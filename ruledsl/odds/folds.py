@@ -165,44 +165,47 @@ def _added(work: Work, passes: Passes, each: Sequence[Weights]) -> Weights | Non
 
 def _with_tests(passes: Passes, totals: Weights) -> Weights:
     """Whether any pass says yes was gathered as the number that do."""
-    kinds = [*map(_KIND, passes.gathered)]
-    if Gather.ANY not in kinds:
+    if Gather.ANY not in map(_KIND, passes.gathered):
         return totals
-    if not kinds[1:]:
+    if not passes.gathered[1:]:
         return tally(map(bool, totals), totals.values())
-    columns = zip(kinds, zip(*totals, strict=True), strict=True)
+    columns = zip(map(_KIND, passes.gathered), zip(*totals, strict=True), strict=True)
     flagged = [map(bool, column) if kind is Gather.ANY else column for kind, column in columns]
     return tally(zip(*flagged, strict=True), totals.values())
 
 
 def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int, keep: int) -> Weights | None:
     """For passes that are all alike. None unless they all go on. What else they add rides in the faces' weights."""
-    gathered = passes.gathered[place]
-    if not keep or any(outcome[0] != () or type(outcome[place + 1]) is not tuple for outcome in one_pass):
-        return None
+    gathered, faces, one_pass = passes.gathered[place], [], reduced(one_pass)
     no_item = -inf if gathered.kind is Gather.HIGHEST else inf
-    faces = [(*outcome[place + 1], no_item)[0] for outcome in one_pass]
-    added = [outcome[1 : place + 1] + outcome[place + 2 :] for outcome in one_pass]
-    if not (packed := as_polynomials(added, reduced(one_pass).values(), count)):
-        return None
-    die = tally(faces, packed.weights)
-    is_summed = gathered.summed and no_item not in die
-    best = best_of_alike(work, die, count, keep, gathered.kind is Gather.HIGHEST, is_summed)
-    if no_item in die:
-        lists = [tuple(filter(no_item.__ne__, items)) for items in best]
-        best = tally(map(sum, lists) if gathered.summed else lists, best.values())
+    for outcome in one_pass:
+        if outcome[0] != () or type(items := outcome[place + 1]) is not tuple:
+            return None
+        faces.append(items[0] if items else no_item)
     if not passes.gathered[1:]:
+        return _best_faces(work, gathered, dict(zip(faces, one_pass.values(), strict=True)), count, keep, no_item)
+    added = [outcome[1 : place + 1] + outcome[place + 2 :] for outcome in one_pass]
+    if not (keep and (packed := as_polynomials(added, one_pass.values(), count))):
+        return None
+    best = _best_faces(work, gathered, tally(faces, packed.weights), count, keep, no_item)
+    work.spend(len(best) * len(packed.totals) >> 2)
+    work.make_room(len(best) * len(packed.totals) >> 2)
+    together = {
+        (*totals[:place], value, *totals[place:]): weight
+        for value, polynomial in best.items()
+        for totals, weight in packed.unpacked(polynomial)
+    }
+    return _with_tests(passes, together)
+
+
+def _best_faces(work: Work, gathered: Gathered, die: Weights, count: int, keep: int, no_item: float) -> Weights:
+    """A pass that gives `no_item` has the worst face of all, which is then left out."""
+    is_full = no_item not in die
+    best = best_of_alike(work, die, count, keep, gathered.kind is Gather.HIGHEST, gathered.summed and is_full)
+    if is_full:
         return best
-    work.spend(len(best) * packed.size >> 2)
-    work.make_room(len(best) * packed.size >> 2)
-    return _with_tests(
-        passes,
-        {
-            (*totals[:place], value, *totals[place:]): weight
-            for value, polynomial in best.items()
-            for totals, weight in packed.unpacked(polynomial)
-        },
-    )
+    lists = [tuple(item for item in items if item is not no_item) for items in best]
+    return tally(map(sum, lists) if gathered.summed else lists, best.values())
 
 
 def _finished(passes: Passes, end: tuple[Value, ...]) -> Value:

@@ -12,7 +12,7 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, If, Node, below
 from ruledsl.functions.lists import MAX, MIN
-from ruledsl.functions.operators import COMPARISONS
+from ruledsl.functions.operators import COMPARISONS, NOT
 from ruledsl.odds.joining import Entangled
 from ruledsl.odds.work import Weights, Work
 from ruledsl.terms.operations import Operation, always
@@ -29,7 +29,8 @@ def guessed(graph: Graph, root: Node, fold: Callable[[Node], Node]) -> Node | No
     """The root by way of a guess that lets it `fold` without being `Entangled`, if there is one."""
     need = needs(graph, [root], lambda node: node.is_figure)
     for node, values in [*dict(_read_in_passes(root)).items()][:_MOST_TRIED]:
-        guess = graph.throw([graph.constant(values)], node.bounds, None, node.span, _evenly)
+        choices = graph.if_(need[node], graph.constant(values), graph.constant(values[:1]))
+        guess = graph.throw([choices], node.bounds, None, node.span, _evenly)
         is_right = graph.if_(need[node], graph.apply(COMPARISONS["="], node, guess), graph.yes)
         checked = graph.if_(is_right, graph.replaced([root], {node: guess})[0], graph.constant(_WRONG_GUESS))
         with suppress(Entangled):
@@ -45,9 +46,16 @@ def _read_in_passes(root: Node) -> Iterator[tuple[Node, Sequence[Value]]]:
                 continue
             least, most, whole, _ = node.bounds
             if isinstance(reader, If) and reader.loops and not place:
-                yield node, (True, False)
+                yield _core(node), (True, False)
             elif isinstance(node, Apply) and node.operation in (MAX, MIN) and whole and most - least < _MOST_GUESSES:
                 yield node, range(int(least), int(most) + 1)
+
+
+def _core(test: Node) -> Node:
+    """The part of a test that dice decide. A request may have no need of it."""
+    random = [arg for arg in test.args if arg.dice]
+    is_logic = isinstance(test, If) or (isinstance(test, Apply) and test.operation is NOT)
+    return _core(random[0]) if is_logic and not random[1:] else test
 
 
 def _evenly(work: Work, values: Sequence[Value]) -> Weights:

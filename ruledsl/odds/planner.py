@@ -135,6 +135,9 @@ class Planner:
             return self._plan(node.args[0])
         if isinstance(node, If) and not node.args[0].dice:
             return self._or_failed(graph.if_(node.args[0], *map(self._plan, node.args[1:])))
+        if test := cuts.test_for_dice(node):
+            sides = (graph.replaced([node], {test: outcome})[0] for outcome in (graph.yes, graph.no))
+            return graph.if_(test, *map(self._plan, sides))
         if isinstance(node, Apply) and node.operation is RIGHT_GUESS:
             return self._call(right_guesses, *map(self._plan, node.args))
         if isinstance(node, Throw) and node.dice == node.bit:

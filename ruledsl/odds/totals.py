@@ -52,10 +52,6 @@ class Polynomials(NamedTuple):
     totals: list[tuple[int, ...]]  # All that can come up, in the order of their places in a product.
     width: int
 
-    @property
-    def size(self) -> int:
-        return len(self.totals)
-
     def unpacked(self, packed: int) -> Iterator[tuple[tuple[int, ...], int]]:
         weights = unpacked_weights(packed, self.width)
         return zip(compress(self.totals, weights), filter(None, weights), strict=True)
@@ -63,8 +59,6 @@ class Polynomials(NamedTuple):
 
 def as_polynomials(added: Sequence[Sequence[Value]], weights: Collection[int], passes: int) -> Polynomials | None:
     """None if what is `added` does not suit."""
-    if not added[0]:
-        return Polynomials([*weights], [()], 0)
     reaches, width = _reaches([*zip(*added, strict=True)], passes), width_for(sum(weights) ** passes)
     if not reaches or prod([reach.stop - reach.start for reach in reaches]) * width > _MOST_BITS:
         return None
