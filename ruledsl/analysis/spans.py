@@ -47,7 +47,9 @@ def _closed(axis: Swept, lines: list[dict[str, str]], questions: Sequence[Questi
     if not changes and trials and all(point.error for point in trials[0]):
         return axis  # The sweep will say what is wrong with the request.
     if not changes or changes[-1] == len(trials) - 1:
-        raise needs_values(next(filter(None, find_targets(actions, axis.name))))
+        error = needs_values(next(filter(None, find_targets(actions, axis.name))))
+        error.notes = ("these odds take too much work to try every value",) * (len(trials) < len(axis.values))
+        raise error
     even = read_axes(actions, {axis.name: f"{axis.values[0]}..{axis.values[changes[-1]]}"})[0]
     return _by_own_steps(even, lines, questions) if even.unit else even
 

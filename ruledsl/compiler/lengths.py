@@ -1,15 +1,15 @@
 """Tells when two lists are sure to be equally long, as in `filter(pool, pool > 1)`."""
 
 from ruledsl.compiler.nodes import Apply, Column, Constant, Node, Run, Throw
-from ruledsl.functions.dice import POOL_SIZE
+from ruledsl.functions.dice import PLACES, POOL_SIZE
 from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.operators import TO
 
 
-def _counts_from_one(items: Node) -> bool:
-    if not (isinstance(items, Apply) and items.operation is TO):
+def counts_from_one(items: Node) -> bool:
+    if not (isinstance(items, Apply) and items.operation in (TO, PLACES)):
         return False
-    return isinstance(first := items.args[0], Constant) and first.value == 1
+    return items.operation is PLACES or (isinstance(first := items.args[0], Constant) and first.value == 1)
 
 
 def _length(items: Node) -> tuple[str, Node]:
@@ -18,8 +18,8 @@ def _length(items: Node) -> tuple[str, Node]:
         return _length(run.items) if isinstance(run.stop, Constant) and not run.stop.value else ("list", run)
     if isinstance(items, Apply) and items.lists:
         return _length(items.args[items.lists.index(True)])
-    if _counts_from_one(items):
-        return _counted(items.args[1])
+    if counts_from_one(items):
+        return _counted(items.args[-1])
     if isinstance(items, Throw) and items.args[1:]:
         return _counted(items.args[0])
     return "list", items
@@ -37,4 +37,4 @@ def are_equally_long(items: Node, others: Node) -> bool:
 
 def are_places_of(places: Node, items: Node) -> bool:
     """Whether one list is sure to be 1, 2, 3 and so on, for as long as another is."""
-    return _counts_from_one(places) and are_equally_long(places, items)
+    return counts_from_one(places) and are_equally_long(places, items)

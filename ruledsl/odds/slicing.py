@@ -5,6 +5,7 @@ which its risk does not fail. So values can leave out what nothing reads, and ad
 """
 
 from collections.abc import Container, Iterable, Sequence
+from itertools import compress
 
 from ruledsl.compiler.failures import IS_MISSING, RAISING, Missing
 from ruledsl.compiler.graph import Graph
@@ -193,13 +194,21 @@ class Slicer:
             args = [*map(self.value, node.args)]
             if node.operation.odds in _BY_LENGTH and args[0].dice:
                 args[0] = self._as_long_as(args[0])
-            elif node.lists == (True, True) and node.operation.is_safe(*(arg.bounds.item for arg in args)):
-                same_length = graph.apply(
-                    _EQUALITIES[0], *map(self._as_long_as, args), span=node.span, lists=node.lists
+            elif lists := self._side_by_side(node, args):
+                first, *others = map(self._as_long_as, lists)
+                pairs = (
+                    graph.apply(_EQUALITIES[0], first, each, span=node.span, lists=(True, True)) for each in others
                 )
-                return self.in_order([*risks, self._hazard(same_length)])
+                risks += map(self._hazard, pairs)
+                if not node.lists or node.operation.is_safe(*(arg.bounds.item for arg in args)):
+                    return self.in_order(risks)
             risks.append(self._hazard(self._by_cases(node, args)))
         return self.in_order(risks)
+
+    def _side_by_side(self, node: Apply, args: Sequence[Node]) -> Sequence[Node]:
+        """The lists that must be equally long."""
+        lists = args if node.operation.odds is OddsRule.FILTER else [*compress(args, node.lists)]
+        return lists if lists[1:] else ()
 
     def _as_long_as(self, items: Node) -> Node:
         return self.graph.apply(TO, self.graph.constant(1), self.graph.apply(LENGTH, items))

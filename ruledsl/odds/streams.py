@@ -10,9 +10,10 @@ from itertools import compress
 from typing import NamedTuple
 
 from ruledsl.compiler.graph import LIST, Graph
+from ruledsl.compiler.lengths import counts_from_one
 from ruledsl.compiler.nodes import Apply, Column, If, Loop, Node, Run, Slot, Throw, below
 from ruledsl.functions.dice import PLACES
-from ruledsl.functions.operators import NOT
+from ruledsl.functions.operators import ITEM, NOT
 from ruledsl.odds import readers as read
 from ruledsl.terms.bounds import LENGTHS
 from ruledsl.terms.operations import OddsRule
@@ -41,6 +42,12 @@ class Piece(NamedTuple):
 
 
 Stream = list[Piece]
+
+
+def when_run(graph: Graph, value: Node) -> Node:
+    """Without the None of a pass that is skipped. What is made from a value may be worked out before its guard."""
+    sides = value.args[1:] if isinstance(value, If) else ()
+    return sides[sides[0] is graph.none] if graph.none in sides else value
 
 
 class Streams(ABC):
@@ -105,17 +112,12 @@ class Streams(ABC):
             return [Piece(None, self.value(arg), graph.yes, graph.yes) for arg in node.args]
         if node.operation.odds is OddsRule.JOIN and self._has_stream(node.args):
             return [piece for arg in node.args for piece in self._pieces(arg)]
-        if node.operation.odds is OddsRule.FILTER and (pairs := self._aligned(*node.args)):
+        if node.operation.odds is OddsRule.FILTER and (pairs := self._aligned(node, *node.args)):
             return [
-                item._replace(value=self._when_run(item.value), guard=graph.all([item.guard, test.value]))
+                item._replace(value=when_run(graph, item.value), guard=graph.all([item.guard, test.value]))
                 for item, test in pairs
             ]
         return None
-
-    def _when_run(self, value: Node) -> Node:
-        """Without the None of a pass that is skipped. What is made from a value may be worked out before its guard."""
-        sides = value.args[1:] if isinstance(value, If) else ()
-        return sides[sides[0] is self.graph.none] if self.graph.none in sides else value
 
     def _has_stream(self, lists: Sequence[Node]) -> bool:
         return any(map(self.stream, lists)) and not any(each in self.whole for each in lists)
@@ -140,15 +142,24 @@ class Streams(ABC):
             return items[0]._replace(value=self.graph.apply(node.operation, *args, span=node.span))
 
         if sum(node.lists) > 1:
-            return [applied(*pieces) for pieces in self._aligned(*compress(node.args, node.lists))] or None
+            return [applied(*pieces) for pieces in self._aligned(node, *compress(node.args, node.lists))] or None
         stream = self.stream(node.args[node.lists.index(True)])
         return stream and [*map(applied, stream)]
 
-    def _aligned(self, *lists: Node) -> Sequence[tuple[Piece, ...]]:
-        """The pieces of some lists side by side, if they are sure to be equally long."""
+    def _aligned(self, node: Apply, *lists: Node) -> Sequence[tuple[Piece, ...]]:
+        """The pieces of some lists side by side, if they line up. That they are equally long is a risk of its own."""
         streams = [self.stream(each) or [] for each in lists]
+        if len(first := next(filter(None, streams), [])) == 1 and first[0].series:
+            streams = [
+                own if self._is_random(each) else [self._beside(first[0], each, node)]
+                for each, own in zip(lists, streams, strict=True)
+            ]
         shapes = [[piece._replace(value=self.graph.zero) for piece in stream] for stream in streams]
         return [*zip(*streams, strict=True)] if all(shape == shapes[0] for shape in shapes) else []
+
+    def _beside(self, piece: Piece, items: Node, node: Apply) -> Piece:
+        """For a list with no dice: its item in the same place as that of each pass."""
+        return piece._replace(value=self.graph.apply(ITEM, self.value(items), self._place(piece), span=node.span))
 
     def _origin(self, node: Node) -> Piece:
         """The items of a pool or of a loop's column."""
@@ -213,6 +224,8 @@ class Streams(ABC):
     def _place(self, piece: Piece) -> Node:
         """How many items a piece has given, with that of this pass."""
         assert piece.series
+        if piece.guard is self.graph.yes and counts_from_one(piece.series.items):
+            return piece.series.item
         graph, before = self.graph, self.graph.slot(LENGTHS, piece.series.loop)
         place = graph.sum([before, graph.constant(1)], [1, 1])
         self._carried[before] = graph.zero, graph.if_(piece.guard, place, before)

@@ -36,7 +36,7 @@ def _text(chooser):
         return pick(
             [own] * 5
             + [f"filter({own}, {own} > 1)", f"({own} - n)", f"({own} / 2)", "(if keen then p else q)", "again"]
-            + ['(if spot = "dud" then p else again)']
+            + ['(if spot = "dud" then p else again)', f"({own} + [n, 1])", f"filter(1 to n, {own} > 1)"]
         )
 
     def reading(items):
