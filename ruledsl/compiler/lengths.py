@@ -4,6 +4,7 @@ from ruledsl.compiler.nodes import Apply, Column, Constant, Node, Run, Throw
 from ruledsl.functions.dice import PLACES, POOL_SIZE
 from ruledsl.functions.lists import LENGTH
 from ruledsl.functions.operators import TO
+from ruledsl.terms.operations import OddsRule
 
 
 def counts_from_one(items: Node) -> bool:
@@ -13,11 +14,13 @@ def counts_from_one(items: Node) -> bool:
 
 
 def _length(items: Node) -> tuple[str, Node]:
-    """What decides how long a list is: a "count", or the first "list" that it was made from."""
+    """What decides how long a list is: a "count", the tests that items are "kept" by, or the first "list" of all."""
     if isinstance(items, Column) and isinstance(run := items.args[0], Run):
         return _length(run.items) if isinstance(run.stop, Constant) and not run.stop.value else ("list", run)
     if isinstance(items, Apply) and items.lists:
         return _length(items.args[items.lists.index(True)])
+    if isinstance(items, Apply) and items.operation.odds is OddsRule.FILTER:
+        return "kept", items.args[1]
     if counts_from_one(items):
         return _counted(items.args[-1])
     if isinstance(items, Throw) and items.args[1:]:

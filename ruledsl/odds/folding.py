@@ -1,8 +1,10 @@
 """Turns what is done with streams into folds: `count(pool >= 5)` is "for each die, add 1 if it shows 5 or more"."""
 
+from collections.abc import Mapping
 from typing import assert_never
 
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.lengths import are_equally_long
 from ruledsl.compiler.nodes import Apply, Fold, If, Loop, Node, Slot, Then, below
 from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST, SMALLER
 from ruledsl.functions.operators import COMPARISONS, ITEM, NOT
@@ -12,7 +14,7 @@ from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.guessing import guessed
 from ruledsl.odds.joining import Entangled, joined
 from ruledsl.odds.nesting import unnested
-from ruledsl.odds.streams import Piece, Stream, Streams
+from ruledsl.odds.streams import Piece, Pools, Stream, Streams
 from ruledsl.terms.bounds import ANY, LENGTHS, VAST, YES_OR_NO, Bounds, either, product
 from ruledsl.terms.operations import OddsRule, Operation, always
 
@@ -23,16 +25,17 @@ _PAST_ALL = Operation(
 _UNDEALT = Operation("undealt", undealt, is_safe=always)
 
 
-def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop]) -> Node:
-    """The same value, with no pool, loop or list function left that depends on dice."""
+def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop], figures: Mapping[Node, Node]) -> Node:
+    """The same value, with no pool, loop or list function left that depends on dice. Its slots are for `figures`."""
+    pools = Pools(pool_loops, lambda *both: are_equally_long(*graph.replaced(both, figures)))
     whole: set[object] = set()
     root = unnested(graph, root)
 
     def streamed(node: Node) -> Node:
-        return joined(graph, _Folder(graph, node, whole, pool_loops).value(node))
+        return joined(graph, _Folder(graph, node, whole, pools).value(node))
 
     while True:
-        folder = _Folder(graph, root, whole, pool_loops)
+        folder = _Folder(graph, root, whole, pools)
         try:
             return joined(graph, folder.value(root))
         except Entangled as tangle:

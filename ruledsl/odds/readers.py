@@ -1,10 +1,10 @@
 """Tells from the nodes that read a list of dice whether there is a quicker way to its odds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeGuard
 
 from ruledsl.compiler.graph import LIST
-from ruledsl.compiler.nodes import Apply, Constant, If, Node, Run, Throw
+from ruledsl.compiler.nodes import Apply, Column, Constant, If, Node, Run, Throw
 from ruledsl.functions.operators import COMPARISONS, ITEM, ITEM_AT_PLACE, TO
 from ruledsl.terms.operations import OddsRule
 
@@ -55,6 +55,33 @@ def picks(readers: Readers, run: Run) -> list[Apply]:
     """Where a loop that counts through the places of some lists reads their items."""
     found = [each for each in readers[run.item] if isinstance(each, Apply) and each.operation is ITEM_AT_PLACE]
     return [each for each in found if not each.args[0].loops & run.loop.bit]
+
+
+def pools_in_step(readers: Readers, are_equal: Callable[[Node, Node], bool]) -> dict[Node, Node]:
+    """For pools that are read side by side, as in `filter(harm, aim >= 4)`: the one whose passes each goes with."""
+    leaders: dict[Node, Node] = {}
+    for node in [*readers]:
+        lists: Sequence[Node] = ()
+        if isinstance(node, Run):
+            lists = [pick.args[0] for pick in picks(readers, node)]
+        elif isinstance(node, Apply) and (node.lists or node.operation.odds is OddsRule.FILTER):
+            lists = _lists_of(node)
+        pools = [leaders.get(pool, pool) for pool in map(_pool_under, lists) if pool]
+        for pool in pools[1:]:
+            if pool is not pools[0] and pool.loops == pools[0].loops and are_equal(pool, pools[0]):
+                leaders = {each: pools[0] if own is pool else own for each, own in leaders.items()} | {pool: pools[0]}
+    return leaders
+
+
+def _pool_under(items: Node) -> Node | None:
+    """The pool that a list has one item for each die of."""
+    if isinstance(items, Apply) and items.lists:
+        return _pool_under(_lists_of(items)[0])
+    if isinstance(items, Column) and isinstance(run := items.args[0], Run):
+        return (
+            _pool_under(run.items) if isinstance(run.stop, Constant) and not (run.stop.value or run.carried) else None
+        )
+    return items if is_pool(items) else None
 
 
 def in_any_order(readers: Readers, pool: Node) -> bool:

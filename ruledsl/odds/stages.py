@@ -96,7 +96,7 @@ class Stages:
         self.figures = ByShape(graph, first, *inputs)
 
     def _root(self, node: Node, line: Line) -> Root:
-        self._solved.append(node := folded(self._planner.graph, node, self._planner.pool_loops))
+        self._solved.append(node := folded(self._planner.graph, node, self._planner.pool_loops, self._slicer.figures))
         slots = [each for each in below([node]) if each in self._slicer.figures]
         places = [self._places.setdefault(slot, len(self._places)) for slot in slots]
         return Root(self._planner.function(node, slots), places, bool(node.fails), line)

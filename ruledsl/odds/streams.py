@@ -5,8 +5,10 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import compress
+from operator import or_
 from typing import NamedTuple
 
 from ruledsl.compiler.graph import LIST, Graph
@@ -15,7 +17,7 @@ from ruledsl.compiler.nodes import Apply, Column, If, Loop, Node, Run, Slot, Thr
 from ruledsl.functions.dice import PLACES
 from ruledsl.functions.operators import ITEM, NOT
 from ruledsl.odds import readers as read
-from ruledsl.terms.bounds import LENGTHS
+from ruledsl.terms.bounds import LENGTHS, YES_OR_NO
 from ruledsl.terms.operations import OddsRule
 
 
@@ -44,18 +46,31 @@ class Piece(NamedTuple):
 Stream = list[Piece]
 
 
+class Pools(NamedTuple):
+    """`loops` has the loop through each pool's dice, by its bit. `are_equal` says that two are sure to be as large."""
+
+    loops: dict[int, Loop]
+    are_equal: Callable[[Node, Node], bool]
+
+
 def when_run(graph: Graph, value: Node) -> Node:
     """Without the None of a pass that is skipped. What is made from a value may be worked out before its guard."""
     sides = value.args[1:] if isinstance(value, If) else ()
     return sides[sides[0] is graph.none] if graph.none in sides else value
 
 
+def _sharing_loops(pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """Each may have other loops that go through its passes. What is made from them all has all of those."""
+    loops = reduce(or_, [piece.series.own_loops for piece in pieces if piece.series], 0)
+    return [piece._replace(series=piece.series and piece.series._replace(own_loops=loops)) for piece in pieces]
+
+
 class Streams(ABC):
     """The pools and loops in `whole` cannot be streams, because their items are needed all at once."""
 
-    def __init__(self, graph: Graph, root: Node, whole: set[object], pool_loops: dict[int, Loop]) -> None:
+    def __init__(self, graph: Graph, root: Node, whole: set[object], pools: Pools) -> None:
         self.graph = graph
-        self.pool_loops = pool_loops
+        self._pool_loops = pools.loops
         self.whole = whole
         self.origins: dict[Loop, object] = {}
         self.readers: read.Readers = defaultdict(list)
@@ -65,6 +80,7 @@ class Streams(ABC):
                 self.readers[arg].append(node)
             if isinstance(node, Run):
                 self.runs[node.item] = node
+        self._leaders = read.pools_in_step(self.readers, pools.are_equal)
         self._values: dict[Node, Node] = {}
         self._streams: dict[Node, Stream | None] = {}
         self._passes: dict[Loop | Node, Piece] = {}
@@ -146,19 +162,18 @@ class Streams(ABC):
         stream = self.stream(node.args[node.lists.index(True)])
         return stream and [*map(applied, stream)]
 
-    def _aligned(self, node: Apply, *lists: Node) -> Sequence[tuple[Piece, ...]]:
+    def _aligned(self, node: Apply, *lists: Node) -> Sequence[Sequence[Piece]]:
         """The pieces of some lists side by side, if they line up. That they are equally long is a risk of its own."""
         streams = [self.stream(each) or [] for each in lists]
         if len(first := next(filter(None, streams), [])) == 1 and first[0].series:
-            streams = [
-                own if self._is_random(each) else [self._beside(first[0], each, node)]
-                for each, own in zip(lists, streams, strict=True)
-            ]
-        shapes = [[piece._replace(value=self.graph.zero) for piece in stream] for stream in streams]
-        return [*zip(*streams, strict=True)] if all(shape == shapes[0] for shape in shapes) else []
+            streams = [own or [self._beside(first[0], each, node)] for each, own in zip(lists, streams, strict=True)]
+        if len({*map(len, streams)}) > 1:
+            return []
+        rows = [*map(_sharing_loops, zip(*streams, strict=True))]
+        return rows if all(len({piece._replace(value=self.graph.zero) for piece in row}) == 1 for row in rows) else []
 
     def _beside(self, piece: Piece, items: Node, node: Apply) -> Piece:
-        """For a list with no dice: its item in the same place as that of each pass."""
+        """For a list that is not a stream: its item in the same place as that of each pass."""
         return piece._replace(value=self.graph.apply(ITEM, self.value(items), self._place(piece), span=node.span))
 
     def _origin(self, node: Node) -> Piece:
@@ -176,7 +191,14 @@ class Streams(ABC):
     def _dice_of(self, pool: Node) -> Piece:
         graph, first = self.graph, pool if isinstance(pool, Throw) else pool.args[0]
         assert isinstance(first, Throw)
-        loop = self.pool_loops.get(first.bit) or self.pool_loops.setdefault(first.bit, graph.loop(first.loop))
+        if leader := self._leaders.get(pool):
+            piece = self._origin(leader)
+            assert piece.series
+            die = graph.throw(
+                [self.value(first.args[1])], pool.bounds.item, piece.series.loop, first.span, bit=first.bit
+            )
+            return piece._replace(value=die)
+        loop = self._pool_loops.get(first.bit) or self._pool_loops.setdefault(first.bit, graph.loop(first.loop))
         self.origins[loop] = pool
         if pool is first:
             count, dice = map(self.value, pool.args)
@@ -195,9 +217,15 @@ class Streams(ABC):
         series = piece and piece.series
         is_pool = series and isinstance(self.origins[series.loop], Throw)
         # A failure in what is carried ends the passes too, which would hide the later items from their other readers.
-        goes_on = run.stop is graph.no and not any(each.fails for each in run.next_values)
-        can_stop = goes_on or (is_pool and read.is_only_pool_of(self.readers, run))
-        if piece and series and series.loop.parent is run.loop.parent and can_stop and (is_pool or not run.loop.parent):
+        can_stop = is_pool and read.is_only_pool_of(self.readers, run)
+        can_merge = can_stop or not any(each.fails for each in (run.stop, *run.next_values))
+        if (
+            piece
+            and series
+            and series.loop.parent is run.loop.parent
+            and can_merge
+            and (is_pool or not run.loop.parent)
+        ):
             self._values[run.item] = piece.value if streams[0] else self._place(piece)
             for pick, stream in zip(picks, streams[1:], strict=True):
                 if stream and not stream[1:] and stream[0].series and stream[0].series.loop is series.loop:
@@ -207,11 +235,17 @@ class Streams(ABC):
             self._merged[run.loop.bit] = series.own_loops | run.loop.bit
             series = series._replace(own_loops=series.own_loops | run.loop.bit)
         else:
-            self.origins[run.loop] = run.loop
+            self.origins[run.loop], can_stop = run.loop, True
             series = Series(run.loop, run.loop.bit, self.value(run.items), run.item, graph.no)
             piece = Piece(series, run.item, graph.yes, graph.yes)
-        stop = graph.any([series.stop, graph.all([piece.guard, self.value(run.stop)])])
-        self._passes[run.loop] = piece._replace(series=series._replace(stop=stop))
+        stops = graph.all([piece.guard, self.value(run.stop)])
+        if can_stop:
+            series = series._replace(stop=graph.any([series.stop, stops]))
+        elif run.stop is not graph.no:  # Others may read the later items, so this loop only passes over them.
+            goes_on = graph.slot(YES_OR_NO, series.loop)
+            self._carried[goes_on] = graph.yes, graph.all([goes_on, graph.apply(NOT, stops)])
+            piece = piece._replace(guard=graph.all([goes_on, piece.guard]))
+        self._passes[run.loop] = piece._replace(series=series)
         for slot, value in zip(run.carried, run.next_values, strict=True):
             self._carried[slot] = graph.none, graph.if_(piece.guard, self.value(value), slot)
 

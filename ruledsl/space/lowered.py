@@ -149,7 +149,7 @@ class Lowered:
                 passed: set[Node] = set()
                 slicer.distinct(map(slicer.risk, self.lines), passed)
                 node = graph.after_checking(slicer.distinct([slicer.risk(question)], passed), slicer.value(question))
-            solved = folded(graph, node, self._planner.pool_loops)
+            solved = folded(graph, node, self._planner.pool_loops, slicer.figures)
             slots = [each for each in below([node]) if each in slicer.figures]
             if careful:
                 figures: Sequence[Node] = [graph.caught(slicer.figures[slot], always=True) for slot in slots]

@@ -296,3 +296,33 @@ def test_a_cell_that_is_overridden_is_not_taken_for_one_of_its_table():
     with pytest.raises(ruledsl.RuleError) as caught:
         rules.odds("attack", {"gun": "A", "gun.shots": "1/2"})
     assert (caught.value.code, caught.value.chance) == ("not-whole", Fraction(1, 2))
+
+
+SHOTS = "each shot in 1 to 8{}\nharm = roll(3d6)\naim = roll(d20)\nweight = shot * 2\nend\n"
+BURSTS = "each burst in 1 to 3\neach shot in rolls(4, d6) if shot > 4\nharm = roll({})\naim = roll(d20)\nend\nend\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "mean"),
+    [
+        (SHOTS.format(" if shot > 1") + "show x = sum(shot.harm)", 7 * Fraction(21, 2)),
+        (SHOTS.format("") + "show x = sum(shot.harm * shot.weight)", 72 * Fraction(21, 2)),
+        ("show x = count(rolls(8, d20) > [1, 2, 3, 4, 5, 6, 7, 8])", 8 - Fraction(36, 20)),
+        ("show x = sum(filter(1 to 8, rolls(8, d20) > 15))", Fraction(36, 4)),
+        ("show x = sum(filter(rolls(n + 5, 2d6), rolls(n + 5, d20) > 15))", Fraction(8 * 7, 4)),
+        ("first = rolls(9, d20)\nshow x = count(reroll(first, 1) > first)", Fraction(9 * 19, 400)),
+        (BURSTS.format("3d6") + "show x = sum(filter(burst.shot.harm, burst.shot.aim > 15))", Fraction(21, 2)),
+        (BURSTS.format("dice(n - roll(d2), d6)") + "show x = sum(burst.shot.harm)", 4 * Fraction(21, 4)),
+        (
+            BURSTS.format("d12") + "show x = max(burst.shot.harm, 0)",
+            sum(1 - (1 - Fraction(12 - face, 36)) ** 12 for face in range(12)),
+        ),
+        (
+            SHOTS.format("")
+            + "each hit in shot.aim\nseen = hit\nstop if hit = 20\nend\nshow x = count(hit.seen) + sum(shot.aim)",
+            sum(Fraction(19, 20) ** before for before in range(8)) + 84,
+        ),
+    ],
+)
+def test_lists_that_have_far_too_many_orders_to_try(lines, mean):
+    assert sum(value * chance for value, chance in odds_of(lines).items()) == mean

@@ -37,6 +37,15 @@ def _text(chooser):
             [own] * 5
             + [f"filter({own}, {own} > 1)", f"({own} - n)", f"({own} / 2)", "(if keen then p else q)", "again"]
             + ['(if spot = "dud" then p else again)', f"({own} + [n, 1])", f"filter(1 to n, {own} > 1)"]
+            + [
+                "(p + q)",
+                "filter(p, again > 1)",
+                "(q * highest(p, n))",
+                "walk.v",
+                "walk.v",
+                "(again - q)",
+                "(walk.v * p)",
+            ]
         )
 
     def reading(items):
@@ -63,8 +72,12 @@ def _text(chooser):
             f"sum(marks[p].{pick(['hits', 'luck'])}) {pick('+-')} count(q = {pick('12')}) + {pick(['n', 'gun.bonus'])}"
         )
 
-    lines = [HEAD.format(pick(["2", "2", "3", "n", "gun.size"]), pick(["1", "2", "n", "gun.size"]))]
+    size = pick(["2", "2", "3", "n", "gun.size"])
+    lines = [HEAD.format(size, pick([size, size, "1", "2", "n", "gun.size"]))]
     lines.append(f"again = {pick(['reroll(q, 1)', 'q + 1', 'rolls(1, d2)'])}")
+    over, value = pick([(pick(["p", "again", "filter(p, p > 1)"]), "walk"), ("1 to count(p)", "p[walk] - q[walk]")])
+    value += pick(["", "", " + previous(v, 0)", " + 2 / (walk - n)"])
+    lines += [f"each walk in {over}", f"v = {value}", pick(["", "stop if v = 2", "stop if 2 / v = 1"]), "end"]
     each = pick([total, total, shares])
     lines += [f"one = {each()}", f"two = {each()}"]
     third = pick(["keen", "any(p = 1)", "max(q, 0) = 2", 'marks[max(p, 1)].word = "dud"', "6 / one > 2"])
