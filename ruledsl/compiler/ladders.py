@@ -33,9 +33,11 @@ _STRIDES = Operation(
     "strides",
     strides,
     bounds=lambda *_: Bounds(0, VAST, True),
+    is_safe=lambda growth, value, last, stride: last.least > 0 and stride.least > 1,
     needs_limits=True,
     thresholds=ThresholdRule.COUNTS_STRIDES,
 )
+_ADDED_STRIDES = _STRIDES._replace(is_safe=lambda growth, value, last, stride: stride.least > 0)
 
 
 def ladder(
@@ -49,7 +51,8 @@ def ladder(
     if isinstance(ending, t.Arm):
         return climb(subject, lower(ending))
     stride, start = lower(ending.stride), results[-1]
-    count = graph.apply(_STRIDES, graph.constant(ending.growth), subject, limits[-1], stride, span=span)
+    operation = _ADDED_STRIDES if ending.growth.adds else _STRIDES
+    count = graph.apply(operation, graph.constant(ending.growth), subject, limits[-1], stride, span=span)
     if ending.growth.restarts:
         start = climb(graph.apply(DIVIDE, subject, graph.apply(POWER, stride, count, span=span), span=span), start)
     added = graph.apply(TIMES, count, lower(ending.amount), span=span)

@@ -20,7 +20,7 @@ from ruledsl.values.types import Value
 
 _WRONG_GUESS = object()
 _MOST_TRIED = 4
-_MOST_GUESSES = 128
+_MOST_FACES = 128
 
 RIGHT_GUESS = Operation("right guess", lambda value: value, is_safe=always)
 
@@ -47,7 +47,7 @@ def _read_in_passes(root: Node) -> Iterator[tuple[Node, Sequence[Value]]]:
             least, most, whole, _ = node.bounds
             if isinstance(reader, If) and reader.loops and not place:
                 yield _core(node), (True, False)
-            elif isinstance(node, Apply) and node.operation in (MAX, MIN) and whole and most - least < _MOST_GUESSES:
+            elif isinstance(node, Apply) and node.operation in (MAX, MIN) and whole and 0 <= most - least < _MOST_FACES:
                 yield node, range(int(least), int(most) + 1)
 
 

@@ -13,10 +13,11 @@ from ruledsl.compiler.nodes import Node, Run, below
 from ruledsl.compiler.shapes import ByShape
 from ruledsl.diagnostics import Span
 from ruledsl.odds.folding import folded
+from ruledsl.odds.guards import with_guards
 from ruledsl.odds.parts import Part
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.slicing import Slicer
-from ruledsl.odds.trusting import trials, trusted, with_guards
+from ruledsl.odds.trusting import trials, trusted
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 

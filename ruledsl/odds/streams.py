@@ -216,16 +216,11 @@ class Streams(ABC):
         piece = next((stream[0] for stream in streams if stream and not stream[1:]), None)
         series = piece and piece.series
         is_pool = series and isinstance(self.origins[series.loop], Throw)
-        # A failure in what is carried ends the passes too, which would hide the later items from their other readers.
         can_stop = is_pool and read.is_only_pool_of(self.readers, run)
+        # A failure in what is carried ends the passes, which would hide the later items from their other readers.
         can_merge = can_stop or not any(each.fails for each in (run.stop, *run.next_values))
-        if (
-            piece
-            and series
-            and series.loop.parent is run.loop.parent
-            and can_merge
-            and (is_pool or not run.loop.parent)
-        ):
+        is_level = series and series.loop.parent is run.loop.parent and (is_pool or not run.loop.parent)
+        if piece and series and is_level and can_merge:
             self._values[run.item] = piece.value if streams[0] else self._place(piece)
             for pick, stream in zip(picks, streams[1:], strict=True):
                 if stream and not stream[1:] and stream[0].series and stream[0].series.loop is series.loop:
