@@ -102,7 +102,8 @@ def _item(items: Items, position: Number) -> Value:
     place = position if type(position) is int else whole(position, "a position in a list")
     if not 1 <= place <= len(items):
         message = f"there is no item {position} in a list of {len(items)}"
-        raise RuleError("no-item", message, hint="the first item is 1, and the last is count(list)")
+        hint = "the first item is 1, and the last is count(list)" if items else "test `if count(list) > 0` first"
+        raise RuleError("no-item", message, hint=hint)
     return items[place - 1]
 
 

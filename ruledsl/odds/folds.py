@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
-from functools import cache
+from functools import cache, partial, reduce
 from math import inf
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
 from ruledsl.odds.dice import best_of_alike
 from ruledsl.odds.totals import as_polynomials, totals_of
-from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, reduced, tally
+from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, extreme, mix, reduced, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
@@ -144,6 +144,8 @@ def gather(
         if passes.only_adds and len(items) <= _FEW_PASSES:
             each = [one_pass(work, *known, item) for item in (items[:1] if are_alike else items)]
             weights = _added(work, passes, each * len(items) if are_alike else each)
+        elif not are_alike and passes.only_best is not None and keeps == (1,):
+            weights = _one_best(work, passes.gathered[0], [one_pass(work, *known, item) for item in items])
         elif are_alike and (place := passes.only_best) is not None:
             weights = _best(work, passes, place, one_pass(work, *known, None), len(items), _count(keeps[place]))
     if weights is None:
@@ -196,6 +198,15 @@ def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int,
         for totals, weight in packed.unpacked(polynomial)
     }
     return _with_tests(passes, together)
+
+
+def _one_best(work: Work, gathered: Gathered, each: Sequence[Weights]) -> Weights | None:
+    """For passes that differ. None unless every pass gives an item, and goes on."""
+    if any(after != () or type(items) is not tuple or not items for one_pass in each for after, items in one_pass):
+        return None
+    dice = ({items[0]: weight for (_, items), weight in one_pass.items()} for one_pass in each)
+    best = reduce(partial(extreme, work, gathered.kind is Gather.HIGHEST), dice)
+    return best if gathered.summed else {(face,): weight for face, weight in best.items()}
 
 
 def _best_faces(work: Work, gathered: Gathered, die: Weights, count: int, keep: int, no_item: float) -> Weights:

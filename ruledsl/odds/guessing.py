@@ -8,6 +8,7 @@ the rolls that bear it out are kept. Each real roll has one right guess, so they
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
+from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, If, Node, below
@@ -23,6 +24,8 @@ _MOST_TRIED = 4
 _MOST_FACES = 128
 
 RIGHT_GUESS = Operation("right guess", lambda value: value, is_safe=always)
+# The extreme of no items fails, which is a risk of its own. Such a roll needs one right guess all the same.
+_UNLESS_FAILED = Operation("unless failed", lambda held, other: other if type(held) is Failed else held, is_safe=always)
 
 
 def guessed(graph: Graph, root: Node, fold: Callable[[Node], Node]) -> Node | None:
@@ -31,7 +34,8 @@ def guessed(graph: Graph, root: Node, fold: Callable[[Node], Node]) -> Node | No
     for node, values in [*dict(_read_in_passes(root)).items()][:_MOST_TRIED]:
         choices = graph.if_(need[node], graph.constant(values), graph.constant(values[:1]))
         guess = graph.throw([choices], node.bounds, None, node.span, _evenly)
-        is_right = graph.if_(need[node], graph.apply(COMPARISONS["="], node, guess), graph.yes)
+        actual = graph.apply(_UNLESS_FAILED, graph.caught(node), graph.constant(values[0])) if node.fails else node
+        is_right = graph.if_(need[node], graph.apply(COMPARISONS["="], actual, guess), graph.yes)
         checked = graph.if_(is_right, graph.replaced([root], {node: guess})[0], graph.constant(_WRONG_GUESS))
         with suppress(Entangled):
             return graph.apply(RIGHT_GUESS, fold(checked))
@@ -42,10 +46,10 @@ def _read_in_passes(root: Node) -> Iterator[tuple[Node, Sequence[Value]]]:
     """The tests and the extremes that are worth guessing, with the values that each can have."""
     for reader in below([root], lambda node: node.is_figure):
         for place, node in enumerate(reader.args):
-            if not node.dice or node.loops or node.fails:
+            if not node.dice or node.loops:
                 continue
             least, most, whole, _ = node.bounds
-            if isinstance(reader, If) and reader.loops and not place:
+            if isinstance(reader, If) and reader.loops and not (place or node.fails):
                 yield _core(node), (True, False)
             elif isinstance(node, Apply) and node.operation in (MAX, MIN) and whole and 0 <= most - least < _MOST_FACES:
                 yield node, range(int(least), int(most) + 1)

@@ -18,7 +18,7 @@ _FEW_PAIRS = 50  # So few are quicker to add one by one than to pack.
 _VERY_FEW_PAIRS = 16  # And so few are quicker to add than to look for.
 _FEW_PARTS = 12
 _SMALL_SUM = 300
-_SMALL_DENOMINATOR = 12  # Halves and the like are added as whole numbers.
+_SMALL_DENOMINATOR = 100  # Halves, percentages and the like are added as whole numbers.
 
 
 def tally(values: Iterable[Value], weights: Iterable[int]) -> Weights:

@@ -253,7 +253,7 @@ def test_the_best_die_beside_a_count():
 
 def test_dice_that_match_the_best_of_a_large_pool():
     counts = {some: comb(30, some) * sum(lower ** (30 - some) for lower in range(10)) for some in range(1, 31)}
-    assert odds_of("pool = rolls(30, d10)\nshow x = count(pool = max(pool))") == chances(counts)
+    assert odds_of("pool = rolls(n, d10)\nshow x = count(pool = max(pool))", n=30) == chances(counts)
 
 
 def test_two_pools_that_are_each_held_against_the_best_of_the_other():
@@ -307,6 +307,11 @@ BURSTS = "each burst in 1 to 3\neach shot in rolls(4, d6) if shot > 4\nharm = ro
     [
         (SHOTS.format(" if shot > 1") + "show x = sum(shot.harm)", 7 * Fraction(21, 2)),
         (SHOTS.format("") + "show x = sum(shot.harm * shot.weight)", 72 * Fraction(21, 2)),
+        (SHOTS.format("") + "show x = sum(shot.harm * (100 - shot.weight) / 100)", Fraction(728 * 21, 200)),
+        (
+            "show x = min(rolls(20, d100) + (1 to 20))",
+            sum(prod(min(1, Fraction(100 + more - least, 100)) for more in range(1, 21)) for least in range(101)),
+        ),
         ("show x = count(rolls(8, d20) > [1, 2, 3, 4, 5, 6, 7, 8])", 8 - Fraction(36, 20)),
         ("show x = sum(filter(1 to 8, rolls(8, d20) > 15))", Fraction(36, 4)),
         ("show x = sum(filter(rolls(n + 5, 2d6), rolls(n + 5, d20) > 15))", Fraction(8 * 7, 4)),

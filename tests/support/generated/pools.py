@@ -58,7 +58,7 @@ def _text(chooser):
                 f"count({best}({items}, {keep}) > 1)",
                 f"{pick(['max', 'min'])}({items}{pick(['', ', 0'])})",
                 f"(if any({items} = 2) then 1 else gun.bonus)",
-                f"count({items} {pick(['>', '=', '<'])} {pick(['max', 'min'])}({pick('pq')}, 1))",
+                f"count({items} {pick(['>', '=', '<'])} {pick(['max', 'min'])}({pick('pq')}{pick(['', ', 1'])}))",
                 f"sum(marks[{pick('pq')}].{pick(['hits', 'luck'])})",
             ]
         )
