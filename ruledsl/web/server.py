@@ -1,5 +1,6 @@
 """The workbench's addresses, and the server that answers them."""
 
+import logging
 import os
 import signal
 import webbrowser
@@ -60,6 +61,8 @@ def serve(opened: Document | None, listener: socket, announce: Callable[[str], N
     """Runs until it is interrupted."""
     # Workers start with `python -m`, which would import a stranger's .py files from the folder of rulesets.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # Now and then asyncio misses how a worker ended that was stopped on purpose, and would say so in the terminal.
+    logging.getLogger("asyncio").addFilter(lambda record: "will report returncode" not in str(record.msg))
     port = listener.getsockname()[1]
 
     def started() -> None:
