@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 # How long a job may go on once nobody wants its answer. Most end sooner, and a new process takes about as long.
 _PATIENCE = 0.5
-_HEAD_START = 0.1
+_HEAD_START, _DRAWING = 0.1, 0.05
 
 
 @cache
@@ -80,9 +80,10 @@ class Lane(Generic[T]):
             self._task = background_tasks.create(self._work())
 
     async def head_start(self) -> None:
-        """Waits for its answer, if that comes soon."""
+        """Waits for its answer, if that comes soon, and then leaves the processor to the browser that draws it."""
         if self._task:
             await asyncio.wait([self._task], timeout=_HEAD_START)
+            await asyncio.sleep(_DRAWING)
 
     def drop(self) -> None:
         if self._task:
