@@ -6,6 +6,7 @@ comes from a table of constants, and there are no builtins.
 
 import ast
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ruledsl.diagnostics import RuleError, Span
@@ -70,6 +71,7 @@ class Module:
         return function
 
 
+@lru_cache(4096)
 def load(name: str) -> Expression:
     return ast.Name(name, _LOAD, **_AT)
 

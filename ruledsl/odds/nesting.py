@@ -79,9 +79,11 @@ def _flattened(items: Node) -> Sequence[Node]:
         return [items]
     is_list = items.lists or [items.operation.odds is OddsRule.FILTER] * len(items.args)
     found = [*map(_flattened, compress(items.args, is_list))]
-    # What comes from all the passes cannot be moved into one of them.
+    # What comes from all the passes cannot be moved into one of them, nor can the item of some later loop.
     others = below(compress(items.args, map(not_, is_list)))
-    return [*chain(*found)] if all(found) and not any(isinstance(each, Run) for each in others) else ()
+    if not all(found) or any(isinstance(each, Run) for each in others):
+        return ()
+    return [*chain(*found)] if all(each.loops == items.loops for each in chain(*found)) else ()
 
 
 def _column_of(lists: Node) -> Column | None:

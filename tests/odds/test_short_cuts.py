@@ -298,6 +298,12 @@ def test_a_cell_that_is_overridden_is_not_taken_for_one_of_its_table():
     assert (caught.value.code, caught.value.chance) == ("not-whole", Fraction(1, 2))
 
 
+def test_nested_passes_that_a_later_loop_reads_in_each_of_its_own_are_thrown_once():
+    nested = "each burst in 1 to 2\neach shot in 1 to 2\nface = roll(d3)\nend\nend\n"
+    lines = nested + "each mark in [2, 3]\nreached = count(burst.shot.face >= mark)\nend\nshow x = sum(mark.reached)"
+    assert odds_of(lines) == chances(Counter(sum(faces) - 4 for faces in throws(3, 3, 3, 3)))
+
+
 SHOTS = "each shot in 1 to 8{}\nharm = roll(3d6)\naim = roll(d20)\nweight = shot * 2\nend\n"
 BURSTS = "each burst in 1 to 3\neach shot in rolls(4, d6) if shot > 4\nharm = roll({})\naim = roll(d20)\nend\nend\n"
 

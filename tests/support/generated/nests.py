@@ -40,6 +40,8 @@ def _text(chooser):
         f"each k in i.own\nv = k + previous(v, 0){sometimes(chr(10) + 'stop if v > 1', 0.7)}\nend",
         f"show last = sum(k.v) - {pick(['0', 'sum(i.own)', 'count(k.v)'])}",
         "each m in 1 to count(i.own)\nv = i.own[m] * i.cost[m]\nend\nshow placed = sum(m.v)",
+        f"each r in [1, n]\nv = {reading('i.j', ['harm', 'size']).replace(' > 1', ' > r').replace('+ a', '+ r')}\nend",
+        "show again = sum(r.v)",
         f"show total = {reading('i.j', ['harm', 'size'])}",
         f"show other = {reading('i', ['own', 'cost'])}{sometimes(' + ' + reading('i.j', ['harm', 'size']))}",
     ]

@@ -84,6 +84,8 @@ def _text(chooser):
     lines += [
         f"show total = {pick(['one', 'one * two', 'max(one, two)', 'if keen then one * two else one'])}",
         f"show hit = one > {pick('01n')} {pick(['and', 'or'])} (two >= {pick('01n')} {pick(['and', 'or'])} {third})",
+        f"each r in [1, n]\nv = {reading(pool()).replace(' - n', ' - r').replace(' > 1', ' > r')}\nend",
+        f"show later = {pick(['sum(r.v)', 'max(r.v) - one'])}",
         'worn = if spot = "dud" then vest else if spot = "fair" then hat else 0',
     ]
     wears = chooser.sample(["worn > 0", 'spot = "dud"', 'spot != "dud"', 'spot = "fair"', "one > 0", "not worn = 0"], 3)
