@@ -1,7 +1,7 @@
 """Finds the points of a sweep whose requests come to the same figures, and so have the same odds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product, repeat
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from ruledsl.analysis.axes import Swept, combinations
@@ -9,6 +9,7 @@ from ruledsl.analysis.points import Point, Question
 from ruledsl.api.questions import OneRoll
 from ruledsl.api.routine import Routine
 from ruledsl.diagnostics import RuleError
+from ruledsl.engine.requests import Values
 from ruledsl.odds.stages import Figures
 from ruledsl.odds.work import Meter, OutOfWork
 from ruledsl.values.types import Value
@@ -17,9 +18,10 @@ _FREE_STEPS = 100  # For each point. Past those, a point is asked by itself, and
 
 
 class _Requests(NamedTuple):
-    """The `values` of each point's request, which all have one `shape`."""
+    """The `values` of the first request, and those that are `swept` through one or two of its slots."""
 
-    values: Iterable[Sequence[Value]]
+    values: Values
+    swept: dict[int, list[Value]]
     shape: int
     stage_one: Callable[[Meter, Sequence[Value]], Figures]
 
@@ -35,8 +37,10 @@ def points_of(question: Question, by: Sequence[Swept]) -> Iterator[Point]:
 
 def _sharing(question: Question, every: Sequence[dict[str, str]], requests: _Requests) -> Iterator[Point]:
     solved: dict[Figures | None, Point] = {}
-    stage_one, meter = requests.stage_one, Meter(_FREE_STEPS * len(every))
-    for inputs, values in zip(every, requests.values, strict=True):
+    values, swept, shape, stage_one = requests
+    first, last, meter = next(iter(swept)), next(reversed(swept)), Meter(_FREE_STEPS * len(every))
+    for inputs, chosen in zip(every, product(*swept.values()), strict=True):
+        values[first], values[last] = chosen[0], chosen[-1]
         try:
             figures: Figures | None = stage_one(meter, values)
         except (RuleError, OutOfWork):
@@ -45,7 +49,7 @@ def _sharing(question: Question, every: Sequence[dict[str, str]], requests: _Req
             point = Point(alike)
             point.inputs = inputs
         else:
-            point = question.point_of_values(inputs, [*values], requests.shape)
+            point = question.point_of_values(inputs, values.copy(), shape)
             if figures is not None and not point.too_hard:
                 solved[figures] = point
         yield point
@@ -66,6 +70,4 @@ def _requests(question: Question, by: Sequence[Swept]) -> _Requests | None:
         if any(own != 1 << slot for _, own in read):
             return None
         swept[slot] = [each[slot] for each, _ in read]
-    columns = dict(zip(swept, zip(*product(*swept.values()), strict=True), strict=True))
-    requests = zip(*[columns.get(slot) or repeat(value) for slot, value in enumerate(values)], strict=False)
-    return _Requests(requests, shape, asked.solver.starts.stage_one(shape))
+    return _Requests(values, swept, shape, asked.solver.starts.stage_one(shape))
