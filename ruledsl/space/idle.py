@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from ruledsl.compiler.nodes import Constant, Node, below
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span, warning
@@ -41,8 +41,9 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
             readers[binding.span].append((survey, binding))
         busy |= {each.span for each in (*_in_words(scope), *scope.after, *read[_MOST_READINGS // (len(read) or 1) :])}
         busy |= {each.span for each in _seen_to_matter(survey, [each for each in read if each.span not in busy])}
+    wider = lru_cache(1)(_with_outputs)  # One can take hundreds of megabytes.
     for span, users in readers.items():
-        if span not in busy and all(_is_idle(survey, binding) for survey, binding in users):
+        if span not in busy and all(_is_idle(wider(survey), binding) for survey, binding in users):
             message = f"{users[0][1].name} has no effect: no value of it changes any odds"
             yield warning("no-effect", message, span, "check the lines that read it, or remove it")
 
@@ -94,12 +95,14 @@ def _seen_to_matter(survey: Survey, bindings: list[Binding]) -> Iterator[Binding
             return
 
 
-def _is_idle(survey: Survey, binding: Binding) -> bool:
+def _with_outputs(survey: Survey) -> Survey:
     action = survey.sides[0].action
-    outputs = terms(action, formulas(action.scope)).values()
-    wider = Survey([Lowered(action, [*outputs])], survey.allowance)
+    return Survey([Lowered(action, [*terms(action, formulas(action.scope)).values()])], survey.allowance)
+
+
+def _is_idle(wider: Survey, binding: Binding) -> bool:
     lowered = wider.sides[0]
-    readers = [term for term in outputs if lowered.slots[binding] in below([lowered.nodes[term]])]
+    readers = [term for term in lowered.nodes if lowered.slots[binding] in below([lowered.nodes[term]])]
     questions = [partial(_varies, binding, term) for term in (None, *readers)]
     if any(wider.glance(each, [binding.name]) for each in questions):
         return False
