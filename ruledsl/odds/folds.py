@@ -186,16 +186,17 @@ def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int,
         faces.append(items[0] if items else no_item)
     if not passes.gathered[1:]:
         return _best_faces(work, gathered, dict(zip(faces, one_pass.values(), strict=True)), count, keep, no_item)
-    added = [outcome[1 : place + 1] + outcome[place + 2 :] for outcome in one_pass]
-    if not (keep and (packed := as_polynomials(added, one_pass.values(), count))):
+    _, *added = zip(*one_pass, strict=True)
+    if not (keep and (packed := as_polynomials(added[:place] + added[place + 1 :], [one_pass] * count))):
         return None
-    best = _best_faces(work, gathered, tally(faces, packed.weights), count, keep, no_item)
-    work.spend(len(best) * len(packed.totals) >> 2)
-    work.make_room(len(best) * len(packed.totals) >> 2)
+    die = tally(faces, map(operator.lshift, one_pass.values(), packed.shifts))
+    best = _best_faces(work, gathered, die, count, keep, no_item)
+    work.spend(len(best) * packed.digits.size >> 2)
+    work.make_room(len(best) * packed.digits.size >> 2)
     together = {
         (*totals[:place], value, *totals[place:]): weight
         for value, polynomial in best.items()
-        for totals, weight in packed.unpacked(polynomial)
+        for totals, weight in packed.digits.unpacked(polynomial, packed.width)
     }
     return _with_tests(passes, together)
 

@@ -4,14 +4,14 @@ Each pool gives a list with its share of every sum. Those lists are independent,
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from operator import add
 from typing import NamedTuple
 
 from ruledsl.compiler.graph import PART, Graph
 from ruledsl.compiler.nodes import Apply, Fold, Node, Sum, Throw, below
 from ruledsl.odds.cuts import independent_groups
+from ruledsl.odds.digits import Digits
 from ruledsl.odds.regrouping import Signed, signed_sum
-from ruledsl.odds.weights import add_all
+from ruledsl.odds.weights import add_all, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
@@ -72,25 +72,18 @@ def _is_mixed(node: Node) -> bool:
 
 
 def add_vectors(work: Work, owners: Sequence[int | None], shares: Sequence[Weights]) -> Weights:
-    """Each list becomes one number, with a digit for each entry."""
+    """An entry with an owner may be any value, so its digit is the place of that value among those it can have."""
     work.spend(sum(map(len, shares)) * len(owners) >> 1)
-    numbers = [[0] * len(share) for share in shares]
-    meanings: list[tuple[Sequence[Value], int, int]] = []  # For each entry: what its digits mean, its stride and size.
-    stride = 1
-    for owner, columns in zip(owners, zip(*(zip(*share, strict=True) for share in shares), strict=True), strict=True):
-        values: Sequence[Value]
-        if owner is None:
-            values = range(low := sum(map(min, columns)), (high := sum(map(max, columns))) + 1)
-            size, digits = high + 1 - low, [[*map(min(column).__rsub__, column)] for column in columns]
-        else:
-            places = {value: place for place, value in enumerate(dict.fromkeys(columns[owner]))}
-            values, size, digits = [*places], len(places), [*map(list, columns)]
-            digits[owner] = [*map(places.__getitem__, columns[owner])]
-        numbers = [[*map(add, own, map(stride.__mul__, more))] for own, more in zip(numbers, digits, strict=True)]
-        meanings.append((values, stride, size))
-        stride *= size
-    parts = [dict(zip(own, share.values(), strict=True)) for own, share in zip(numbers, shares, strict=True)]
-    sums = add_all(work, parts)
+    added: list[list[Sequence[Value]]] = [[*zip(*share, strict=True)] for share in shares]
+    meanings: dict[int, list[Value]] = {}
+    for at, owner in enumerate(owners):
+        if owner is not None:
+            places = {value: place for place, value in enumerate(dict.fromkeys(added[owner][at]))}
+            meanings[at], added[owner][at] = [*places], [*map(places.__getitem__, added[owner][at])]
+    digits = Digits([range(sum(map(min, each)), sum(map(max, each)) + 1) for each in zip(*added, strict=True)])
+    sums = add_all(work, [*map(tally, map(digits.numbers, added), map(dict.values, shares))])
     work.spend(len(sums) * len(owners) >> 2)
-    entries = ([values[total // stride % size] for total in sums] for values, stride, size in meanings)
+    entries = digits.columns(sums)
+    for at, values in meanings.items():
+        entries[at] = [*map(values.__getitem__, entries[at])]
     return dict(zip(zip(*entries, strict=True), sums.values(), strict=True))
