@@ -9,11 +9,12 @@ from ruledsl.compiler.nodes import Apply, Fold, If, Loop, Node, Slot, Then, belo
 from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST, SMALLER
 from ruledsl.functions.operators import COMPARISONS, ITEM, NOT
 from ruledsl.odds import readers as read
-from ruledsl.odds.dice import coarsened, deal, undealt
+from ruledsl.odds.dice import deal, undealt
 from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.guessing import guessed
 from ruledsl.odds.joining import Entangled, joined
 from ruledsl.odds.nesting import unnested
+from ruledsl.odds.ranks import coarsened
 from ruledsl.odds.streams import Piece, Pools, Stream, Streams
 from ruledsl.terms.bounds import ANY, LENGTHS, VAST, YES_OR_NO, Bounds, either, product
 from ruledsl.terms.operations import OddsRule, Operation, always

@@ -3,16 +3,16 @@
 import operator
 from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
-from functools import cache, partial, reduce
-from math import inf
+from functools import cache
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
-from ruledsl.odds.dice import best_of_alike
+from ruledsl.odds.ranks import Best, best_of
 from ruledsl.odds.totals import as_polynomials, totals_of
-from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, extreme, mix, reduced, tally
+from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, reduced, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
@@ -140,14 +140,13 @@ def gather(
     """Any fold. What it can `build` takes the work, the `known` values, an item and what is carried, to outcomes."""
     one_pass, weights = build(), None
     if items and not starts:
-        are_alike = items.count(None) == len(items)
+        unlike, copies = (items[:1], len(items)) if items.count(None) == len(items) else (items, 1)
         if passes.only_adds and len(items) <= _FEW_PASSES:
-            each = [one_pass(work, *known, item) for item in (items[:1] if are_alike else items)]
-            weights = _added(work, passes, each * len(items) if are_alike else each)
-        elif not are_alike and passes.only_best is not None and keeps == (1,):
-            weights = _one_best(work, passes.gathered[0], [one_pass(work, *known, item) for item in items])
-        elif are_alike and (place := passes.only_best) is not None:
-            weights = _best(work, passes, place, one_pass(work, *known, None), len(items), _count(keeps[place]))
+            weights = _added(work, passes, [one_pass(work, *known, item) for item in unlike] * copies)
+        elif (place := passes.only_best) is not None and (len(unlike) == 1 or keeps[place] == 1):
+            weights = _best(
+                work, passes, place, [one_pass(work, *known, item) for item in unlike], copies, keeps[place]
+            )
     if weights is None:
         gatherings = [each.gathering(keep) for each, keep in zip(passes.gathered, keeps, strict=True)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
@@ -176,48 +175,30 @@ def _with_tests(passes: Passes, totals: Weights) -> Weights:
     return tally(zip(*flagged, strict=True), totals.values())
 
 
-def _best(work: Work, passes: Passes, place: int, one_pass: Weights, count: int, keep: int) -> Weights | None:
-    """For passes that are all alike. None unless they all go on. What else they add rides in the faces' weights."""
-    gathered, faces, one_pass = passes.gathered[place], [], reduced(one_pass)
-    no_item = -inf if gathered.kind is Gather.HIGHEST else inf
-    for outcome in one_pass:
-        if outcome[0] != () or type(items := outcome[place + 1]) is not tuple:
-            return None
-        faces.append(items[0] if items else no_item)
-    if not passes.gathered[1:]:
-        return _best_faces(work, gathered, dict(zip(faces, one_pass.values(), strict=True)), count, keep, no_item)
-    _, *added = zip(*one_pass, strict=True)
-    if not (keep and (packed := as_polynomials(added[:place] + added[place + 1 :], [one_pass] * count))):
+def _best(work: Work, passes: Passes, place: int, each: Sequence[Weights], copies: int, keep: Value) -> Weights | None:
+    """For so many `copies` of each pass. None unless they all go on. What else they add rides in the faces' weights."""
+    gathered, each = passes.gathered[place], [*map(reduced, each)]
+    best = Best(gathered.kind is Gather.HIGHEST, _count(keep), gathered.summed)
+    going_on, *added = zip(*chain(*each), strict=True)
+    faces = added.pop(place)
+    if {*going_on} != {()} or {*map(type, faces)} != {tuple}:
         return None
-    die = tally(faces, map(operator.lshift, one_pass.values(), packed.shifts))
-    best = _best_faces(work, gathered, die, count, keep, no_item)
-    work.spend(len(best) * packed.digits.size >> 2)
-    work.make_room(len(best) * packed.digits.size >> 2)
+    packed = as_polynomials(added, each * copies) if added and best.keep else None
+    if added and not packed:
+        return None
+    in_turn, shifts = iter(faces), packed.shifts if packed else repeat(0)
+    dice = [tally(islice(in_turn, len(own)), map(operator.lshift, own.values(), shifts)) for own in each]
+    kept = best_of(work, dice, copies, best)
+    if not packed:
+        return kept
+    work.spend(len(kept) * packed.digits.size >> 2)
+    work.make_room(len(kept) * packed.digits.size >> 2)
     together = {
         (*totals[:place], value, *totals[place:]): weight
-        for value, polynomial in best.items()
+        for value, polynomial in kept.items()
         for totals, weight in packed.digits.unpacked(polynomial, packed.width)
     }
     return _with_tests(passes, together)
-
-
-def _one_best(work: Work, gathered: Gathered, each: Sequence[Weights]) -> Weights | None:
-    """For passes that differ. None unless every pass gives an item, and goes on."""
-    if any(after != () or type(items) is not tuple or not items for one_pass in each for after, items in one_pass):
-        return None
-    dice = ({items[0]: weight for (_, items), weight in one_pass.items()} for one_pass in each)
-    best = reduce(partial(extreme, work, gathered.kind is Gather.HIGHEST), dice)
-    return best if gathered.summed else {(face,): weight for face, weight in best.items()}
-
-
-def _best_faces(work: Work, gathered: Gathered, die: Weights, count: int, keep: int, no_item: float) -> Weights:
-    """A pass that gives `no_item` has the worst face of all, which is then left out."""
-    is_full = no_item not in die
-    best = best_of_alike(work, die, count, keep, gathered.kind is Gather.HIGHEST, gathered.summed and is_full)
-    if is_full:
-        return best
-    lists = [tuple(item for item in items if item is not no_item) for items in best]
-    return tally(map(sum, lists) if gathered.summed else lists, best.values())
 
 
 def _finished(passes: Passes, end: tuple[Value, ...]) -> Value:

@@ -1,0 +1,93 @@
+"""The distributions of the highest or the lowest few of some independent dice. None goes through every order."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
+from itertools import accumulate
+from math import comb, inf
+from operator import sub
+from typing import NamedTuple
+
+from ruledsl.odds.packing import packable, unpack, width_for
+from ruledsl.odds.weights import extreme, tally
+from ruledsl.odds.work import Weights, Work
+from ruledsl.values.types import Value
+
+
+class Best(NamedTuple):
+    """So many of the `highest` dice, or else of the lowest, as a list from the best down or `summed`."""
+
+    highest: bool
+    keep: int
+    summed: bool
+
+
+def best_of(work: Work, dice: Sequence[Weights], copies: int, best: Best) -> Weights:
+    """Of so many `copies` of each die, whose faces are lists of one item or none. Of unlike dice, only one is kept."""
+    no_item = -inf if best.highest else inf  # It is the worst face of all, and is left out in the end.
+    dice = [{face[0] if face else no_item: ways for face, ways in die.items()} for die in dice]
+    is_full = not any(no_item in die for die in dice)
+    summed = best.summed and is_full
+    if dice[1:]:
+        dice = [reduce(partial(extreme, work, best.highest), dice)]
+    kept = _best_of_alike(work, dice[0], copies, best.keep, best.highest, summed)
+    if is_full:
+        return kept
+    lists = [tuple(item for item in items if item is not no_item) for items in kept]
+    return tally(map(sum, lists) if best.summed else lists, kept.values())
+
+
+def _placings(die: Weights, count: int, keep: int, highest: bool) -> Iterator[tuple[Value, int, int, int]]:
+    """From the best face down: a face, how many better dice are kept, how many more show it, and in how many ways."""
+    worse = sum(die.values())
+    for face in sorted(die, reverse=highest):
+        weight = die[face]
+        worse -= weight
+        for placed in reversed(range(keep)):
+            left, wanted = count - placed, keep - placed
+            enough = (weight + worse) ** left - worse**left
+            for showing in range(1, wanted):
+                ways = comb(left, showing) * weight**showing
+                enough -= ways * worse ** (left - showing)
+                yield face, placed, showing, ways
+            yield face, placed, wanted, enough
+
+
+def _best_of_alike(work: Work, die: Weights, count: int, keep: int, highest: bool, summed: bool) -> Weights:
+    keep, bits = min(keep, count), sum(die.values()).bit_length() * count
+    work.spend(len(die) * keep**2 * (2 + (bits >> 8)))
+    if keep == 1:
+        faces = sorted(die, reverse=not highest)
+        no_better = [ways**count for ways in accumulate(map(die.__getitem__, faces), initial=0)]
+        return dict(zip(faces if summed else zip(faces), map(sub, no_better[1:], no_better), strict=True))
+    if summed and keep and packable(die):
+        return _sum_of_best(work, die, count, keep, highest)
+    size = comb(len(die) + keep, keep)
+    work.make_room(size)
+    work.spend(size * (1 + (keep >> 3)))
+    lists: list[Weights] = [{(): 1}, *({} for _ in range(keep))]
+    for face, placed, showing, ways in _placings(die, count, keep, highest):
+        more = (face,) * showing
+        lists[placed + showing] |= {kept + more: weight * ways for kept, weight in lists[placed].items()}
+    return tally(map(sum, lists[keep]), lists[keep].values()) if summed else lists[keep]
+
+
+def _sum_of_best(work: Work, die: Weights, count: int, keep: int, highest: bool) -> Weights:
+    """For each number of dice that are kept so far, it packs by how much in all they are better than the last face."""
+    width, last = width_for(sum(die.values()) ** count), max(die) if highest else min(die)
+    work.spend(len(die) * keep**3 * (max(die) - min(die)) * width // 40_000)
+    sums = [1] + [0] * keep
+    for face, placed, showing, ways in _placings(die, count, keep, highest):
+        if face != last:
+            sums, last = [packed << kept * abs(face - last) * width for kept, packed in enumerate(sums)], face
+        sums[placed + showing] += sums[placed] * ways
+    if highest:
+        return unpack(sums[keep], last * keep, width)
+    return {last * keep - better: weight for better, weight in unpack(sums[keep], 0, width).items()}
+
+
+def coarsened(value: Value, *marks: Value) -> Value:
+    """A stand-in that compares with each of the marks as the value does. Stand-ins keep the order of their values."""
+    if value in marks:
+        return value
+    below = [mark for mark in marks if mark < value]
+    return min(value, max(below) + 1) if below else max(value, min(marks) - 1)
