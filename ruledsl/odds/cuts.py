@@ -6,7 +6,7 @@ from functools import cache
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Fold, If, Node, Run, Sum, Throw, below
-from ruledsl.odds.regrouping import Signed, signed_sum
+from ruledsl.odds.regrouping import addends, parted, signed, sum_by_groups
 from ruledsl.terms.bounds import YES_OR_NO
 
 _SMALL = 150  # The search for a lone test takes the square of so many nodes.
@@ -135,13 +135,6 @@ def _lifted(node: Node, cut: Sequence[Node], hidden: int) -> list[Node]:
 
 def _gathered(graph: Graph, node: Sum, dice: int, hidden: int) -> Node:
     """A sum with all its parts that depend only on some dice added first."""
-    inside: list[Signed] = []
-    outside: list[Signed] = []
-    for arg, sign in zip(node.args, node.signs, strict=True):
-        is_mixed = isinstance(arg, Sum) and arg.dice & dice and arg.dice & ~dice
-        for part, own in zip(arg.args, arg.signs, strict=True) if isinstance(arg, Sum) and is_mixed else [(arg, 1)]:
-            is_inside = part.dice and not part.dice & ~dice and not part.loops & hidden
-            (inside if is_inside else outside).append((part, sign * own))
-    if len(inside) < 2:
-        return node
-    return graph.sum([signed_sum(graph, half, node.span) for half in (inside, outside)], [1, 1], node.span)
+    parts = addends(signed(node), lambda each: each.dice & dice and each.dice & ~dice)
+    inside, outside = parted(parts, lambda each: each.dice and not each.dice & ~dice and not each.loops & hidden)
+    return sum_by_groups(graph, [inside, outside], node.span) if inside[1:] else node

@@ -22,7 +22,7 @@ from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
-from ruledsl.odds.regrouping import as_cases, regrouped, signed_sum
+from ruledsl.odds.regrouping import as_cases, regrouped, signed, signed_sum
 from ruledsl.odds.totals import totals_of_alike
 from ruledsl.odds.units import counted
 from ruledsl.odds.vectors import add_vectors, vectors
@@ -201,10 +201,9 @@ class Planner:
 
     def _sum(self, node: Sum, hidden: int) -> Node:
         graph = self.graph
-        pairs = [*zip(node.args, node.signs, strict=True)]
 
         def sum_of(wanted: Sequence[Node]) -> Node:
-            return signed_sum(graph, [pair for pair in pairs if pair[0] in wanted], node.span)
+            return signed_sum(graph, [pair for pair in signed(node) if pair[0] in wanted], node.span)
 
         random = [*dict.fromkeys(arg for arg in node.args if arg.dice)]
         groups = [*cuts.independent_groups(random), [arg for arg in node.args if not arg.dice]]

@@ -1,6 +1,6 @@
 """Puts a calculation in another order, which gives the same values and is quicker to solve."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from ruledsl.compiler.graph import LIST, Graph
@@ -14,8 +14,44 @@ Signed = tuple[Node, int]
 ORDERS = [COMPARISONS[sign] for sign in ("<", "<=", ">", ">=")]
 
 
+# ---- Taking sums apart, and putting them together ----
+
+
+def signed(node: Sum) -> list[Signed]:
+    return [*zip(node.args, node.signs, strict=True)]
+
+
+def negated(parts: Iterable[Signed]) -> list[Signed]:
+    return [(part, -sign) for part, sign in parts]
+
+
+def addends(parts: Sequence[Signed], opens: Callable[[Sum], object]) -> list[Signed]:
+    """The parts in order. Each sum that it `opens` gives way to its own parts, however deep it lies."""
+    found, waiting = [], [*reversed(parts)]
+    while waiting:
+        part, sign = waiting.pop()
+        if isinstance(part, Sum) and opens(part):
+            waiting += [(arg, sign * own) for arg, own in reversed(signed(part))]
+        else:
+            found.append((part, sign))
+    return found
+
+
+def parted(parts: Sequence[Signed], test: Callable[[Node], object]) -> tuple[list[Signed], list[Signed]]:
+    """The parts that pass a test, and the others."""
+    return [each for each in parts if test(each[0])], [each for each in parts if not test(each[0])]
+
+
 def signed_sum(graph: Graph, parts: Sequence[Signed], span: Span | None) -> Node:
     return graph.sum([part for part, _ in parts], [sign for _, sign in parts], span)
+
+
+def sum_by_groups(graph: Graph, groups: Sequence[Sequence[Signed]], span: Span | None) -> Node:
+    """Each group is added up first."""
+    return graph.sum([signed_sum(graph, each, span) for each in groups], [1] * len(groups), span)
+
+
+# ---- For the parts of stage two ----
 
 
 def as_cases(graph: Graph, items: Node, depth: int = _MOST_CASES) -> Node:
@@ -41,27 +77,22 @@ def regrouped(graph: Graph, root: Node, hidden: int) -> Node:
         return not (node.dice or node.loops & hidden or node.fails)
 
     @cache
+    def has_known(node: Node) -> bool:
+        return is_known(node) or (isinstance(node, Sum) and any(map(has_known, node.args)))
+
     def split(node: Node) -> tuple[list[Signed], list[Signed]]:
-        """The parts of a sum that are not known, and those that are."""
-        if is_known(node):
-            return [], [(node, 1)]
-        sides: tuple[list[Signed], list[Signed]] = [], []
-        for arg, sign in zip(node.args, node.signs, strict=True) if isinstance(node, Sum) else ():
-            for side, parts in zip(sides, split(arg), strict=True):
-                side += [(part, sign * own) for part, own in parts]
-        return sides if sides[1] else ([(node, 1)], [])
+        """The parts of a sum that are known, and those that are not."""
+        return parted(addends([(node, 1)], lambda each: has_known(each) and not is_known(each)), is_known)
 
     def of_sum(node: Node) -> Node:
-        rest, known = split(node)
-        if not known[1:]:
-            return node
-        return graph.sum([signed_sum(graph, each, node.span) for each in (rest, known)], [1, 1], node.span)
+        known, rest = split(node)
+        return sum_by_groups(graph, [rest, known], node.span) if known[1:] else node
 
     def of_order(node: Apply) -> Node:
-        (rest, known), (other, limit) = map(split, node.args)
+        (known, rest), (limit, other) = map(split, node.args)
         if other or not known:
             return node
-        sides = rest, [*limit, *((part, -sign) for part, sign in known)]
+        sides = rest, limit + negated(known)
         return graph.apply(node.operation, *(signed_sum(graph, each, node.span) for each in sides))
 
     def rewrite(_: Node, node: Node) -> Node:

@@ -14,7 +14,7 @@ from ruledsl.compiler.nodes import Apply, Caught, Column, Constant, If, Node, Ru
 from ruledsl.diagnostics import Span
 from ruledsl.functions.lists import FLATTEN, LENGTH
 from ruledsl.functions.operators import COMPARISONS, TO
-from ruledsl.odds.regrouping import ORDERS, Signed, signed_sum
+from ruledsl.odds.regrouping import ORDERS, Signed, addends, negated, parted, signed_sum
 from ruledsl.terms.operations import NOT_GIVEN, OddsRule
 
 _READ_AS_THEY_ARE = (TO, FLATTEN, *RAISING.values())  # Later steps look for these.
@@ -99,7 +99,7 @@ class Slicer:
             return self._sum([*zip(args, node.signs, strict=True)], node.span)
         if isinstance(node, Apply) and not node.lists and self._compares_numbers(node, args):
             left, right = self._split([(args[0], 1), (args[1], -1)], node.span)
-            args = [left, self._sum([(part, -sign) for part, sign in right], node.span)]
+            args = [left, self._sum(negated(right), node.span)]
         return self._by_cases(node, args) if isinstance(node, Apply) else graph.rebuilt(node, args)
 
     def _by_cases(self, node: Apply, args: Sequence[Node], depth: int = _MOST_CASES) -> Node:
@@ -146,16 +146,10 @@ class Slicer:
 
     def _split(self, parts: Sequence[Signed], span: Span | None) -> tuple[Node, list[Signed]]:
         """The sum of the parts that change most often, and the other parts."""
-        opened: list[Signed] = []
-        while parts:
-            (part, sign), *parts = parts
-            if isinstance(part, Sum) and (len(part.args) == 1 or len({*map(_tier, part.args)}) > 1):
-                parts[:0] = [(arg, sign * own) for arg, own in zip(part.args, part.signs, strict=True)]
-            else:
-                opened.append((part, sign))
+        opened = addends(parts, lambda each: len(each.args) == 1 or len({*map(_tier, each.args)}) > 1)
         top = max(_tier(part) for part, _ in opened)
-        core = [(part, sign) for part, sign in opened if _tier(part) == top]
-        return signed_sum(self.graph, core, span), [(part, sign) for part, sign in opened if _tier(part) < top]
+        core, rest = parted(opened, lambda each: _tier(each) == top)
+        return signed_sum(self.graph, core, span), rest
 
     def _sum(self, parts: Sequence[Signed], span: Span | None) -> Node:
         if not any(_tier(part) for part, _ in parts):

@@ -3,14 +3,14 @@
 Each pool gives a list with its share of every sum. Those lists are independent, so they can be added like numbers.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ruledsl.compiler.graph import PART, Graph
 from ruledsl.compiler.nodes import Apply, Fold, Node, Sum, Throw, below
 from ruledsl.odds.cuts import independent_groups
 from ruledsl.odds.digits import Digits
-from ruledsl.odds.regrouping import Signed, signed_sum
+from ruledsl.odds.regrouping import Signed, addends, signed_sum
 from ruledsl.odds.weights import add_all, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
@@ -37,13 +37,13 @@ def vectors(graph: Graph, node: Node, hidden: int, need: Mapping[Node, Node]) ->
     entries = [*filter(is_entry, below([node], lambda each: not each.dice or is_entry(each)))]
     if sum(map(_is_mixed, entries)) < 2 or any(each.fails or each.loops & hidden for each in entries):
         return None
-    addends = [[*_addends(each, 1)] if _is_mixed(each) else [(each, 1)] for each in entries]
-    groups = independent_groups([*dict.fromkeys(part for own in addends for part, _ in own if part.dice)])
-    split = [[[pair for pair in own if pair[0] in group] for own in addends] for group in groups]
+    sums = [_opened(each) if _is_mixed(each) else [(each, 1)] for each in entries]
+    groups = independent_groups([*dict.fromkeys(part for own in sums for part, _ in own if part.dice)])
+    split = [[[pair for pair in own if pair[0] in group] for own in sums] for group in groups]
     if len(groups) < 2 or any(sum(map(bool, share)) < 2 for share in split):
         return None
     split[0] = [
-        [*own, *(pair for pair in every if not pair[0].dice)] for own, every in zip(split[0], addends, strict=True)
+        [*own, *(pair for pair in every if not pair[0].dice)] for own, every in zip(split[0], sums, strict=True)
     ]
     shares = [
         graph.list(
@@ -56,19 +56,15 @@ def vectors(graph: Graph, node: Node, hidden: int, need: Mapping[Node, Node]) ->
     return Vectors(entries, shares, tuple(owners))
 
 
-def _addends(node: Node, sign: int) -> Iterator[Signed]:
-    if not (isinstance(node, Sum) and node.dice):
-        yield node, sign
-        return
-    for arg, own in zip(node.args, node.signs, strict=True):
-        yield from _addends(arg, sign * own)
+def _opened(node: Node) -> list[Signed]:
+    return addends([(node, 1)], lambda each: each.dice)
 
 
 def _is_mixed(node: Node) -> bool:
     """Whether a node is a sum of whole numbers, from dice that are not all tied together."""
     if not (isinstance(node, Sum) and node.bounds.whole):
         return False
-    return len(independent_groups([part for part, _ in _addends(node, 1) if part.dice])) > 1
+    return len(independent_groups([part for part, _ in _opened(node) if part.dice])) > 1
 
 
 def add_vectors(work: Work, owners: Sequence[int | None], shares: Sequence[Weights]) -> Weights:
