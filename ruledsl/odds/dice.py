@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
 from math import comb
 
 from ruledsl.limits import DEFAULT_LIMITS
+from ruledsl.odds.parts import remembering
 from ruledsl.odds.weights import add_all, add_copies, reduced, tally
 from ruledsl.odds.work import Weights, Work
 from ruledsl.recent import Recent
@@ -27,26 +27,30 @@ def _die_weights(group: Group) -> Weights:
     return tally([total * group.sign for total in (*totals, depth * group.highest + group.lowest)], [*shares, 1])
 
 
-def _totals(work: Work, dice: Dice) -> tuple[Weights, int]:
-    """The weights, and how many of the dice explode."""
+def _totals(work: Work, dice: Dice) -> Weights:
     work.spend(sum(group.sides * (20 if group.explodes else 1) for group in dice.groups))
     parts = [add_copies(work, _die_weights(group), group.number) for group in dice.groups]
-    return add_all(work, [*parts, {dice.bonus: 1}]), sum(group.number for group in dice.groups if group.explodes)
+    return add_all(work, [*parts, {dice.bonus: 1}])
+
+
+def _exploding(dice: Dice) -> int:
+    return sum(group.number for group in dice.groups if group.explodes)
 
 
 def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
-    """Small dice are a fixed table, which costs no steps."""
+    """Small dice are a fixed table, which costs no steps. It also says how many of them explode."""
     if sum(group.number * group.sides * (4 if group.explodes else 1) for group in dice.groups) > 200:
         return None
-    return _totals(Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps), dice)
+    return _totals(Work(DEFAULT_LIMITS, DEFAULT_LIMITS.odds_steps), dice), _exploding(dice)
 
 
 EVERYDAY = Recent(_everyday_totals)
+_large_totals = remembering(lambda: _totals)
 
 
 def roll_weights(work: Work, throw: tuple[int, int], dice: Dice) -> Weights:
     """`throw` is the bit and the loops of the roll."""
-    weights, exploding = EVERYDAY[dice] or work.once(dice, partial(_totals, work, dice))
+    weights, exploding = EVERYDAY[dice] or (_large_totals(work, dice), _exploding(dice))
     if exploding:
         work.note_exploding(throw, exploding)
     return weights
@@ -65,12 +69,8 @@ def undealt(work: Work, throw: tuple[int, int], counts: Sequence[int], dice: Seq
     return frozenset(tally(kinds, counts).items())
 
 
-def deal(work: Work, left: Undealt, face: Value) -> Weights:
-    """How many of the dice show a face, together with those that are then left."""
-    return work.once((deal, left, face), partial(_deal, work, left, face))
-
-
 def _deal(work: Work, left: Undealt, face: Value) -> Weights:
+    """How many of the dice show a face, together with those that are then left."""
     hands: Weights = {(0, ()): 1}
     for kind, count in left:
         others = dict(kind)
@@ -86,6 +86,9 @@ def _deal(work: Work, left: Undealt, face: Value) -> Weights:
         work.hold(hands)
     work.spend(sum(len(kind) + count * (1 + (count >> 6)) for kind, count in left) + 4 * len(hands))
     return tally([(showing, _gathered(kept)) for showing, kept in hands], hands.values())
+
+
+deal = remembering(lambda: _deal)
 
 
 def _gathered(kinds: Sequence[tuple[Value, int]]) -> Undealt:

@@ -28,7 +28,7 @@ from ruledsl.values.types import Value
 Part = Callable[..., Weights]  # It takes the work, and then its known values.
 
 
-def remembering(build: Callable[[], Part], span: Span | None) -> Part:
+def remembering(build: Callable[[], Part], span: Span | None = None) -> Part:
     """A part that is built when it is first needed. If the work runs out in it, `span` is the costly line."""
     function: Part | None = None
     constant: tuple[Weights, int] | None = None  # One that takes no values is the same for every request.

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from math import prod
-from typing import TypeVar
 
 from ruledsl.diagnostics import LimitError, Span
 from ruledsl.limits import Limits
 from ruledsl.odds.memory import Memory
 from ruledsl.values.types import Value
 
-T = TypeVar("T")
 Weights = dict[Value, int]
 
 
@@ -75,17 +73,6 @@ class Work(Meter):
         self.is_shared = is_shared
         self.solved: dict[object, tuple[Value, int]] = memory if is_shared and memory is not None else {}
         self.kept = 0
-
-    def once(self, key: object, solve: Callable[[], T]) -> T:
-        """What `solve` gives, which is the same for the same key."""
-        if known := self.solved.get(key):
-            self.spend(known[1] * self.is_shared)
-            result: T = known[0]
-            return result
-        steps, result = self.steps, solve()
-        self.solved[key] = result, steps - self.steps
-        self.kept += 10 + steps - self.steps
-        return result
 
     def recalled(self, solve: Callable[..., Weights], *parts: Weights) -> Weights:
         """`solve(self, *parts)`. The memory knows it by what is in the parts, however they were come by."""
