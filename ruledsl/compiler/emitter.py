@@ -13,6 +13,7 @@ from typing import assert_never
 
 from ruledsl.compiler import python as py
 from ruledsl.compiler.graph import Graph
+from ruledsl.compiler.needs import implied_by
 from ruledsl.compiler.nodes import (
     Apply,
     Caught,
@@ -33,7 +34,6 @@ from ruledsl.compiler.nodes import (
 from ruledsl.compiler.operations import Operations, few_lists
 from ruledsl.compiler.python import Block, Expression, Function
 from ruledsl.compiler.tallies import TallyWriter
-from ruledsl.functions.operators import NOT
 from ruledsl.terms.bounds import NO_VALUE
 from ruledsl.values.types import Value
 
@@ -148,8 +148,9 @@ class Emitter:
         if not may_be_filled or (size <= _CHEAP and not node.dice):
             value = py.keep(self.filled(node), self._in_place(node, block))
         else:
-            with self.branch():
-                fresh = self._helper(node) if size > _WORTH_A_HELPER and node in self.written else self._in_place(node)
+            known = len(self.facts)
+            fresh = self._helper(node) if size > _WORTH_A_HELPER and node in self.written else self._in_place(node)
+            self.forget(known)
             value = self._unless_filled(node, fresh)
         self.written.add(node)
         self.facts[node] = None
@@ -212,14 +213,18 @@ class Emitter:
             self.written.update(under)
         return py.call(py.load(self.helpers[node]))
 
+    def forget(self, known: int) -> list[Fact]:
+        """After code that may not run: takes back all the facts but the first so many."""
+        return [self.facts.popitem()[0] for _ in range(len(self.facts) - known)]
+
     @contextmanager
-    def branch(self, depth: int = 0) -> Iterator[list[Fact]]:
-        """For code that may not run. What is learnt in it is forgotten afterwards, and put in the list."""
-        known, learnt = len(self.facts), list[Fact]()
-        self.depth += depth
-        yield learnt
-        self.depth -= depth
-        learnt += [self.facts.popitem()[0] for _ in range(len(self.facts) - known)]
+    def _block(self) -> Iterator[Block]:
+        """For statements that may not all run."""
+        known = len(self.facts)
+        self.depth += _BLOCK_DEPTH
+        yield []
+        self.depth -= _BLOCK_DEPTH
+        self.forget(known)
 
     # ---- Each kind of node ----
 
@@ -239,8 +244,8 @@ class Emitter:
                 throw = py.attribute(self.source, "pool" if node.args[1:] else "roll")
                 return self.module.call_at(node.span, throw, *map(self.read, node.args))
             case Watch():
-                enter, leave, value = map(self.read, node.args)
-                return py.call(leave, py.call(enter, self.module.constant(node.what)), value)
+                enter, value = node.args
+                return py.call(py.call(self.read(enter), self.module.constant(node.what)), self.read(value))
             case Column():
                 return py.index(self.read(node.args[0], block), self.module.constant(node.position))
             case Caught() | Run() | Tally():
@@ -259,9 +264,9 @@ class Emitter:
                 return self.read(result)
         condition, values, ends = self.read(test), [], []
         for outcome, result in ((True, yes), (False, no)):
-            with self.branch() as learnt:
-                self.assume(test, outcome)
-                values.append(self.read(result))
+            known = self.assume(test, outcome)
+            values.append(self.read(result))
+            learnt = self.forget(known)
             if not (isinstance(result, Apply) and result.bounds is NO_VALUE):  # One that always fails has no end.
                 ends.append(learnt)
         self.facts |= dict.fromkeys(set(ends[0]).intersection(ends[-1]) if ends else ())
@@ -269,18 +274,14 @@ class Emitter:
             return py.logic(ast.And(), condition, values[0])
         return py.logic(ast.Or(), condition, values[1]) if yes is self.graph.yes else py.choose(condition, *values)
 
-    def assume(self, test: Node, outcome: bool) -> None:
-        """Learns how a test came out, and how the first few of the tests inside it must have."""
-        waiting, enough = [(test, outcome)], len(self.facts) + _MOST_ASSUMED
-        while waiting and len(self.facts) < enough:
-            if (fact := waiting.pop()) in self.facts:
-                continue
-            self.facts[fact] = None
-            test, outcome = fact
-            if isinstance(test, Apply) and test.operation is NOT:
-                waiting.append((test.args[0], not outcome))
-            elif isinstance(test, If) and test.args[1 + outcome] is (self.graph.no if outcome else self.graph.yes):
-                waiting += (test.args[2 - outcome], outcome), (test.args[0], outcome)
+    def assume(self, test: Node, outcome: bool) -> int:
+        """Learns how a test came out, and how the first few inside it must have. Gives the count of facts before."""
+        waiting, known = [(test, outcome)], len(self.facts)
+        while waiting and len(self.facts) < known + _MOST_ASSUMED:
+            if (fact := waiting.pop()) not in self.facts:
+                self.facts[fact] = None
+                waiting += implied_by(self.graph, *fact)[::-1]
+        return known
 
     def _then(self, node: Then, block: Block | None) -> Expression:
         *effects, value = node.args
@@ -330,8 +331,7 @@ class Emitter:
 
     def _caught(self, node: Caught, block: Block) -> Expression:
         result, error, constant = self.module.variable("t"), self.module.variable("e"), self.module.constant
-        body: Block = []
-        with self.branch(_BLOCK_DEPTH):
+        with self._block() as body:
             body.append(py.assign([result], self.read(node.args[0], body)))
         handler = [py.assign([result], py.call(constant(node.kind), self.module.placed(error)))]
         block.append(py.attempt(body, constant(node.kind.catches), error, handler))
@@ -339,9 +339,9 @@ class Emitter:
 
     @contextmanager
     def each_pass(self, loop: int) -> Iterator[Block]:
-        outer, body = (self.home, self.open_loop), Block()
+        outer = self.home, self.open_loop
         self.home = self.open_loop = loop
-        with self.branch(_BLOCK_DEPTH):
+        with self._block() as body:
             yield body
         self.passes.append((loop, body, self.stored))
         self.home, self.open_loop = outer

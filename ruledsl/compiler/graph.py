@@ -181,9 +181,9 @@ class Graph:
                 return self.constant(bounded(self.limits, value) if operation.grows else value)
         return None
 
-    def watch(self, args: Sequence[Node], what: object, loop: Loop | None) -> Watch:
+    def watch(self, enter: Node, value: Node, what: object, loop: Loop | None) -> Watch:
         """Like a throw, it is never merged, moved or left out."""
-        node = Watch(tuple(args), args[-1].bounds)
+        node = Watch((enter, value), value.bounds)
         node.what = what
         node.dice |= _WATCHED
         node.loops |= loop.within if loop else 0
@@ -297,7 +297,7 @@ class Graph:
 
     def caught(self, node: Node, kind: type[Failed] = Failed, always: bool = False) -> Node:
         """Unless it is `always` caught, a node that can only pass a limit is left as it is."""
-        if not (always or node.fails & kind.fails):
+        if not ((always and node.args) or node.fails & kind.fails):
             return node
         if found := self._made.get((kind, node)):
             return found

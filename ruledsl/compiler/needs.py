@@ -14,20 +14,23 @@ class Outcome(NamedTuple):
     holds: bool
 
 
+def implied_by(graph: Graph, test: Node, holds: bool) -> Sequence[tuple[Node, bool]]:
+    """How the tests just inside one must have come out, such as both sides of an `and`. Together they say as much."""
+    if isinstance(test, If) and (other := graph.no if holds else graph.yes) in test.args[1:]:
+        is_first = test.args[2] is other  # The one branch that can give the outcome.
+        return (test.args[0], is_first), (test.args[1 if is_first else 2], holds)
+    if isinstance(test, Apply) and test.operation is NOT:
+        return ((test.args[0], not holds),)
+    return ((test.args[-1], holds),) if isinstance(test, Then) else ()
+
+
 def settled_by(graph: Graph, test: Node, holds: bool, is_known: Callable[[Node], bool]) -> Iterator[Outcome]:
-    """How the parts of a test must have come out, such as both sides of an `and`. A known part is not taken apart."""
-    if is_known(test):
+    """The same for the smallest parts of a test. A known part is not taken apart."""
+    parts = () if is_known(test) else implied_by(graph, test, holds)
+    if not parts:
         yield Outcome(test, holds)
-    elif isinstance(test, Apply) and test.operation is NOT:
-        yield from settled_by(graph, test.args[0], not holds, is_known)
-    elif isinstance(test, Then):
-        yield from settled_by(graph, test.args[-1], holds, is_known)
-    elif isinstance(test, If) and graph.constant(not holds) in test.args[1:]:
-        is_first = test.args[2] is graph.constant(not holds)  # The one branch that can give the outcome.
-        yield from settled_by(graph, test.args[0], is_first, is_known)
-        yield from settled_by(graph, test.args[1 if is_first else 2], holds, is_known)
-    else:
-        yield Outcome(test, holds)
+    for part, outcome in parts:
+        yield from settled_by(graph, part, outcome, is_known)
 
 
 def needs(

@@ -140,7 +140,7 @@ class Run(BaseNode):
 
 
 class Watch(BaseNode):
-    """For the record of a roll: `leave(enter(what), value)`. Its arguments are those two functions and the value."""
+    """For the record of a roll: `enter(what)(value)`. Its arguments are that function and the value."""
 
     __slots__ = ("what",)
     what: object

@@ -70,9 +70,9 @@ class TallyWriter:
             test, *results = cases
             condition, sides = emitter.read(test), [Block(), Block()]
             for outcome, result, side in zip((True, False), results, sides, strict=True):
-                with emitter.branch():
-                    emitter.assume(test, outcome)
-                    self._count(result, side, depth - 1)
+                known = emitter.assume(test, outcome)
+                self._count(result, side, depth - 1)
+                emitter.forget(known)
             block.append(py.when(condition, *sides))
         else:
             block.append(py.assign([name := self._variable("t")], emitter.read(node, block)))

@@ -5,6 +5,7 @@ the same result. So a roll that nobody asks about pays nothing for explanations,
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.nodes import Node
@@ -58,7 +59,8 @@ class Record:
         self._definitions: dict[Binding, Entry] = {}  # The latest of each, since passes come one after another.
         self._passes: dict[Scope, Entry] = {}
 
-    def enter(self, what: Term | Binding | Scope) -> Entry:
+    def enter(self, what: Term | Binding | Scope) -> Function:
+        """Gives the function that leaves it again, with its value."""
         parent = self._current
         self._current = entry = Entry(what, parent)
         if isinstance(what, Scope):
@@ -67,9 +69,9 @@ class Record:
         elif isinstance(what, Binding):
             entry.inside = self._passes.get(what.scope, self.root)
         parent.children.append(entry)
-        return entry
+        return partial(self._leave, entry)
 
-    def leave(self, entry: Entry, value: Value) -> Value:
+    def _leave(self, entry: Entry, value: Value) -> Value:
         what, entry.value, self._current = entry.what, value, entry.parent or self.root
         self._time = entry.time = self._time + 1
         if isinstance(what, Binding):
@@ -84,31 +86,32 @@ class Record:
             self._source.spend((what.span.end - what.span.start + len(text)) // _LETTERS_IN_A_STEP)
         return value
 
-    def current(self, _: None) -> Entry:
-        return self._current
+    def attempt(self, _: None) -> Function:
+        """Gives the function that comes back to here, from wherever an error was caught."""
+        return partial(self._recover, self._current)
 
-    def recover(self, entry: Entry, value: Value) -> Value:
+    def _recover(self, entry: Entry, value: Value) -> Value:
         self._current = entry
         return value
 
     @property
     def hooks(self) -> tuple[Function, ...]:
         """What the recorder's function takes after a request's values."""
-        return self.enter, self.leave, self.current, self.recover
+        return self.enter, self.attempt
 
 
 class Recorder(Lowering):
     def __init__(self, inputs: Sequence[Binding], limits: Limits) -> None:
         super().__init__(inputs, limits)
-        self.hooks = self._enter, self._leave, self._current, self._recover = [self.graph.slot() for _ in range(4)]
+        self.hooks = self._enter, self._attempt = self.graph.slot(), self.graph.slot()
 
     def watch(self, what: Term | Binding | Scope, node: Node) -> Node:
-        return self.graph.watch([self._enter, self._leave, node], what, self.loop)
+        return self.graph.watch(self._enter, node, what, self.loop)
 
     def caught(self, node: Node) -> Node:
         """What follows a caught error stands beside the entry that failed, and not inside it."""
         held = super().caught(node)
-        return held if held is node else self.graph.watch([self._current, self._recover, held], None, self.loop)
+        return held if held is node else self.graph.watch(self._attempt, held, None, self.loop)
 
     def words(self, term: Term) -> Node:
         return self.lower(term)

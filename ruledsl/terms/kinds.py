@@ -1,8 +1,8 @@
 """One class for each kind of term. Read them with `match` and `assert_never`, so that mypy finds a missed kind."""
 
-from typing import cast
+from typing import Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from ruledsl.diagnostics import Span
 from ruledsl.terms.growths import Growth
@@ -12,27 +12,33 @@ from ruledsl.values.tables import Column, Table
 from ruledsl.values.types import Domain, Type, Value
 
 
-@frozen(eq=False, repr=False, slots=False)
-class BaseTerm:
-    """`parts` are the terms written inside this one, in the order of its fields.
+class _Derived:
+    """`parts` are the terms written inside one, in the order of its fields.
 
     A term is `random` if it may differ between two rolls of one request. Its `depth` counts nesting through names too.
     """
 
+    parts: tuple["Term", ...]
+    random: bool
+    depth: int
+
+
+@frozen(eq=False, repr=False, slots=False)
+class BaseTerm(_Derived):
     type: Type
     span: Span
-    parts: tuple["Term", ...] = field(init=False)
-    random: bool = field(init=False)
-    depth: int = field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        fields = vars(self)
-        found = [each for value in fields.values() for each in (value if type(value) is tuple else (value,))]
-        parts = cast("tuple[Term, ...]", tuple([each for each in found if isinstance(each, BaseTerm)]))
+        fields, parts = vars(self), list[Any]()
+        for value in fields.values():
+            if type(value) is tuple:
+                parts += [each for each in value if isinstance(each, BaseTerm)]
+            elif isinstance(value, BaseTerm):
+                parts.append(value)
         random, depth = self._rolls(), 0
-        for each in (*parts, *self._elsewhere()):
-            random, depth = random or each.random, max(depth, each.depth + 1)
-        fields.update(parts=parts, random=random, depth=depth)
+        for each in parts + self._elsewhere():
+            random, depth = random or each.random, depth if depth > each.depth else each.depth + 1
+        fields.update(parts=tuple(parts), random=random, depth=depth)
 
     @property
     def fixed(self) -> Value:
