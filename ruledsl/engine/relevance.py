@@ -6,7 +6,7 @@ from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.needs import needs
-from ruledsl.compiler.nodes import If, Node
+from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.python import Function
 from ruledsl.diagnostics import Refused
 from ruledsl.engine.program import formulas_function
@@ -14,9 +14,9 @@ from ruledsl.engine.recording import Entry
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import DiceSource
 from ruledsl.limits import Limits
+from ruledsl.recent import Recent
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import inputs_read
-from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding, Scope
 
 
@@ -26,6 +26,7 @@ class Relevance:
         self.limits = limits
         self._inputs = action.inputs()
         self._lines = dict.fromkeys(action.lines)
+        self._could_read = Recent(self._test_of_reading)
 
     @cached_property
     def _conditions(self) -> Function:
@@ -55,10 +56,7 @@ class Relevance:
             for binding, value in zip(self._inputs, values, strict=True)
             if binding in self._optional and binding not in read and value not in (None, binding.written_default)
         ]
-        if not unread:
-            return []
-        reached = self._graph.reached(DiceSource(self.limits), values)
-        return [binding for binding in unread if self._graph.slots[binding] not in reached]
+        return [binding for binding in unread if not self._could_read[binding](DiceSource(self.limits), *values)]
 
     @cached_property
     def _optional(self) -> set[Binding]:
@@ -67,31 +65,14 @@ class Relevance:
         return {each for each in self._inputs if each.kind == "input"} - {*starts}
 
     @cached_property
-    def _graph(self) -> "_Branches":
-        return _Branches(Lowering(self._inputs, self.limits), self.action.lines)
+    def _needs(self) -> tuple[Lowering, dict[Node, Node]]:
+        lowering = Lowering(self._inputs, self.limits)
+        roots = lowering.graph.within_depth(lowering.all, self._lines)
+        return lowering, needs(lowering.graph, roots, lambda node: node.is_figure, stops=False)
 
-
-class _Branches:
-    """An action's graph, with the tests in it that a request settles before any die is thrown."""
-
-    def __init__(self, lowering: Lowering, lines: list[Term]) -> None:
-        graph = lowering.graph
-        self.slots = lowering.slots
-        self._roots = graph.within_depth(lowering.all, lines)
-        need = needs(graph, self._roots, lambda node: node.is_figure, stops=False)
-        tests = dict.fromkeys(node.args[0] for node in need if isinstance(node, If))
-        self._tests = [test for test in tests if test.is_figure]
-        outcomes = graph.list(
-            graph.caught(graph.if_(need[test], test, graph.none), always=True) for test in self._tests
-        )
-        self._settle = compiled(graph, outcomes, [*self.slots.values()])
-
-    def reached(self, source: DiceSource, values: Values) -> set[Node]:
-        settled = dict(zip(self._tests, self._settle(source, *values), strict=True))
-        found, waiting = set[Node](), [*self._roots]
-        while waiting:
-            if (node := waiting.pop()) not in found:
-                found.add(node)
-                outcome = settled.get(node.args[0]) if isinstance(node, If) else None
-                waiting += (node.args[0], node.args[1 if outcome else 2]) if isinstance(outcome, bool) else node.args
-        return found
+    def _test_of_reading(self, binding: Binding) -> Function:
+        """Whether some dice could lead a request to an input. If that passes a limit, they could."""
+        lowering, need = self._needs
+        graph, slots = lowering.graph, lowering.slots
+        with graph.lock:
+            return compiled(graph, graph.caught(need.get(slots[binding], graph.no), always=True), [*slots.values()])
