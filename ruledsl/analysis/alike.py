@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ruledsl.analysis.axes import Swept, combinations
 from ruledsl.analysis.points import Point, Question
-from ruledsl.api.questions import OneRoll
 from ruledsl.api.routine import Routine
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
@@ -61,7 +60,7 @@ def _requests(question: Question, by: Sequence[Swept]) -> _Requests | None:
     if not by or question.request_at or isinstance(action, Routine):
         return None
     values, shape = reader.with_shape(question.request | {axis.name: axis.values[0] for axis in by})
-    if shape is None or not isinstance(asked := action.questions(question.formulas, True), OneRoll) or asked.means:
+    if shape is None or (asked := action.questions(question.formulas, True)).means:
         return None
     swept = {}
     for axis in by:

@@ -190,7 +190,7 @@ class Question:
             return point_at(inputs, {}, error.with_traceback(None))
 
     def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape) -> Point:
-        odds = self.action.questions(self.formulas, shape is not None).ask(read({}), self.repeat, self.budget, shape)
+        odds = self.action.odds(self.formulas, read({}), shape, self.repeat, self.budget)
         solved, too_hard = odds._solve(self.names or odds)
         point = point_at(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
         if too_hard or self.repeat > 1:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from ruledsl.checker.checker import check_query, check_totals_query, query_scope
 from ruledsl.checker.model import Model
 from ruledsl.compiler.failures import RAISING, Failed
+from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import Source, Span
 from ruledsl.engine.program import Program
 from ruledsl.engine.relevance import Relevance
@@ -21,8 +21,10 @@ from ruledsl.values.text import plain
 from ruledsl.values.types import Value
 
 if TYPE_CHECKING:
-    from ruledsl.api.odds import Questions
+    from ruledsl.api.odds import Odds
+    from ruledsl.api.questions import OneRoll
     from ruledsl.api.routine import Routine
+    from ruledsl.odds.work import Budget
 
 
 _BARE = {"number": (int,), "yes/no": (bool,)}
@@ -66,6 +68,8 @@ class Action:
         return RAISING[Failed].value(self.inputs(values)[binding])
 
     def check(self, formula: n.Node) -> Term:
+        from ruledsl.checker.checker import check_query, query_scope  # A cached ruleset does without the checker.
+
         return check_query(self.model, query_scope(self.scope), formula, self.limits)
 
     def _parse(self, formula: str) -> n.Node:
@@ -81,10 +85,22 @@ class Action:
 
     def check_totals(self, formula: str) -> Binding:
         """Check a formula about the totals of several rounds."""
+        from ruledsl.checker.checker import check_totals_query
+
         return check_totals_query(self.model, self.scope, self._parse(formula), self.limits)
 
-    def _questions(self, formulas: tuple[str, ...], as_listed: bool = False) -> "Questions":
-        """What gives the odds of these formulas or, with none, of the outputs. A shape means rows `as_listed`."""
+    def odds(
+        self,
+        formulas: tuple[str, ...],
+        values: Values,
+        shape: Shape = None,
+        repeat: int = 1,
+        budget: "Budget | None" = None,
+    ) -> "Odds":
+        """Of these formulas or, with none, of the outputs. Only a `Routine` can `repeat`."""
+        return self.questions(formulas, shape is not None).ask(values, budget, shape)
+
+    def _questions(self, formulas: tuple[str, ...], as_listed: bool) -> "OneRoll":
         from ruledsl.api.questions import questions  # A roll does not pay for this import.
 
         return questions(self, formulas, as_listed)

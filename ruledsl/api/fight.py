@@ -33,7 +33,7 @@ class Fight:
         self.action = routine.scope.name
         self.goal = goal.strip()
         self.about = about_goals([self.goal])
-        self._questions = routine.toward(self.goal)
+        self._questions = routine.over_rounds((self.goal,), is_goal=True)
         self._first = routine.start(values)
         self._budget = budget
         self.refusal = self._questions.refusal(self._first, budget)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from ruledsl.api.ruleset import Ruleset, from_layers
+from ruledsl.api.checking import from_layers
+from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.files.loader import Loader

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.lost import Lost, advice
-from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import LimitError, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -23,8 +22,6 @@ class Questions(Protocol):
 
     @property
     def action(self) -> "Action": ...
-
-    def ask(self, values: Values, repeat: int, budget: Budget | None = None, shape: Shape = None) -> "Odds": ...
 
     def answer(self, start: Value, number: int, budget: Budget | None) -> Distribution: ...
 
@@ -84,7 +81,7 @@ class Odds(Mapping[str, Distribution]):
 
     def of(self, formula: str) -> Distribution:
         """The odds of any formula over the results of the same request, such as `"damage >= 9"`."""
-        return self._questions.action.questions((formula,)).ask(self._values, self.repeat)[formula]
+        return self._questions.action.odds((formula,), self._values, None, self.repeat)[formula]
 
     def within_limits(self) -> tuple[dict[str, Distribution], dict[str, LimitError]]:
         """All that can be worked out from one budget, and the error of each that cannot. Raises if none can."""

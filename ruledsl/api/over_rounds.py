@@ -9,7 +9,6 @@ from ruledsl.api.odds import Odds
 from ruledsl.api.questions import distribution
 from ruledsl.api.routine import Routine
 from ruledsl.compiler.lowering import Lowering
-from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import DiceSource
@@ -62,7 +61,7 @@ class OverRounds:
         totals = [name for name in names if name in outputs and outputs[name].type.kind in TOTALLED]
         return Wanted(totals, [self._states[name] for name in names if name not in totals])
 
-    def ask(self, values: Values, repeat: int, budget: Budget | None = None, shape: Shape = None) -> Odds:
+    def ask(self, values: Values, repeat: int, budget: Budget | None) -> Odds:
         if type(repeat) is not int or repeat < 1:
             raise RuleError("bad-value", "the number of rounds must be a whole number, at least 1")
         self.action.limits.require("passes", repeat)

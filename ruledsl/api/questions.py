@@ -7,7 +7,7 @@ from fractions import Fraction
 from ruledsl.api.action import Action
 from ruledsl.api.distribution import Distribution, percent
 from ruledsl.api.lost import Lost
-from ruledsl.api.odds import Odds, Questions
+from ruledsl.api.odds import Odds
 from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.shapes import Shape
@@ -27,7 +27,7 @@ from ruledsl.values.numbers import show_fraction
 from ruledsl.values.types import Type, Value
 
 
-def questions(action: Action, formulas: tuple[str, ...], as_listed: bool) -> Questions:
+def questions(action: Action, formulas: tuple[str, ...], as_listed: bool) -> "OneRoll":
     if formulas:
         return OneRoll(action, {formula: action.check_text(formula) for formula in formulas}, as_listed)
     outputs = {name: term for name, term in action.scope.outputs.items() if term.type.kind != "list"}
@@ -66,7 +66,7 @@ class OneRoll:
         name, term = self._asked[number]
         return distribution(self.action.limits, name, term.type, weights, exploding)
 
-    def ask(self, values: Values, repeat: int = 1, budget: Budget | None = None, shape: Shape = None) -> Odds:
+    def ask(self, values: Values, budget: Budget | None = None, shape: Shape = None) -> Odds:
         try:
             start = self.solver.begin(values + self._blank_means if self.means else values, budget, shape)
         except RollsFail as failure:

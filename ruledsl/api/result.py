@@ -78,7 +78,7 @@ class Prepared:
     def odds(self, of: str | Iterable[str] = (), repeat: int = 1) -> "Odds":
         """See `Ruleset.odds`."""
         action = self._action if repeat == 1 else self._action.routine(())
-        return action.questions(as_formulas(of), self._shape is not None).ask(self._values, repeat, None, self._shape)
+        return action.odds(as_formulas(of), self._values, self._shape, repeat)
 
 
 class Result(Mapping[str, Value]):

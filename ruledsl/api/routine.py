@@ -8,12 +8,15 @@ from attrs import evolve
 
 from ruledsl.api.action import Action
 from ruledsl.compiler.failures import Failed
+from ruledsl.compiler.shapes import Shape
 from ruledsl.engine.requests import RequestReader, Values
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.types import Value
 
 if TYPE_CHECKING:
+    from ruledsl.api.odds import Odds
     from ruledsl.api.over_rounds import OverRounds
+    from ruledsl.odds.work import Budget
 
 
 class Routine(Action):
@@ -29,7 +32,7 @@ class Routine(Action):
         self._action = action
         self.remedies = tuple(remedies)
         self.bindings = [*dict.fromkeys(each for one in self.actions.values() for each in one.scope.inputs())]
-        self.toward = lru_cache(32)(lambda goal: self._questions((goal,), is_goal=True))
+        self.over_rounds = lru_cache(32)(self._over_rounds)
 
     @cached_property
     def reader(self) -> RequestReader:
@@ -57,7 +60,17 @@ class Routine(Action):
                 first[place] = value
         return first
 
-    def _questions(self, formulas: tuple[str, ...], as_listed: bool = False, is_goal: bool = False) -> "OverRounds":
+    def odds(
+        self,
+        formulas: tuple[str, ...],
+        values: Values,
+        shape: Shape = None,
+        repeat: int = 1,
+        budget: "Budget | None" = None,
+    ) -> "Odds":
+        return self.over_rounds(formulas).ask(values, repeat, budget)
+
+    def _over_rounds(self, formulas: tuple[str, ...], is_goal: bool = False) -> "OverRounds":
         from ruledsl.api.over_rounds import OverRounds
 
         return OverRounds(self, formulas, is_goal)

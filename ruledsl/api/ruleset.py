@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from attrs import field, frozen
@@ -10,14 +9,9 @@ from attrs import field, frozen
 from ruledsl.api.action import Action, as_formulas
 from ruledsl.api.info import ActionInfo, TableInfo, action_info, table_info
 from ruledsl.api.result import Faces, Prepared, Result, roll
-from ruledsl.checker.checker import check_ruleset
-from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model
-from ruledsl.checker.report import Report
-from ruledsl.checker.tables.headers import ParseType
-from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Span, printable
+from ruledsl.diagnostics import RuleError, printable
 from ruledsl.limits import Limits
-from ruledsl.lint.rows import ladder_mistakes
 from ruledsl.odds.memory import Memory
 from ruledsl.syntax import nodes as n
 from ruledsl.values.assignments import read_assignments, split_words
@@ -65,6 +59,8 @@ class Ruleset:
     @property
     def parent(self) -> "Ruleset | None":
         """The first ruleset that this one extends, without the changes made to it. Each read checks it afresh."""
+        from ruledsl.api.checking import from_layers  # A cached ruleset does without the checker.
+
         layers = self.model.merged.layers
         if not layers[-1].parents:
             return None
@@ -160,7 +156,7 @@ class Ruleset:
         else:
             found = self.routine(action, otherwise or ())
         values, shape = found.reader.with_shape({**request, **inputs} if request and inputs else request or inputs)
-        return found.questions(() if of == () else as_formulas(of), shape is not None).ask(values, repeat, None, shape)
+        return found.odds(() if of == () else as_formulas(of), values, shape, repeat)
 
     def routine(self, action: str, otherwise: Otherwise) -> "Routine":
         """An action that is to be repeated, with those that a refused round may go on."""
@@ -216,21 +212,3 @@ class Ruleset:
 
     def __repr__(self) -> str:
         return printable(f"<Ruleset {quoted(self.title)}: {listing(self.model.actions) or 'no actions'}>")
-
-
-def parse_type(span: Span, limits: Limits) -> n.TypeName:
-    from ruledsl.files.loader import shared_parser  # The players' page does without it.
-
-    parsed: n.TypeName = shared_parser().parse(span, "type", limits)
-    return parsed
-
-
-def from_layers(
-    layers: list[Layer], diagnostics: list[Diagnostic], limits: Limits, parse: ParseType = parse_type
-) -> Ruleset:
-    """Check parsed files. `diagnostics` holds the mistakes found so far; with any at the end, it raises them all."""
-    model = check_ruleset(layers, parse, Report(diagnostics), limits)
-    diagnostics = diagnostics or ladder_mistakes(model, limits)
-    if diagnostics:
-        raise RulesetError(diagnostics)
-    return Ruleset(PurePath(layers[-1].source.name).stem, model, limits)

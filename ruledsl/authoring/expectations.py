@@ -131,7 +131,7 @@ class Expectations:
         names = [state.name for state, term in self.action.scope.after.items() if term.random]
         for name in (name for name in names if name not in except_for):
             try:
-                is_certain = len(self.action.questions((name,)).ask(self.action.reader.read(request), 1)[name]) == 1
+                is_certain = len(self.action.odds((name,), self.action.reader.read(request))[name]) == 1
             except NotGiven as error:
                 is_certain = error.chance in (None, 1)
             if not is_certain:

@@ -65,6 +65,9 @@ class Clashes:
         return [change for some in changes for file, change in some.items() if self.are_apart(file, source)]
 
     def unsettled(self) -> Iterable[RuleError]:
+        """Once all changes are made. It lets go of the things changed, since it lasts as long as the model."""
+        self._of_whole.clear()
+        self._of_part.clear()
         hint = "settle it with a `replace` of your own under the `extends` line, or take one of the two lines out"
         return [_clash("change", later.span, earlier.span, hint) for later, earlier in self._open.values()]
 

@@ -47,11 +47,9 @@ limits_option = click.option(
 
 def load_to_play(ruleset: str, limits: Limits) -> "Ruleset":
     """`load`, for a command that is run again and again on one file."""
-    from ruledsl.api.loading import load_with
-    from ruledsl.files.loader import Loader
+    from ruledsl.api.playing import load_to_play
 
-    loader = Loader(limits, caches_own=True)
-    return load_with(loader, lambda: loader.load(ruleset))
+    return load_to_play(ruleset, limits)
 
 
 def reports_errors(command: Command) -> Command:

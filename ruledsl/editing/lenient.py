@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ruledsl.api.ruleset import parse_type
+from ruledsl.api.checking import parse_type
 from ruledsl.checker.checker import fill_model, new_model
 from ruledsl.checker.merge import Layer
 from ruledsl.checker.model import Model

@@ -5,7 +5,7 @@ What comes out is trusted as code is. So the folder is used only if nobody else 
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
@@ -21,31 +21,43 @@ _SEAL_BYTES = 64
 def code_stamp() -> str:
     """Changes whenever Python, this package's code or its grammar does."""
     folders = (import_module(name).__path__[0] for name in ("ruledsl", "ruledsl.grammar"))
-    files = (
-        f"{top}/{name}"
-        for folder in folders
-        for top, _, names in os.walk(folder)
-        for name in names
-        if name.endswith((".py", ".lark"))
-    )
-    return sys.version + str(sorted((status.st_mtime_ns, status.st_size) for status in map(os.stat, files)))
+    return sys.version + str(sorted(stamp for folder in folders for stamp in _stamps(folder)))
+
+
+def _stamps(folder: str) -> Iterator[tuple[int, int]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith((".py", ".lark")):
+            yield entry.stat().st_mtime_ns, entry.stat().st_size
+        elif entry.name != "__pycache__" and entry.is_dir():
+            yield from _stamps(entry.path)
 
 
 def cached(name: str, key: str, build: Callable[[], bytes]) -> bytes:
     """`build()`, or its saved result. `key` must cover everything that the result depends on."""
+    if (content := saved(name, key)) is None:
+        save(name, key, content := build())
+    return content
 
-    def sealed(content: bytes) -> bytes:
-        return blake2b(key.encode() + content).digest() + content
 
-    path = user_cache_path("ruledsl", appauthor=False) / name
+def saved(name: str, key: str) -> bytes | None:
     with suppress(OSError):
-        saved = _read(path)
-        if saved == sealed(saved[_SEAL_BYTES:]):
-            return saved[_SEAL_BYTES:]
-    built = build()
+        found = _read(_path(name))
+        if found == _sealed(key, content := found[_SEAL_BYTES:]):
+            return content
+    return None
+
+
+def save(name: str, key: str, content: bytes) -> None:
     with suppress(OSError):
-        _write(path, sealed(built))
-    return built
+        _write(_path(name), _sealed(key, content))
+
+
+def _path(name: str) -> Path:
+    return user_cache_path("ruledsl", appauthor=False) / name
+
+
+def _sealed(key: str, content: bytes) -> bytes:
+    return blake2b(key.encode() + content).digest() + content
 
 
 def _require_own(status: os.stat_result, forbidden: int) -> None:

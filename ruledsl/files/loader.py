@@ -7,7 +7,6 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 from attrs import evolve
 
@@ -24,9 +23,6 @@ from ruledsl.values.text import plain, quoted
 
 if TYPE_CHECKING:
     from ruledsl.syntax.parser import Parser
-
-_OWN_TREES = 32  # A user's files share so many entries, so the cache cannot grow without end.
-_LONGEST_CACHED = 100_000
 
 
 @cache
@@ -45,34 +41,33 @@ def _parse(source: Source, bundled: bool, limits: Limits) -> tuple[Layer, list[D
     return Layer(source, parsed.body, bundled), parsed.diagnostics
 
 
-def _parse_cached(source: Source, bundled: bool) -> tuple[Layer, list[Diagnostic]]:
+def _parse_bundled(source: Source) -> tuple[Layer, list[Diagnostic]]:
     """Starting the parser and parsing take most of a load, so all that a file needs of them is cached."""
 
     def parse() -> bytes:
-        layer, diagnostics = _parse(source, bundled, DEFAULT_LIMITS)
+        layer, diagnostics = _parse(source, True, DEFAULT_LIMITS)
         types = heading_types(layer.body, lambda span: shared_parser().parse(span, "type", DEFAULT_LIMITS))
         return pickle.dumps((layer._replace(types=(*types,)), diagnostics))
 
-    name = source.name if bundled else crc32(ascii(source.name).encode()) % _OWN_TREES
-    key = code_stamp() + ascii(source.name) + source.text
-    found: tuple[Layer, list[Diagnostic]] = pickle.loads(cached(f"tree-{name}", key, parse))
+    key = code_stamp() + source.text
+    found: tuple[Layer, list[Diagnostic]] = pickle.loads(cached(f"tree-{source.name}", key, parse))
     return found
 
 
 class Loader:
     """Loads one ruleset into `layers`, parents first. Mistakes that it can get past go in `diagnostics`.
 
-    The trees of bundled files are always cached, and those of a user's own if it `caches_own`.
+    `contents` has each file that was read, and `size` their bytes once unpacked.
     """
 
-    def __init__(self, limits: Limits, caches_own: bool = False) -> None:
+    def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self._caches_own = caches_own
         self.layers: list[Layer] = []
         self.diagnostics: list[Diagnostic] = []
+        self.contents: dict[Path, bytes] = {}
+        self.size = 0
         self._chain: list[Path] = []
         self._loaded: dict[Path, Layer] = {}
-        self._bytes = 0
 
     def load(self, ruleset: str | PathLike[str]) -> None:
         self._load_file(find_ruleset(ruleset))
@@ -85,12 +80,15 @@ class Loader:
         self._load_source(Source(name, plain(text)), path, bundled=False)
 
     def _count(self, size: int) -> None:
-        self._bytes += size
+        self.size += size
         self.limits.require("file_bytes", size)
-        self.limits.require("total_bytes", self._bytes)
+        self.limits.require("total_bytes", self.size)
+
+    def _content(self, path: Path) -> bytes:
+        return self.contents.setdefault(path, read_bytes(path, self.limits))
 
     def _read(self, path: Path, bundled: bool = False) -> str:
-        content = read_bytes(path, self.limits)
+        content = self._content(path)
         self._count(len(content))
         return content.decode() if bundled else decode(content, str(path))
 
@@ -109,10 +107,8 @@ class Loader:
         return layer
 
     def _load_source(self, source: Source, path: Path | None, bundled: bool) -> Layer:
-        is_cached = self.limits == DEFAULT_LIMITS and (
-            bundled or (self._caches_own and len(source.text) < _LONGEST_CACHED)
-        )
-        parsed, diagnostics = _parse_cached(source, bundled) if is_cached else _parse(source, bundled, self.limits)
+        is_cached = bundled and self.limits == DEFAULT_LIMITS
+        parsed, diagnostics = _parse_bundled(source) if is_cached else _parse(source, bundled, self.limits)
         self.diagnostics += diagnostics
         named = [parent for node in parsed.body if isinstance(node, n.Extends) for parent in node.parents]
         parents = tuple(self._load_parent(parent, path).source for parent in named)
@@ -153,9 +149,9 @@ class Loader:
             return read_sheet(node, str(file), self._read(file), self.limits)
         from ruledsl.files.workbooks import read_workbook  # Few rulesets need its library.
 
-        sheet, size = read_workbook(node, str(file), read_bytes(file, self.limits), self.limits)
-        self._bytes += size
-        self.limits.require("total_bytes", self._bytes)
+        sheet, size = read_workbook(node, str(file), self._content(file), self.limits)
+        self.size += size
+        self.limits.require("total_bytes", self.size)
         return sheet
 
 

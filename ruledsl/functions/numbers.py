@@ -73,6 +73,9 @@ def _digit(name: str, place: int) -> Operation:
     )
 
 
+TENS, UNITS = _digit("tens", 10), _digit("units", 1)
+
+
 def _of_quotient(rounding: Operation, quotient: Callable[[Number, Number], int]) -> Operation:
     return rounding._replace(
         value=lambda top, bottom: quotient(top, bottom) if bottom else divide(top, bottom),
@@ -96,6 +99,6 @@ ENTRIES = [
     numeric("round_down(7 / 2)", "The next whole number toward minus.", ROUND_DOWN),
     numeric("abs(-3)", "A number or a distance without its sign.", ABS, of_distances=True),
     numeric("remainder(7, 2)", "What is left after dividing. It has the sign of the second number.", REMAINDER, 2),
-    numeric("tens(47)", "The tens digit, from 0 to 9. That of 100 is 0, as on a d100.", _digit("tens", 10)),
-    numeric("units(47)", "The last digit, from 0 to 9.", _digit("units", 1)),
+    numeric("tens(47)", "The tens digit, from 0 to 9. That of 100 is 0, as on a d100.", TENS),
+    numeric("units(47)", "The last digit, from 0 to 9.", UNITS),
 ]

@@ -1,6 +1,7 @@
 """What the operators do. checker/operators.py has their types."""
 
 import operator
+from functools import partial
 
 from ruledsl.diagnostics import RuleError
 from ruledsl.limits import DEFAULT_LIMITS, Limits
@@ -37,9 +38,13 @@ IN_SPAN = _test("in span", lambda value, span: span.covers(value), "{0} is withi
 LOGIC = {"and": _test("and", operator.and_, "{0} and {1}", 1, 1), "or": _test("or", operator.or_, "{0} or {1}", 1, 1)}
 
 
+def _key_covers(kind: SpanType, value: Number, text: str) -> bool:
+    return kind.band(text, DEFAULT_LIMITS).covers(value)
+
+
 def in_key(kind: SpanType) -> Operation:
     """`IN_SPAN` for a key's cell, which holds its span as text."""
-    return IN_SPAN._replace(value=lambda value, text: kind.band(text, DEFAULT_LIMITS).covers(value), made_for=kind)
+    return IN_SPAN._replace(value=partial(_key_covers, kind), made_for=kind)
 
 
 def _power(limits: Limits, base: Number, exponent: Number) -> Number:

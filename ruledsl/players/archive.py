@@ -12,7 +12,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from attrs import evolve
 
-from ruledsl.api.ruleset import Ruleset, from_layers, parse_type
+from ruledsl.api.checking import from_layers, parse_type
+from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import Source, Span
 from ruledsl.limits import Limits
 from ruledsl.players.session import Parsed

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from ruledsl.api.ruleset import Ruleset, from_layers
+from ruledsl.api.checking import from_layers
+from ruledsl.api.ruleset import Ruleset
 from ruledsl.checker.merge import Layer
 from ruledsl.collector import collect_seldom
 from ruledsl.diagnostics import LimitError, RuleError

@@ -109,7 +109,7 @@ def _replayed(side: Lowered, request: Request, output: str) -> Distribution | Ru
         is_own = output == ALLOWED or (
             output in action.scope.outputs and action.scope.outputs[output].type.kind != "list"
         )
-        answers = action.questions(() if is_own else (output,)).ask(values, 1)
+        answers = action.odds(() if is_own else (output,), values)
         return None if output == ALLOWED else answers[output]
     except RuleError as error:
         return error.with_traceback(None)

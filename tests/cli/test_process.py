@@ -107,7 +107,7 @@ def test_a_file_that_was_played_before_needs_no_parser(tmp_path):
 
 
 def test_a_cached_file_follows_its_edits_and_its_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("ruledsl.files.loader._OWN_TREES", 1)
+    monkeypatch.setattr("ruledsl.api.playing._ENTRIES", 1)
     for value in "789":
         (tmp_path / "mine.rules").write_text(OWN_FILE.replace("7", value))
         assert invoke("attack", tmp_path / "mine.rules").stdout == f"x {value}\n"
@@ -123,6 +123,6 @@ def test_the_library_caches_none_of_a_users_files(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (tmp_path / "mine.rules").write_text(OWN_FILE)
     ruledsl.load(tmp_path / "mine.rules")
-    assert not [*tmp_path.glob("ruledsl/tree-*")]
+    assert not [*tmp_path.glob("ruledsl/ruleset-*")]
     invoke("attack", tmp_path / "mine.rules")
-    assert [*tmp_path.glob("ruledsl/tree-*")]
+    assert [*tmp_path.glob("ruledsl/ruleset-*")]
