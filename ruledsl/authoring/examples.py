@@ -72,11 +72,10 @@ def run_examples(rules: Ruleset, *, coverage: bool = True) -> ExampleReport:
         return ExampleReport(tuple(_results(rules, None)), ())
     reached: set[Span] = set()
     examples = tuple(_results(rules, reached))
-    own = rules.model.merged.layers[-1].source
     terms = reachable(term for action in rules.model.actions.values() for term in action.all_lines)
     missed: dict[int, Diagnostic] = {}
     for term in terms:
-        if type(term) in COVERED and term.span.source is own and term.span not in reached:
+        if type(term) in COVERED and rules.model.is_own(term.span) and term.span not in reached:
             message = f"no example reaches this {COVERED[type(term)]}"
             missed.setdefault(term.span.line, Diagnostic("not-covered", message, term.span, severity="warning"))
     return ExampleReport(examples, tuple(missed[line] for line in sorted(missed)))

@@ -3,6 +3,7 @@
 from attrs import define, field
 
 from ruledsl.checker.merge import Merged
+from ruledsl.diagnostics import Span
 from ruledsl.terms.scopes import Scope
 from ruledsl.values.numbers import Number
 from ruledsl.values.tables import Table
@@ -20,6 +21,10 @@ class Model:
     levels: dict[str, list[Scale]] = field(factory=dict)
     tables: dict[str, Table] = field(factory=dict)
     actions: dict[str, Scope] = field(factory=dict)
+
+    def is_own(self, span: Span) -> bool:
+        """Whether it is in the ruleset's own file, and not in one that this inherits or reads a table from."""
+        return span.source is self.merged.layers[-1].source
 
     @property
     def usual_action(self) -> str:

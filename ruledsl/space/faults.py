@@ -85,7 +85,7 @@ def negative_distances(survey: Survey) -> Iterator[Diagnostic]:
     action = survey.sides[0].action
     for binding in survey.sides[0].slots:
         domain = domain_of(binding)
-        if domain.type.kind == "distance" and domain.least is None:
+        if domain.type.kind == "distance" and domain.least is None and action.model.is_own(binding.span):
             question = partial(_negative, binding)
             if (request := survey.ask(question)) is not None:
                 simpler = survey.near(question, request)

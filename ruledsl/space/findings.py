@@ -32,26 +32,24 @@ def findings(rules: Ruleset, *, known: Sequence[Diagnostic] = (), progress: Prog
     """Requests that end in an error or break a promise, inputs with no effect, and rows that can never be used.
 
     This is the slow half of `check`, and `review` is the quick half. What is `known` from that is not said again.
-    `progress` counts the actions done.
+    Idle inputs and rows, and negative distances, count only in the ruleset's own file. `progress` counts the actions.
     """
     found: list[Diagnostic] = []
-    doubts: list[Diagnostic] = []
     surveys, coverage = [], []
     for done, name in enumerate(rules.model.actions):
         if progress:
             progress(done, len(rules.model.actions))
         try:
-            surveys.append(_survey(rules.find_action(name), found, doubts))
+            surveys.append(_survey(rules.find_action(name), found))
             coverage.append(surveys[-1].coverage)
         except (LimitError, RecursionError) as raised:
             error = raised if isinstance(raised, LimitError) else rules.limits.exceeded("depth")
             found.append(warning("limit", f"no request to {name} was tried: {error.message}", error.span, error.hint))
             coverage.append(Coverage(name, 0, searched=0))
     if len(surveys) == len(coverage):
-        doubts += [*idle_inputs(surveys), *idle_rows(surveys, rules.model.tables.values())]
-    own = rules.model.merged.layers[-1].source
+        found += [*idle_inputs(surveys), *idle_rows(surveys, rules.model)]
     places: dict[object, Diagnostic] = {}
-    for each in (*found, *(doubt for doubt in doubts if doubt.span and doubt.span.source is own)):
+    for each in found:
         if not any(_repeats(each, earlier) for earlier in known):
             places.setdefault((each.code, each.span or each.message), each)
     return Findings(in_order([*places.values()], rules.limits), coverage)
@@ -66,11 +64,11 @@ def _repeats(finding: Diagnostic, earlier: Diagnostic) -> bool:
     return any(each.source is at.source and at.start <= each.start < at.end for _, each in earlier.related)
 
 
-def _survey(action: Action, found: list[Diagnostic], doubts: list[Diagnostic]) -> Survey:
-    """Adds to what has been `found`, and to the `doubts`, which only count in the ruleset's own file."""
+def _survey(action: Action, found: list[Diagnostic]) -> Survey:
+    """Adds to what has been `found`."""
     promises = [each for each in read_promises(action) if isinstance(each, Promise)]
     survey = Survey([Lowered(action, [each.term for each in promises])], _ALLOWANCE)
     found += faults(survey)
     found += filter(None, (broken(survey, promise) for promise in promises))
-    doubts += negative_distances(survey)
+    found += negative_distances(survey)
     return survey

@@ -1,9 +1,10 @@
 """Inputs that have no effect, and rows that can never be used. Nothing is said unless every request was covered."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
+from ruledsl.checker.model import Model
 from ruledsl.compiler.nodes import Constant, Node, below
 from ruledsl.diagnostics import Diagnostic, Refused, RuleError, Span, warning
 from ruledsl.engine.sources import SeededDice
@@ -35,11 +36,12 @@ def idle_inputs(surveys: Sequence[Survey]) -> Iterator[Diagnostic]:
     readers: dict[Span, list[tuple[Survey, Binding]]] = defaultdict(list)
     busy: set[Span] = set()
     for survey in surveys:
-        scope = survey.sides[0].action.scope
-        read = inputs_read(scope.all_lines)
+        scope, model = survey.sides[0].action.scope, survey.sides[0].action.model
+        read = [each for each in inputs_read(scope.all_lines) if model.is_own(each.span)]
+        most = _MOST_READINGS // (len(scope.inputs()) or 1)
         for binding in filter(_has_choice, read):
             readers[binding.span].append((survey, binding))
-        busy |= {each.span for each in (*_in_words(scope), *scope.after, *read[_MOST_READINGS // (len(read) or 1) :])}
+        busy |= {each.span for each in (*_in_words(scope), *scope.after, *read[most:])}
         busy |= {each.span for each in _seen_to_matter(survey, [each for each in read if each.span not in busy])}
     wider = lru_cache(1)(_with_outputs)  # One can take hundreds of megabytes.
     for span, users in readers.items():
@@ -133,8 +135,9 @@ def _varies(binding: Binding, term: Term | None, view: View) -> bool:
 # ---- Rows ----
 
 
-def idle_rows(surveys: Sequence[Survey], tables: Collection[Table]) -> Iterator[Diagnostic]:
+def idle_rows(surveys: Sequence[Survey], model: Model) -> Iterator[Diagnostic]:
     """A table that no rule chooses from is there to be read. One that cells link to can be reached by changing them."""
+    tables = model.tables.values()
     # Tables go by their place, since a lookup may have its own view of one.
     linked = {
         kind.span
@@ -143,7 +146,8 @@ def idle_rows(surveys: Sequence[Survey], tables: Collection[Table]) -> Iterator[
         if isinstance(kind := item_type(each.domain.type), Table)
     }
     uses = [(survey, *use) for survey in surveys for use in _uses(survey) if use[0].span not in linked]
-    unused = {table.span: {row.key: row for row in table.rows} for _, table, _, is_choice in uses if is_choice}
+    chosen = {table.span: table for _, table, _, is_choice in uses if is_choice}
+    unused = {span: {row.key: row for row in table.rows if model.is_own(row.span)} for span, table in chosen.items()}
     for survey, table, rows, _ in sorted(uses, key=lambda use: not isinstance(use[2], list)):
         if left := unused.get(table.span):
             for row in rows if isinstance(rows, list) else _rows(survey, table, rows):

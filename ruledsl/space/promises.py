@@ -8,7 +8,7 @@ from attrs import evolve
 from ruledsl.api.action import Action
 from ruledsl.api.questions import means_in
 from ruledsl.api.ruleset import Ruleset
-from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError, Span
+from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
 from ruledsl.syntax import nodes as n
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import ORDERED, fit, written, wrong_type
@@ -30,13 +30,9 @@ class Promise(NamedTuple):
         return means_in(self.term)
 
 
-def is_inherited(action: Action, span: Span) -> bool:
-    return span.source is not action.model.merged.layers[-1].source
-
-
 def about_promise(action: Action, line: n.Always, diagnostic: Diagnostic) -> Diagnostic:
     """A house rule may mean to break what its parent promises, so that is only a warning."""
-    if not is_inherited(action, line.span):
+    if action.model.is_own(line.span):
         return diagnostic
     owner = next(scope.name for scope in action.model.actions.values() if line in scope.body)
     label = line.label.replace("\\", "\\\\").replace('"', '\\"')

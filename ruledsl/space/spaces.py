@@ -21,7 +21,8 @@ class Space:
     ) -> None:
         self.inputs = {each.name: each for each in inputs}
         self._places = {each.name: place for place, each in enumerate(inputs)}
-        self._samples = sorted(samples, key=_cost) or [()]
+        others = (tuple(0 if x.name in free else n for x, n in zip(inputs, picks, strict=True)) for picks in samples)
+        self._samples = sorted(dict.fromkeys(others), key=_cost) or [()]
         varied = [each for each in inputs if each.name in free or not samples]
         self.levels = {each.name: level for level, each in enumerate(varied, 1)}
         self._costs = [[_cost(picks) for picks in self._samples]]

@@ -150,9 +150,10 @@ class Survey:
         if not covered or (is_big and not answer):
             views = self._sample_views(tuple(free))
             answer = self._put(question, views, _NO_END, self._allowed.odds // 3)
-            covered = min(space.size, max(covered, views[0].space.size - views[0].effort.skipped))
+            covered = max(covered, views[0].space.size - views[0].effort.skipped)
         self._has_overrun |= is_big
-        self.coverage.searched = min(covered, covered if self.coverage.searched is None else self.coverage.searched)
+        if covered < (space.size if self.coverage.searched is None else self.coverage.searched):
+            self.coverage.searched = covered
         return answer
 
     def glance(self, question: Callable[..., T], free: Collection[str] = ()) -> T:

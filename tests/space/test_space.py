@@ -109,6 +109,17 @@ def test_a_search_says_so_and_still_shows_a_simple_request():
     assert [each.request for each in found.diagnostics] == [{"n3": "7"}]
 
 
+@pytest.mark.parametrize("steps", [10_000, 20_000, 30_000, 40_000, 60_000])
+def test_a_search_counts_each_request_once(steps):
+    """Every value of `b` that the sample has is tried with all 250 of `a`."""
+    inputs = "input a: whole, at least 1, at most 250 = 1\ninput b: whole, at least 1, at most 2 = 1\n"
+    total = "a * b * a + b * (a * a - a) + round(a * a * b / 7) + round(a * a * b / 9) + (a ^ 3) * b"
+    text = f"{inputs}action attack\nshow x = {total}\nalways x rises with a\nend"
+    (coverage,) = ruledsl.findings(ruledsl.loads(text, limits=ruledsl.Limits(odds_steps=steps))).coverage
+    assert coverage.requests == 500
+    assert coverage.searched in (250, None)
+
+
 def test_diff_finds_a_change_that_takes_four_inputs():
     line = '+1 "Luck" if aimed and dark and mounted and range > 36 m'
     Path("house.rules").write_text(f'extends "game.rules"\nadd to bonus\n{line}\nend', "utf-8")
