@@ -237,7 +237,7 @@ class Emitter:
             case Sum():
                 return self.operations.sum(node, [self.read(arg) for arg in node.args])
             case If():
-                return self._if(*node.args)
+                return self._if(node, block)
             case Then():
                 return self._then(node, block)
             case Throw():
@@ -258,11 +258,12 @@ class Emitter:
             case _:
                 assert_never(node)
 
-    def _if(self, test: Node, yes: Node, no: Node) -> Expression:
+    def _if(self, node: If, block: Block | None) -> Expression:
+        test, yes, no = node.args
         for outcome, result in ((True, yes), (False, no)):
             if (test, outcome) in self.facts:
                 return self.read(result)
-        condition, values, ends = self.read(test), [], []
+        condition, values, ends = self.read(test, block), [], []
         for outcome, result in ((True, yes), (False, no)):
             known = self.assume(test, outcome)
             values.append(self.read(result))

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from threading import RLock
 from typing import Any, TypeGuard, TypeVar, assert_never
 
@@ -82,6 +82,7 @@ class Graph:
         self.limits = limits
         self._made: dict[object, Node] = {}
         self._parts: dict[Bounds, Operation] = {}
+        self._kept: dict[object, Callable[..., Value]] = {}
         self._dice = self._loops = 0
         self.effects = -1  # The dice that must be thrown even where nothing reads them. For exact odds, none are.
         self.lock = RLock()  # Some functions are compiled when they are first called, which any thread may do.
@@ -400,4 +401,5 @@ class Graph:
         return [new[root] for root in roots]
 
     def function(self, operation: Operation) -> Callable[..., Value]:
-        return partial(operation.value, self.limits) if operation.needs_limits else operation.value
+        function = partial(operation.value, self.limits) if operation.needs_limits else operation.value
+        return self._kept.setdefault(operation.value, lru_cache(256)(function)) if operation.is_slow else function

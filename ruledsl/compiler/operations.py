@@ -48,31 +48,6 @@ SHORT_LIST = 8
 _QUICK = (OddsRule.PLAIN, OddsRule.ITEM, OddsRule.LENGTH)
 
 
-def _on_each_item(function: Function, lists: tuple[bool, ...]) -> Function:
-    """`lists` says which arguments are lists. Each of the others goes with every item."""
-
-    def any_shape(*args: Value) -> Value:
-        first, *others = compress(args, lists)
-        for other in others:
-            same_length(first, other)
-        return tuple(
-            map(function, *[arg if is_list else repeat(arg) for arg, is_list in zip(args, lists, strict=True)])
-        )
-
-    def both(a: Value, b: Value) -> Value:
-        same_length(a, b)
-        return tuple(map(function, a, b))
-
-    quicker: dict[tuple[bool, ...], Function] = {
-        (True,): lambda items: tuple(map(function, items)),
-        (True, False): lambda items, b: tuple(map(function, items, repeat(b))),
-        (True, False, False): lambda items, b, c: tuple(map(function, items, repeat(b), repeat(c))),
-        (False, True): lambda a, items: tuple(map(function, repeat(a), items)),
-        (True, True): both,
-    }
-    return quicker.get(lists, any_shape)
-
-
 def few_lists(root: Node) -> bool:
     """Whether so few lists are gone through outside any loop that it is not worth counting that work."""
     applied = (node for node in below([root]) if isinstance(node, Apply) and not node.loops)
@@ -92,7 +67,7 @@ class Operations:
         if operation.on_wholes and not node.can_fail and all(arg.bounds.whole for arg in node.args):
             function = operation.on_wholes
         if node.lists:
-            return self._paid_for(node, self._call(node, self._over_lists(node, function), *args))
+            return self._paid_for(node, self._on_each_item(node, function, args))
         if function in _IN_LINE:
             value = _IN_LINE[function](*args)
         elif kind := _RAISES.get(function):
@@ -104,20 +79,31 @@ class Operations:
             value = py.choose(py.compare(a, _PICKS[function], b), again, or_else)
         else:
             args = args if operation.odds in _QUICK else [self._paid_for(node, args[0]), *args[1:]]
-            if operation.needs_limits and function is not operation.on_wholes:
-                function, args = operation.value, [self._module.constant(self._graph.limits), *args]
+            if isinstance(function, partial):  # Python calls its own functions more quickly.
+                args, function = [*map(self._module.constant, function.args), *args], function.func
             value = self._call(node, function, *args)
         if operation is TO:
             return self._paid_for(node, value)
         return self._held(node, value) if operation.grows else value
 
-    def _over_lists(self, node: Apply, function: Function) -> Function:
-        limits, keeps_to_limit = self._graph.limits, node.bounds.whole and self._is_small(node)
+    def _on_each_item(self, node: Apply, function: Function, args: Sequence[Expression]) -> Expression:
+        """Each argument that is not a list goes with every item."""
+        constant, limits = self._module.constant, self._graph.limits
 
         def held(*items: Value) -> Value:
             return bounded(limits, function(*items))
 
-        return _on_each_item(held if node.operation.grows and not keeps_to_limit else function, node.lists)
+        def in_step(*values: Value) -> Value:
+            first, *others = compress(values, node.lists)
+            for other in others:
+                same_length(first, other)
+            return map(each, *values)
+
+        each = held if node.operation.grows and not (node.bounds.whole and self._is_small(node)) else function
+        lists = [x if is_list else py.call(constant(repeat), x) for x, is_list in zip(args, node.lists, strict=True)]
+        is_one = sum(node.lists) == 1
+        items = py.call(constant(map), constant(each), *lists) if is_one else self._call(node, in_step, *lists)
+        return self._call(node, tuple, items)
 
     def _call(self, node: Node, function: Function, *args: Expression) -> Expression:
         return self._module.call_at(node.span, self._module.constant(function), *args)

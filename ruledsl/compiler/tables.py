@@ -109,9 +109,10 @@ class Tables:
         for value, column in term.columns.items():
             readers.add(value, _cell_reader(term, column))
 
+        found = Recent(readers.find)
+
         def cell(row: Row, key: Value) -> Value:
-            read = readers.find(key)
-            if read is None:
+            if (read := found[key]) is None:
                 raise NotGiven("unknown-column", f"the table has no column for {term.key.type.show(key)}")
             return read(row)
 

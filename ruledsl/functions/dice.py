@@ -1,6 +1,6 @@
 """The functions that make dice and throw them."""
 
-from functools import lru_cache
+from collections.abc import Callable
 
 from ruledsl.diagnostics import RuleError, Span
 from ruledsl.functions.entries import BuiltIn
@@ -12,7 +12,7 @@ from ruledsl.terms.kinds import Apply, Constant, Faces, ListOf, Pool, Reroll, Ro
 from ruledsl.terms.operations import Operation, ThresholdRule, always
 from ruledsl.values.dice import Dice, Group
 from ruledsl.values.numbers import Number, how_many, whole
-from ruledsl.values.types import DICE, NUMBER, ListType, item_type
+from ruledsl.values.types import DICE, NUMBER, ListType, Value, item_type
 
 
 def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
@@ -24,11 +24,11 @@ def _pool_size(limits: Limits, count: Number, dice: Dice) -> int:
     return size
 
 
-# Making new dice takes ten times as long as finding those that were made before.
-_die = lru_cache(64)(lambda sides: Dice((Group(1, whole(sides, "a die's sides")),)))
-_repeated = lru_cache(256)(lambda count, dice: dice.repeated(how_many(count)))
-_exploding = lru_cache(256)(Dice.exploding)
-_plus = lru_cache(256)(Dice.plus)
+def _making_dice(name: str, make: Callable[..., Dice], words: str, bounds: Callable[..., Bounds]) -> Operation:
+    def value(limits: Limits, *args: Value) -> Dice:
+        return make(*args).checked(limits)
+
+    return Operation(name, value, words, bounds=bounds, needs_limits=True, is_slow=True)
 
 
 POOL_SIZE = Operation(
@@ -46,53 +46,33 @@ PLACES = Operation(
     is_safe=always,
 )
 DICE_SUMS = {
-    "+": Operation(
-        "dice +",
-        lambda limits, a, b: _plus(a, b).checked(limits),
-        "{0} + {1}",
-        bounds=lambda *parts: total(parts, (1, 1)),
-        is_safe=always,
-        thresholds=ThresholdRule.GIVES_ON,
-        needs_limits=True,
+    "+": _making_dice("dice +", Dice.plus, "{0} + {1}", lambda *parts: total(parts, (1, 1)))._replace(
+        is_safe=always, thresholds=ThresholdRule.GIVES_ON
     ),
-    "-": Operation(
-        "dice -",
-        lambda limits, a, b: a.plus(b.negated()).checked(limits),
-        "{0} − {1}",
-        bounds=lambda *parts: total(parts, (1, -1)),
-        is_safe=always,
-        needs_limits=True,
-    ),
+    "-": _making_dice(
+        "dice -", lambda a, b: a.plus(b.negated()), "{0} − {1}", lambda *parts: total(parts, (1, -1))
+    )._replace(is_safe=always),
 }
-DIE = Operation(
+DIE = _making_dice(
     "die",
-    lambda limits, sides: _die(sides).checked(limits),
+    lambda sides: Dice((Group(1, whole(sides, "a die's sides")),)),
     "a die of {0} sides",
-    bounds=lambda sides: Bounds(1, sides.most, True),
-    is_safe=lambda sides: sides.whole and sides.least >= 1,
-    needs_limits=True,
-)
-REPEATED = Operation(
+    lambda sides: Bounds(1, sides.most, True),
+)._replace(is_safe=lambda sides: sides.whole and sides.least >= 1)
+REPEATED = _making_dice(
     "dice",
-    lambda limits, count, dice: _repeated(count, dice).checked(limits),
+    lambda count, dice: dice.repeated(how_many(count)),
     "{0} dice of {1}",
-    bounds=lambda count, dice: product(count, dice)._replace(whole=dice.whole),
-    is_safe=lambda count, _: count.is_count,
-    needs_limits=True,
+    lambda count, dice: product(count, dice)._replace(whole=dice.whole),
+)._replace(is_safe=lambda count, _: count.is_count)
+EXPLODE = _making_dice(
+    "explode", Dice.exploding, "exploding {0}", lambda dice: total([dice, Bounds(-VAST, VAST, True)], (1, 1))
 )
-EXPLODE = Operation(
-    "explode",
-    lambda limits, dice: _exploding(dice).checked(limits),
-    "exploding {0}",
-    bounds=lambda dice: total([dice, Bounds(-VAST, VAST, True)], (1, 1)),
-    needs_limits=True,
-)
-MORE_DICE = Operation(
+MORE_DICE = _making_dice(
     "more dice",
-    lambda limits, dice, more: dice.with_more(whole(more, "a number of dice")).checked(limits),
+    lambda dice, more: dice.with_more(whole(more, "a number of dice")),
     "{0} with {1} more dice",
-    bounds=lambda dice, _: Bounds(whole=dice.whole),
-    needs_limits=True,
+    lambda dice, _: Bounds(whole=dice.whole),
 )
 LEAST_TOTAL = Operation("dice min", Dice.least, "the lowest roll of {0}", bounds=lambda dice: dice)
 GREATEST_TOTAL = Operation("dice max", Dice.most, "the highest roll of {0}", bounds=lambda dice: dice)

@@ -65,7 +65,8 @@ class Operation(NamedTuple):
     The rest only make it quicker, and the defaults are always right. Given the bounds of the arguments, `bounds` gives
     those of the result, and `is_safe` says that it raises no error but that of a limit. Otherwise `fails` has the ways
     in which it may. A result that `grows` is held to the limit on digits. `on_wholes` is a bare `value`, for whole
-    numbers that it is safe for. One that differs between rulesets has the term that it was `made_for`.
+    numbers that it is safe for. If it `is_slow`, as making dice is, its recent results are kept. One that differs
+    between rulesets has the term that it was `made_for`.
 
     Two are for `check` and `diff`: `thresholds`, and `trend`, which has for each argument 1 if the result never falls
     as that rises, or -1 if it never rises.
@@ -81,6 +82,7 @@ class Operation(NamedTuple):
     needs_limits: bool = False
     on_wholes: Callable[..., Value] | None = None
     grows: bool = False
+    is_slow: bool = False
     made_for: object = None
     thresholds: ThresholdRule = ThresholdRule.PLAIN
     trend: tuple[int, ...] = ()
