@@ -330,9 +330,11 @@ class Graph:
         node.position = position
         return self._keep((Column, run, position), node)
 
-    def tally(self, body: Node, slots: Sequence[Slot], distributions: Sequence[Node]) -> Tally:
+    def tally(
+        self, body: Node, slots: Sequence[Slot], distributions: Sequence[Node], mix: Callable[..., Any] | None = None
+    ) -> Tally:
         node = Tally((body, *distributions), ANY)
-        node.slots, node.loops = tuple(slots), 0
+        node.slots, node.mix, node.loops = tuple(slots), mix, 0
         return node
 
     def fold(
@@ -372,7 +374,7 @@ class Graph:
             case Column():
                 return self.column(args[0], node.position)
             case Tally():
-                return self.tally(args[0], node.slots, args[1:])
+                return self.tally(args[0], node.slots, args[1:], node.mix)
             case Fold():
                 return self.fold(args, node.bounds, node.span, node.own_loops, node.details, node.bit)
             case Watch():

@@ -154,10 +154,15 @@ class Column(BaseNode):
 
 
 class Tally(BaseNode):
-    """The distribution of its first argument, as its `slots` go through the distributions that the others give."""
+    """The distribution of its first argument, as its `slots` go through the distributions that the others give.
 
-    __slots__ = ("slots",)
+    With a `mix`, that argument is a distribution itself. Those that are not certain are listed with their shares, and
+    it gives `mix(source, distributions, shares, tally of the others)`.
+    """
+
+    __slots__ = ("mix", "slots")
     slots: tuple[Slot, ...]
+    mix: Callable[..., Any] | None
 
 
 class Fold(BaseNode):
