@@ -13,6 +13,7 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
+from ruledsl.compiler.tallies import CERTAIN
 from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
@@ -38,14 +39,12 @@ def _operation(function: Callable[..., Value]) -> Operation:
     return Operation(function.__name__, function, is_safe=always)
 
 
-_CERTAIN = _operation(lambda value: {value: 1})
 _OR_FAILED = _operation(lambda weights: {weights: 1} if type(weights) is Failed else weights)
 _IS_FAILED = _operation(lambda held: type(held) is Failed)
 _CAN_FAIL = _operation(can_fail)
 _IS_EVER_SOME = _operation(lambda counts: any(type(count) is not Failed and count for count in counts))
 _IS_WORTH_PAIRING = _operation(is_worth_pairing)
 _BLANKED = _operation(lambda items: (None,) * len(items))
-_SHARES = _operation(dict.values)
 
 
 class Planner:
@@ -123,14 +122,14 @@ class Planner:
             return not (each.dice or each.loops & hidden or each.fails)
 
         known = filter(is_known, below([node], is_known))
-        return {each: each if type(each) is Slot else graph.if_(need[each], each, graph.none) for each in known}
+        return {each: graph.if_(need[each], each, graph.none) for each in known}
 
     # ---- Plans that are a few nodes, and need no part of their own ----
 
     def _in_line(self, node: Node) -> Node | None:
         graph = self.graph
         if not node.dice:
-            return graph.apply(_CERTAIN, graph.caught(node))
+            return graph.apply(CERTAIN, graph.caught(node))
         if isinstance(node, Caught) and node.kind is Failed:
             return self._plan(node.args[0])
         if isinstance(node, If) and not node.args[0].dice:
@@ -245,14 +244,7 @@ class Planner:
         (rest,) = graph.replaced([node], stand_ins)
         if not rest.dice:
             return graph.tally(graph.caught(as_cases(graph, rest)), slots, plans)
-        assert loop and len(groups) == 1
-        parts = self._for_each(loop, slots[0], plans[0], rest)
-        return graph.then(parts.args, self._call(mix, parts, graph.apply(_SHARES, plans[0])))
-
-    def _for_each(self, loop: Loop, item: Slot, items: Node, node: Node) -> Node:
-        """A list with the weights of a node for each item."""
-        graph = self.graph
-        return graph.column(graph.run(loop, item, (), _PASS_SIZE, [items, graph.zero, graph.no, self._plan(node)]), 0)
+        return graph.tally(self._plan(rest), slots, plans, mix)
 
     # ---- Folds ----
 
@@ -299,7 +291,8 @@ class Planner:
         graph = self.graph
         item = graph.slot(passes.item.bounds, loop := graph.loop(None))
         (value,) = graph.replaced(parts.values, {passes.item: item})
-        each = self._for_each(loop, item, parts.items, value)
+        run = graph.run(loop, item, (), _PASS_SIZE, [parts.items, graph.zero, graph.no, self._plan(value)])
+        each = graph.column(run, 0)
         return graph.then(each.args, self._call(sum_of_each, *about, each))
 
     def _chain(self, passes: Passes, parts: FoldParts, hidden: int, has_item: bool) -> Node:

@@ -33,18 +33,25 @@ def reduced(weights: Weights) -> Weights:
     return weights if common == 1 else {value: weight // common for value, weight in weights.items()}
 
 
-def mix(work: Work, parts: Sequence[Weights], shares: Iterable[int]) -> Weights:
-    """One of the parts, each as likely as its share."""
-    if len(parts) == 1:
-        return parts[0]
+def mix(work: Work, parts: Sequence[Weights], shares: Iterable[int], certain: Weights | None = None) -> Weights:
+    """One of the parts, each as likely as its share. There may also be `certain` values, each with its own share."""
+    if not parts:
+        return certain or {}
     if len(parts) > 3:
         by_identity = dict(zip(map(id, parts), parts, strict=True))
         if len(by_identity) < len(parts):
-            return mix(work, [*by_identity.values()], tally(map(id, parts), shares).values())
-    totals = [*map(sum, map(dict.values, parts))]
-    common, size = lcm(*totals), sum(map(len, parts))
-    work.spend(2 + (size * (1000 + common.bit_length()) >> 12))
+            parts, shares = [*by_identity.values()], tally(map(id, parts), shares).values()
+    if len(parts) == 1:
+        if not certain:
+            return parts[0]
+        totals = [common := sum(parts[0].values())]
+    else:
+        common = lcm(*(totals := [*map(sum, map(dict.values, parts))]))
     merged: Weights = {}
+    size = sum(map(len, parts))
+    work.spend(2 + (size * (1000 + common.bit_length()) >> 12))
+    for value, share in certain.items() if certain else ():
+        merged[value] = share * common
     for part, total, share in zip(parts, totals, shares):  # noqa: B905
         share *= common // total
         if len(part) > len(merged) + _FEW_PARTS:  # It is quicker to take a part whole than to add it in.
