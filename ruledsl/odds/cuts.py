@@ -6,6 +6,7 @@ from functools import cache
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Fold, If, Node, Run, Sum, Throw, below
+from ruledsl.functions.operators import COMPARISONS
 from ruledsl.odds.regrouping import addends, parted, signed, sum_by_groups
 from ruledsl.terms.bounds import YES_OR_NO
 
@@ -74,6 +75,33 @@ def test_for_dice(node: Node) -> Node | None:
             return None if node.args[0].fails else node.args[0]
         (node,) = random
     return None
+
+
+def by_cases(graph: Graph, node: If) -> tuple[Node, Node] | None:
+    """For nested `if`s whose tests share dice, but not with their results: the same by the number of the result, and
+    that number. Then the results are mixed only once.
+    """
+    numbers: dict[Node, Node] = {}
+    tested = 0
+
+    @cache
+    def number(each: Node) -> Node:
+        nonlocal tested
+        if not (isinstance(each, If) and (each is node or each.dice & tested)):
+            return numbers.setdefault(each, graph.constant(len(numbers)))
+        tested |= each.args[0].dice
+        return graph.if_(each.args[0], *map(number, each.args[1:]))
+
+    chosen, (*results, last) = number(node), numbers
+    if (
+        len(numbers) > _FEW_NODES
+        or any(each.dice & tested for each in numbers)
+        or not any(each.dice for each in numbers)
+    ):
+        return None
+    return graph.cases(
+        [graph.apply(COMPARISONS["="], chosen, numbers[each]) for each in results], results, last
+    ), chosen
 
 
 def lone_test(node: Node, hidden: int) -> Node | None:

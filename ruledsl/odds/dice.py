@@ -45,7 +45,7 @@ def _everyday_totals(dice: Dice) -> tuple[Weights, int] | None:
 
 
 EVERYDAY = Recent(_everyday_totals)
-_large_totals = remembering(lambda: _totals)
+_large_totals = remembering(lambda: _totals, _totals)
 
 
 def roll_weights(work: Work, throw: tuple[int, int], dice: Dice) -> Weights:
@@ -88,7 +88,7 @@ def _deal(work: Work, left: Undealt, face: Value) -> Weights:
     return tally([(showing, _gathered(kept)) for showing, kept in hands], hands.values())
 
 
-deal = remembering(lambda: _deal)
+deal = remembering(lambda: _deal, _deal)
 
 
 def _gathered(kinds: Sequence[tuple[Value, int]]) -> Undealt:

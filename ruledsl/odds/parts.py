@@ -28,14 +28,17 @@ from ruledsl.values.types import Value
 Part = Callable[..., Weights]  # It takes the work, and then its known values.
 
 
-def remembering(build: Callable[[], Part], span: Span | None = None) -> Part:
-    """A part that is built when it is first needed. If the work runs out in it, `span` is the costly line."""
+def remembering(build: Callable[[], Part], identity: object, span: Span | None = None) -> Part:
+    """A part that is built when it is first needed, and is remembered by its `identity`.
+
+    If the work runs out in it, `span` is the costly line.
+    """
     function: Part | None = None
     constant: tuple[Weights, int] | None = None  # One that takes no values is the same for every request.
 
     def solve(work: Work, *values: Value) -> Weights:
         nonlocal function, constant
-        key = solve, values
+        key = identity, values
         if known := (constant if constant and work.is_shared else work.solved.get(key)):
             work.steps -= known[1] * work.is_shared
             weights: Weights = known[0]

@@ -14,12 +14,14 @@ from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.needs import needs
 from ruledsl.compiler.nodes import Apply, Caught, Constant, Fold, If, Loop, Node, Slot, Sum, Throw, below
 from ruledsl.compiler.tallies import CERTAIN
+from ruledsl.diagnostics import Span
 from ruledsl.functions.dice import PLACES
 from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import EVERYDAY, roll_weights
-from ruledsl.odds.folds import FoldParts, Gather, Passes, gather, opened, sum_of_alike, sum_of_each
+from ruledsl.odds.folds import FoldParts, Gather, Passes, opened
+from ruledsl.odds.gathering import Gatherer, sum_of_alike, sum_of_each
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
 from ruledsl.odds.parts import Part, remembering, structure
@@ -52,7 +54,8 @@ class Planner:
         self.graph = graph
         graph.effects = 0
         self.pool_loops: dict[int, Loop] = {}  # By a pool's bit, the loop through its dice.
-        self._parts: dict[Hashable, Part] = {}
+        self._identities: dict[Hashable, object] = {}  # By the structure of a part.
+        self._parts: dict[tuple[object, Span | None], Part] = {}
         self._plans: dict[Node, Node] = {}
         self._needs = lru_cache(8)(self._needs_of)
 
@@ -61,10 +64,11 @@ class Planner:
         return cache(partial(self._compiled, node, known, self._plan))
 
     def _part(self, node: Node, known: Sequence[Node]) -> Part:
-        key = structure(node, known), node.span
-        if key not in self._parts:
+        """Two lines may have the same part. They share what it has solved, but each is its own costly line."""
+        identity = self._identities.setdefault(structure(node, known), object())
+        if (key := (identity, node.span)) not in self._parts:
             build = partial(self._compiled, node, known, lambda node: self._in_line(node) or self._in_a_part(node))
-            self._parts[key] = remembering(build, node.span)
+            self._parts[key] = remembering(build, identity, node.span)
         return self._parts[key]
 
     def _compiled(self, node: Node, known: Sequence[Node], plan: Callable[[Node], Node]) -> Part:
@@ -176,6 +180,8 @@ class Planner:
             test, yes, no = node.args
             if not test.dice & (yes.dice | no.dice):
                 return self._given(node, hidden, [test])
+            if cases := cuts.by_cases(graph, node):
+                return self._given(cases[0], hidden, [cases[1]])
             return self._cut(node, hidden, [[test], [yes, no]])
         groups = cuts.independent_groups(inputs)
         if len(groups) == 1:
@@ -303,4 +309,4 @@ class Planner:
         one_pass = self.function(outcome, [*known, passes.item, *passes.carried])
         items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
         lists = graph.list(known.values()), items, graph.list(parts.starts), graph.list(parts.keeps)
-        return self._call(gather, graph.constant(passes), graph.constant(one_pass), *lists)
+        return self._call(Gatherer(passes, one_pass).weights, *lists)

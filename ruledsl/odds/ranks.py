@@ -20,19 +20,21 @@ class Best(NamedTuple):
     keep: int
     summed: bool
 
+    @property
+    def no_item(self) -> float:
+        """The face of a die that is not there. It is the worst of all, and is left out in the end."""
+        return -inf if self.highest else inf
+
 
 def best_of(work: Work, dice: Sequence[Weights], copies: int, best: Best) -> Weights:
-    """Of so many `copies` of each die, whose faces are lists of one item or none. Of unlike dice, only one is kept."""
-    no_item = -inf if best.highest else inf  # It is the worst face of all, and is left out in the end.
-    dice = [{face[0] if face else no_item: ways for face, ways in die.items()} for die in dice]
-    is_full = not any(no_item in die for die in dice)
-    summed = best.summed and is_full
-    if dice[1:]:
-        dice = [reduce(partial(extreme, work, best.highest), dice)]
-    kept = _best_of_alike(work, dice[0], copies, best.keep, best.highest, summed)
+    """Of so many `copies` of each die. Of dice that differ, only one can be kept."""
+    die = reduce(partial(extreme, work, best.highest), dice) if dice[1:] else dice[0]
+    no_item = best.no_item
+    is_full = no_item not in die
+    kept = _best_of_alike(work, die, copies, best.keep, best.highest, best.summed and is_full)
     if is_full:
         return kept
-    lists = [tuple(item for item in items if item is not no_item) for items in kept]
+    lists = [tuple(item for item in items if item != no_item) for items in kept]
     return tally(map(sum, lists) if best.summed else lists, kept.values())
 
 
