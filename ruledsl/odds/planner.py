@@ -6,7 +6,8 @@ the same known values, which is what merges the possibilities that have come to 
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache, partial, reduce
+from operator import or_
 
 from ruledsl.compiler.emitter import compiled
 from ruledsl.compiler.failures import Failed
@@ -30,7 +31,7 @@ from ruledsl.odds.totals import totals_of_alike
 from ruledsl.odds.units import counted
 from ruledsl.odds.vectors import add_vectors, vectors
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, extreme, mix
-from ruledsl.terms.bounds import ANY
+from ruledsl.terms.bounds import ANY, YES_OR_NO
 from ruledsl.terms.operations import Operation, always
 from ruledsl.values.types import Value
 
@@ -230,10 +231,20 @@ class Planner:
 
     def _given(self, node: Node, hidden: int, *groups: Sequence[Node]) -> Node:
         """Tries every value of one group of nodes, or of two independent groups that leave no dice."""
-        graph, need = self.graph, self._needs(node, hidden)
         kept = [*map(cuts.essential, groups)]
-        held = [[graph.caught(graph.if_(need[each], each, graph.none)) for each in group] for group in kept]
-        return self._through(node, kept, [self._plan(graph.list(own) if own[1:] else own[0]) for own in held])
+        return self._through(node, kept, [self._plan(self._if_needed(node, hidden, group)) for group in kept])
+
+    def _if_needed(self, node: Node, hidden: int, group: Sequence[Node]) -> Node:
+        """The values of a group under a node, with None for one that it cannot come to.
+
+        Where they all hang on one die, that also goes by the tests among them: a miss has no margin.
+        """
+        graph, need, dice = self.graph, self._needs(node, hidden), reduce(or_, [each.dice for each in group])
+        tests = [each for each in group if each.bounds == YES_OR_NO and not each.fails]
+        if tests and group[1:] and not dice & dice - 1:
+            need = need | needs(graph, [node], lambda each: each in tests or not (each.dice or each.loops & hidden))
+        held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in group]
+        return graph.list(held) if held[1:] else held[0]
 
     def _through(self, node: Node, groups: Sequence[Sequence[Node]], plans: Sequence[Node]) -> Node:
         """The same, with the plan of each group."""
