@@ -93,11 +93,12 @@ class Planner:
         """Known nodes that can fail are tried first. Usually none does, and then the part need not look out for it."""
         graph, hidden = self.graph, cuts.hidden_loops(node)
         node = regrouped(graph, node, hidden)
-        need = self._needs(node, hidden, stops=False)
         outermost = below([node], lambda each: not (each.dice or each.loops & hidden))
         fallible = [each for each in outermost if each.fails and not (each.dice or each.loops & hidden)]
         slots = [graph.slot(each.bounds) for each in fallible]
-        held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in fallible]
+        held = [
+            graph.caught(graph.if_(self._needs(node, hidden, stops=False)[each], each, graph.none)) for each in fallible
+        ]
 
         def call(stand_ins: Sequence[Node]) -> Node:
             (rest,) = graph.replaced([node], dict(zip(fallible, stand_ins, strict=True)))
@@ -115,19 +116,19 @@ class Planner:
 
     def _known_in(self, node: Node, hidden: int) -> dict[Node, Node]:
         """The largest known nodes under a node that cannot fail, each with what works it out only if it is needed."""
-        graph, need = self.graph, self._needs(node, hidden, stops=False)
+        graph, need = self.graph, self._needs(node, hidden, stops=True)
 
-        def is_known(each: Node) -> bool:
-            if (
-                type(each) is Constant
-                or each is graph.source
-                or (isinstance(each, Apply) and each.operation in (TO, PLACES))
-            ):
-                return False
-            return not (each.dice or each.loops & hidden or each.fails)
+        def is_handed_over(each: Node) -> bool:
+            is_counting = isinstance(each, Apply) and each.operation in (TO, PLACES)
+            is_kept = is_counting or type(each) is Constant or each is graph.source
+            return not (is_kept or each.dice or each.loops & hidden or each.fails)
 
-        known = filter(is_known, below([node], is_known))
-        return {each: graph.if_(need[each], each, graph.none) for each in known}
+        kept = [each for each in need if not (each.dice or each.loops & hidden or is_handed_over(each))]
+        inside = set(below([arg for each in kept for arg in each.args], is_handed_over))
+        return {
+            each: graph.if_(self._needs(node, hidden, stops=each not in inside)[each], each, graph.none)
+            for each in filter(is_handed_over, below([node], is_handed_over))
+        }
 
     # ---- Plans that are a few nodes, and need no part of their own ----
 
