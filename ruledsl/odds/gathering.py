@@ -1,7 +1,7 @@
 """The distribution of what a fold gathers, given those of its passes. The compiled parts call this."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, repeat
 
@@ -9,7 +9,7 @@ from ruledsl.compiler.failures import Failed
 from ruledsl.odds.chains import ADDING, ANY_YES, Gathering, Ways, follow
 from ruledsl.odds.folds import Gather, Gathered, Passes
 from ruledsl.odds.parts import Part
-from ruledsl.odds.ranks import Best, best_of
+from ruledsl.odds.ranks import Best, best_of, ends_of, suits_ends
 from ruledsl.odds.totals import as_polynomials, totals_of
 from ruledsl.odds.weights import add_all, add_in_order, can_fail, compound, mix, reduced, tally
 from ruledsl.odds.work import Weights, Work
@@ -42,6 +42,7 @@ class Gatherer:
         kinds = [each.kind for each in passes.gathered]
         self._tests = [place for place, kind in enumerate(kinds) if kind is Gather.ANY]
         self._bests = [place for place, kind in enumerate(kinds) if kind in (Gather.HIGHEST, Gather.LOWEST)]
+        self._added = [place for place in range(len(kinds)) if place not in self._bests]
         self._has_short_cuts = not passes.carried and Gather.LIST not in kinds
 
     def weights(
@@ -58,7 +59,7 @@ class Gatherer:
             unlike, copies = (items[:1], len(items)) if items.count(None) == len(items) else (items, 1)
             if not self._bests and len(items) <= _FEW_PASSES:
                 weights = self._totals(work, [one_pass(work, *known, item) for item in unlike] * copies)
-            elif len(self._bests) == 1 and (len(unlike) == 1 or keeps[self._bests[0]] == 1):
+            elif self._bests and (len(unlike) == 1 or [keeps[place] for place in self._bests] == [1]):
                 weights = self._best(work, [reduced(one_pass(work, *known, item)) for item in unlike], copies, keeps)
         weights = weights or self._by_chain(work, partial(one_pass, work, *known), items, starts, keeps)
         if work.exploding:
@@ -80,32 +81,44 @@ class Gatherer:
 
     def _best(self, work: Work, each: Sequence[Weights], copies: int, keeps: Sequence[Value]) -> Weights | None:
         """For so many `copies` of each pass. None unless they all go on. What else they add rides in the weights."""
-        (place,), gathered, packed = self._bests, self._passes.gathered, None
-        best = _best(gathered[place], keeps[place])
-        if gathered[1:]:
-            _, *added = zip(*chain(*each), strict=True)
-            if not (best.keep and (packed := as_polynomials(added[:place] + added[place + 1 :], [*each] * copies))):
+        gathered, packed = self._passes.gathered, None
+        bests = [_best(gathered[place], keeps[place]) for place in self._bests]
+        if self._added:
+            _, *columns = zip(*chain(*each), strict=True)
+            packed = as_polynomials([columns[place] for place in self._added], [*each] * copies)
+            if not (packed and bests[0].keep):
                 return None
-        dice, shifts, no_item = [], packed.shifts if packed else repeat(0), best.no_item
-        for one_pass in each:
-            die: Weights = {}
-            for (outcome, weight), shift in zip(one_pass.items(), shifts, strict=False):
-                if outcome[0] != () or type(items := outcome[place + 1]) is not tuple:
-                    return None
-                face = items[0] if items else no_item
-                die[face] = die[face] + (weight << shift) if face in die else weight << shift
-            dice.append(die)
-        kept = best_of(work, dice, copies, best)
+        if not (dice := self._dice(each, packed.shifts if packed else repeat(0), bests[0].no_item)):
+            return None
+        if bests[1:] and not suits_ends(dice[0], copies, bests):
+            return None
+        kept = ends_of(work, dice[0], copies, bests) if bests[1:] else best_of(work, dice, copies, bests[0])
         if not packed:
             return kept
         work.spend(len(kept) * packed.digits.size >> 2)
         work.make_room(len(kept) * packed.digits.size >> 2)
+        in_order = operator.itemgetter(*map((self._bests + self._added).index, range(len(gathered))))
         together = {
-            (*totals[:place], value, *totals[place:]): weight
-            for value, polynomial in kept.items()
+            in_order(results + totals): weight
+            for results, polynomial in zip(kept if bests[1:] else zip(kept), kept.values(), strict=True)
             for totals, weight in packed.digits.unpacked(polynomial, packed.width)
         }
         return self._with_tests(together) if self._tests else together
+
+    def _dice(self, each: Sequence[Weights], shifts: Iterator[int], no_item: float) -> list[Weights]:
+        """The faces of each pass, with their weights shifted. Empty unless all the bests are of the same items."""
+        dice, (place, *others) = [], self._bests
+        for one_pass in each:
+            if others and any(outcome[other + 1] != outcome[place + 1] for outcome in one_pass for other in others):
+                return []
+            die: Weights = {}
+            for (outcome, weight), shift in zip(one_pass.items(), shifts, strict=False):
+                if outcome[0] != () or type(items := outcome[place + 1]) is not tuple:
+                    return []
+                face = items[0] if items else no_item
+                die[face] = die[face] + (weight << shift) if face in die else weight << shift
+            dice.append(die)
+        return dice
 
     def _by_chain(
         self, work: Work, one_pass: Part, items: Sequence[Value], starts: tuple[Value, ...], keeps: Sequence[Value]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, product
 from math import comb, inf
-from operator import sub
+from operator import add, mul, sub
 from typing import NamedTuple
 
 from ruledsl.odds.packing import packable, unpack, width_for
@@ -85,6 +85,36 @@ def _sum_of_best(work: Work, die: Weights, count: int, keep: int, highest: bool)
     if highest:
         return unpack(sums[keep], last * keep, width)
     return {last * keep - better: weight for better, weight in unpack(sums[keep], 0, width).items()}
+
+
+def ends_of(work: Work, die: Weights, count: int, bests: Sequence[Best]) -> Weights:
+    """A list of several results for the same `count` dice, such as the highest three and the lowest three.
+
+    It goes from the highest face down, with what is `kept` so far for each number of dice that have been placed.
+    """
+    ranks = [range(each.keep) if each.highest else range(count - each.keep, count) for each in bests]
+    kept: list[Weights] = [{tuple(0 if each.summed else () for each in bests): 1}, *({} for _ in range(count))]
+    faces, bits = sorted(die, reverse=True), sum(die.values()).bit_length() * count
+    for face, placed in product(faces, reversed(range(count))):
+        left, items = count - placed, [face if each.summed else (face,) for each in bests]
+        for showing in range(left if face == faces[-1] else 1, left + 1) if kept[placed] else ():
+            work.spend(2 + (len(kept[placed]) * (1 + (bits >> 9)) >> 1))
+            shown = [len(range(max(placed, own.start), min(placed + showing, own.stop))) for own in ranks]
+            more = [*map(mul, items, shown)]
+            ways, after = comb(left, showing) * die[face] ** showing, kept[placed + showing]
+            for so_far, weight in kept[placed].items():
+                now = tuple(map(add, so_far, more))
+                after[now] = after.get(now, 0) + weight * ways
+        work.make_room(sum(map(len, kept)))
+    columns = zip(bests, zip(*kept[count], strict=True), strict=True)
+    from_the_best = [own if each.highest or each.summed else [items[::-1] for items in own] for each, own in columns]
+    return dict(zip(zip(*from_the_best, strict=True), kept[count].values(), strict=True))
+
+
+def suits_ends(die: Weights, count: int, bests: Sequence[Best]) -> bool:
+    """With more dice than one end has hands, it is quicker to go die by die."""
+    keep = min(each.keep for each in bests)
+    return bests[0].no_item not in die and count <= comb(len(die) + min(keep, count), len(die))
 
 
 def coarsened(value: Value, *marks: Value) -> Value:
