@@ -9,6 +9,7 @@ from ruledsl.compiler.nodes import Apply, Fold, If, Loop, Node, Slot, Then, belo
 from ruledsl.functions.lists import HIGHEST, JOIN, LENGTH, LOWEST, SMALLER
 from ruledsl.functions.operators import COMPARISONS, ITEM, NOT
 from ruledsl.odds import readers as read
+from ruledsl.odds.dealing import dealt
 from ruledsl.odds.dice import deal, undealt
 from ruledsl.odds.folds import FoldParts, Gather, Gathered, Passes
 from ruledsl.odds.guessing import guessed
@@ -33,12 +34,12 @@ def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop], figures: Mappi
     root = unnested(graph, root)
 
     def streamed(node: Node) -> Node:
-        return joined(graph, _Folder(graph, node, whole, pools).value(node))
+        return _Folder(graph, node, whole, pools).folded()
 
     while True:
         folder = _Folder(graph, root, whole, pools)
         try:
-            return joined(graph, folder.value(root))
+            return folder.folded()
         except Entangled as tangle:
             if not whole and (found := guessed(graph, root, streamed)):
                 return found
@@ -49,6 +50,17 @@ def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop], figures: Mappi
 
 
 class _Folder(Streams):
+    def __init__(self, graph: Graph, root: Node, whole: set[object], pools: Pools) -> None:
+        super().__init__(graph, root, whole, pools)
+        self._root = root
+        self._read_again: dict[Loop, None] = {}  # The loops whose passes are read in each pass of some other loop.
+
+    def folded(self) -> Node:
+        root = self.value(self._root)
+        for loop in self._read_again:
+            root = dealt(self.graph, root, loop)
+        return joined(self.graph, root)
+
     # ---- Single values, and whole lists ----
 
     def _value(self, node: Node) -> Node:
@@ -193,8 +205,8 @@ class _Folder(Streams):
         around = series.loop.within
         for bit, both in self._merged.items():
             around |= both if bit & series.loop.within else 0
-        if fold.loops & ~around:  # It would throw its dice again in each pass of that other loop.
-            raise Entangled(series.loop)
+        if fold.loops & ~around:  # As it is, it would throw its dice again in each pass of that other loop.
+            self._read_again[series.loop] = None
         return graph.if_(piece.when, fold, nothing)
 
     def _fold(self, piece: Piece, gathered: Gathered, node: Node, keep: Node) -> Fold:

@@ -5,15 +5,22 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ruledsl.compiler.nodes import Fold, Loop, Node, Slot
+from ruledsl.terms.operations import Operation, always
 from ruledsl.values.types import Value
+
+BLANKED = Operation("blanked", lambda items: (None,) * len(items), is_safe=always)  # For items that nothing reads.
 
 
 class Gather(IntEnum):
-    """For all but the first two, each pass gives a list of one item, or of none."""
+    """For all but the first two, each pass gives a list of one item, or of none.
+
+    `UNDEALT` is a list too. Its passes may also give None, and their odds are then those of not doing so.
+    """
 
     SUM = auto()
     ANY = auto()
     LIST = auto()
+    UNDEALT = auto()
     HIGHEST = auto()
     LOWEST = auto()
 

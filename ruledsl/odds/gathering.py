@@ -16,6 +16,7 @@ from ruledsl.odds.work import Weights, Work
 from ruledsl.values.types import Value
 
 _FEW_PASSES = 24
+_LISTS = {Gather.LIST, Gather.UNDEALT}
 
 
 def sum_of_each(work: Work, loop: int, may_fail: bool, parts: Sequence[Weights]) -> Weights:
@@ -43,7 +44,8 @@ class Gatherer:
         self._tests = [place for place, kind in enumerate(kinds) if kind is Gather.ANY]
         self._bests = [place for place, kind in enumerate(kinds) if kind in (Gather.HIGHEST, Gather.LOWEST)]
         self._added = [place for place in range(len(kinds)) if place not in self._bests]
-        self._has_short_cuts = not passes.carried and Gather.LIST not in kinds
+        self._undealt = [place for place, kind in enumerate(kinds) if kind is Gather.UNDEALT]
+        self._has_short_cuts = not passes.carried and _LISTS.isdisjoint(kinds)
 
     def weights(
         self,
@@ -123,10 +125,17 @@ class Gatherer:
     def _by_chain(
         self, work: Work, one_pass: Part, items: Sequence[Value], starts: tuple[Value, ...], keeps: Sequence[Value]
     ) -> Weights:
+        @cache
+        def ways_out(item: Value, carried: tuple[Value, ...]) -> Ways:
+            weights = one_pass(item, *carried)
+            for place in self._undealt:
+                weights = {outcome: weight for outcome, weight in weights.items() if outcome[place + 1] is not None}
+            return Ways(weights)
+
         gatherings = [*map(_gathering, self._passes.gathered, keeps)]
         # From the highest face down, dice of different sizes become alike, and there are fewer states.
         items = items[::-1] if self._passes.any_order and starts else items
-        ends = follow(work, items, cache(lambda item, now: Ways(one_pass(item, *now))), starts, gatherings)
+        ends = follow(work, items, ways_out, starts, gatherings)
         return tally(map(self._finished, ends), ends.values())
 
     def _finished(self, end: tuple[Value, ...]) -> Value:
@@ -146,7 +155,7 @@ def _best(gathered: Gathered, keep: Value) -> Best:
 def _gathering(gathered: Gathered, keep: Value) -> Gathering:
     if gathered.kind is Gather.SUM or gathered.kind is Gather.ANY:
         return ADDING if gathered.kind is Gather.SUM else ANY_YES
-    if gathered.kind is Gather.LIST:
+    if gathered.kind in _LISTS:
         return Gathering((), operator.add)
     highest, count, _ = _best(gathered, keep)
     return Gathering((), lambda kept, more: tuple(sorted(kept + more, reverse=highest)[:count]))

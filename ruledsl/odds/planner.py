@@ -21,7 +21,7 @@ from ruledsl.functions.lists import LARGER, LENGTH, SMALLER
 from ruledsl.functions.operators import TO
 from ruledsl.odds import cuts
 from ruledsl.odds.dice import EVERYDAY, roll_weights
-from ruledsl.odds.folds import FoldParts, Gather, Passes, opened
+from ruledsl.odds.folds import BLANKED, FoldParts, Gather, Passes, opened
 from ruledsl.odds.gathering import Gatherer, sum_of_alike, sum_of_each
 from ruledsl.odds.guessing import RIGHT_GUESS, right_guesses
 from ruledsl.odds.pairing import Pairing, is_worth_pairing, pairing, sum_of_pairs
@@ -47,7 +47,6 @@ _IS_FAILED = _operation(lambda held: type(held) is Failed)
 _CAN_FAIL = _operation(can_fail)
 _IS_EVER_SOME = _operation(lambda counts: any(type(count) is not Failed and count for count in counts))
 _IS_WORTH_PAIRING = _operation(is_worth_pairing)
-_BLANKED = _operation(lambda items: (None,) * len(items))
 
 
 class Planner:
@@ -319,6 +318,6 @@ class Planner:
         outcome = graph.list([after, *map(graph.caught, parts.values)])
         known = self._known_in(outcome, hidden)
         one_pass = self.function(outcome, [*known, passes.item, *passes.carried])
-        items = parts.items if has_item else graph.apply(_BLANKED, parts.items)
+        items = parts.items if has_item else graph.apply(BLANKED, parts.items)
         lists = graph.list(known.values()), items, graph.list(parts.starts), graph.list(parts.keeps)
         return self._call(Gatherer(passes, one_pass).weights, *lists)

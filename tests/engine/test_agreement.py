@@ -13,6 +13,7 @@ import reference
 from agreement import verdicts
 from generated import generated_case
 from generated.nests import nest_case
+from generated.places import place_case
 from generated.pools import pool_case
 from generated.retries import retry_case
 from generated.tangles import tangled_case
@@ -34,7 +35,7 @@ def test_generated_rulesets_agree_with_the_reference(check):
     assert len(made) > 0.9 * len(SEEDS)
 
 
-@pytest.mark.parametrize("case", [tangled_case, retry_case, pool_case, nest_case])
+@pytest.mark.parametrize("case", [tangled_case, retry_case, pool_case, nest_case, place_case])
 def test_dice_that_are_read_again_and_again_agree_with_the_reference(case):
     found = {seed: verdicts(case(seed), ["odds"]) for seed in range(200)}
     assert {seed: each["odds"] for seed, each in found.items() if each.get("odds")} == {}

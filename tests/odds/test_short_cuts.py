@@ -337,3 +337,30 @@ BURSTS = "each burst in 1 to 3\neach shot in rolls(4, d6) if shot > 4\nharm = ro
 )
 def test_lists_that_have_far_too_many_orders_to_try(lines, mean):
     assert sum(value * chance for value, chance in odds_of(lines).items()) == mean
+
+
+@pytest.mark.parametrize(
+    ("formula", "score"),
+    [
+        ("sum(lowest(pool, 12 - count(pool = 1)))", lambda faces: sum(faces[: 12 - faces.count(1)])),
+        ("sum(highest(pool, 3)) - sum(lowest(pool, 4))", lambda faces: sum(faces[-3:]) - sum(faces[:4])),
+    ],
+)
+def test_a_sorted_pool_that_is_read_twice(formula, score):
+    die = dict.fromkeys(range(1, 7), Fraction(1, 6))
+    assert odds_of(f"pool = rolls(12, d6)\nshow x = {formula}") == of_pool(die, 12, score)
+
+
+def test_places_that_pick_their_shots_out_of_an_earlier_each():
+    def harm_of(shots):
+        return Counter(max(0, sum(faces) - 3) for faces in throws(*[3] * shots))
+
+    counts = Counter()
+    for shots in filter(lambda shots: sum(shots) == 8, product(range(9), repeat=3)):
+        orders = factorial(8) // prod(map(factorial, shots))
+        for places in product(*(harm_of(each).items() for each in shots)):
+            harms, ways = zip(*places, strict=True)
+            counts[max(harms)] += orders * prod(ways)
+    shots = "each shot in 1 to 8\nplace = roll(d3)\nharm = roll(d3)\nend"
+    spots = "each spot in 1 to 3\ntaken = max(0, sum(filter(shot.harm, shot.place = spot)) - n)\nend"
+    assert odds_of(f"{shots}\n{spots}\nshow x = max(spot.taken)") == chances(counts)
