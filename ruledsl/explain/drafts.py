@@ -62,6 +62,7 @@ class Draft:
         self._compared: set[frozenset[Entry]] = set()
         self._in_words: set[Entry] = set()
         self._start({*changed}, {each for roll in plan.curious for each in ancestors(roll)})
+        self._mention(plan.decided)
         self._mention(Mention(roll, roll_name(roll), True) for roll in trace.rolls if roll in plan.apart)
         while self._waiting:
             subject, name, _ = self._waiting.popleft()

@@ -11,8 +11,9 @@ from collections.abc import Mapping
 from ruledsl.engine.recording import Entry
 from ruledsl.explain.arrangement import Arrangement
 from ruledsl.explain.drafts import Draft
-from ruledsl.explain.mentions import Plan
-from ruledsl.explain.trace import Trace, ancestors, show_of, shown
+from ruledsl.explain.facts import tests_of
+from ruledsl.explain.mentions import Mention, Plan
+from ruledsl.explain.trace import Trace, ancestors, body, settle, show_of, shown
 from ruledsl.explain.tree import Explanation, Line
 from ruledsl.terms.scopes import Binding, Scope
 from ruledsl.values.text import label
@@ -70,9 +71,12 @@ def _arrangement(trace: Trace, inputs: Mapping[Binding, Value], changes: Mapping
 
 
 def _make_room(plan: Plan, thrown: list[Entry], printed: list[Entry], opened: set[Entry]) -> None:
-    """Gives a line to each roll that was printed late, or not just once. For a late one, a name around it may do."""
+    """Gives a line to each roll that was printed late, or not just once. A name around it may do."""
     counts = Counter(printed)
-    plan.apart.update(roll for roll in thrown if counts[roll] != 1)
+    decided = {roll: name for roll in thrown if not counts[roll] and (name := _decided_by(roll))}
+    untried = {roll: name for roll, name in decided.items() if name not in plan.decided}
+    plan.decided += untried.values()
+    plan.apart.update(roll for roll in thrown if counts[roll] != 1 and roll not in untried)
     times: list[int] = []
     for roll in printed:
         if counts[roll] != 1:
@@ -82,3 +86,14 @@ def _make_room(plan: Plan, thrown: list[Entry], printed: list[Entry], opened: se
             plan.closed.update(around[-1:])
             plan.apart.update([] if around else [roll])
         insort(times, roll.time)
+
+
+def _decided_by(roll: Entry) -> Mention | None:
+    """The nearest name whose `if` or `cases` tested a roll."""
+    around = [roll, *ancestors(roll)]
+    for each in around:
+        if isinstance(each.what, Binding):
+            tests = (test for choice in settle(body(each)).choices for test in tests_of(choice))
+            if any(test in around for test in tests):
+                return Mention(each, spaced(each.what.name), True)
+    return None

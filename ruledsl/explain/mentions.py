@@ -25,13 +25,15 @@ class Mention(NamedTuple):
 class Plan:
     """What earlier drafts of an explanation found out. `uses` counts the mentions of each subject.
 
-    A roll that is `apart`, and a subject that is `closed`, has a line of its own, so that the dice stay in order.
+    A roll that is `apart`, and a subject that is `closed`, has a line of its own, so that the dice stay in order. So
+    has a name that is `decided` by dice which nothing else shows, such as the 0 hits of a miss.
     """
 
     curious: set[Entry] = field(factory=set)
     uses: Counter[Entry] = field(factory=Counter)
     closed: set[Entry] = field(factory=set)
     apart: set[Entry] = field(factory=set)
+    decided: list[Mention] = field(factory=list)
 
 
 class Figure(NamedTuple):

@@ -263,3 +263,25 @@ def test_an_item_of_a_cell_is_shown_among_the_others(place, reason):
     guns = "table guns\n| name | reach: list of distance |\n| Colt | 20/45/90 yd |\nend"
     ruleset = one_formula(f"roll(d6) * 10 yd < gun.reach[{place}]", f"{guns}\ninput gun: guns\ninput band: whole = 2")
     assert f"Colt reach (the 2nd of 20 yd, 45 yd, 90 yd{reason}) 45 yd" in " ".join(said(ruleset, gun="Colt", dice="4"))
+
+
+BURST = """
+action attack
+  throw = roll(3d6)
+  hits = if throw <= 10 then 2 else 0
+  dodge = roll(3d6)
+  dodged = if hits > 0 and dodge <= 9 then 1 else 0
+  show landed = max(0, hits - dodged)
+end
+"""
+
+
+@pytest.mark.parametrize(
+    ("dice", "line"),
+    [
+        ("6 5 4", "Throw 3d6 [6 5 4] 15 is more than 10, hits 0"),
+        ("1 2 3 6 6 6", "Dodge 3d6 [6 6 6] 18 is more than 9, dodged 0"),
+    ],
+)
+def test_a_failed_roll_has_its_comparison_though_it_only_adds_nothing(dice, line):
+    assert line in said(rules(BURST), dice=dice)
