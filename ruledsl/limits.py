@@ -1,8 +1,13 @@
 """How much work a file or a request may cause. Only the caller can raise a limit, never a ruleset."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from attrs import frozen
 
 from ruledsl.diagnostics import LimitError, Span
+
+T = TypeVar("T")
 
 _COUNTED = {
     "file_bytes": "bytes in one file",
@@ -63,3 +68,16 @@ class Limits:
 
 
 DEFAULT_LIMITS = Limits()
+
+
+def too_deep() -> LimitError:
+    """For Python's own limit on recursion, which raising a limit of ours does not move."""
+    message = f"this has more {_COUNTED['depth']} than Python can follow"
+    return LimitError("limit", message, hint="make it smaller, since a higher limit named depth will not help")
+
+
+def within_depth(work: Callable[..., T], *args: object) -> T:
+    try:
+        return work(*args)
+    except RecursionError:
+        raise too_deep() from None

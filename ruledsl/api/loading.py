@@ -9,7 +9,7 @@ from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import Diagnostic, RuleError, RulesetError
 from ruledsl.files.bundled import bundled_paths
 from ruledsl.files.loader import Loader
-from ruledsl.limits import DEFAULT_LIMITS, Limits
+from ruledsl.limits import DEFAULT_LIMITS, Limits, too_deep
 
 Location = str | PathLike[str]
 
@@ -47,7 +47,7 @@ def load_with(loader: Loader, read: Callable[[], None]) -> Ruleset:
     except RuleError as error:
         diagnostics = [*loader.diagnostics, error.diagnostic]
     except RecursionError:  # Only if the caller raised the limit on depth past what Python allows.
-        diagnostics = [*loader.diagnostics, limits.exceeded("depth").diagnostic]
+        diagnostics = [*loader.diagnostics, too_deep().diagnostic]
     raise RulesetError(in_order(diagnostics, limits))
 
 

@@ -13,7 +13,7 @@ from ruledsl.compiler.lowering import Lowering
 from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import RuleError
 from ruledsl.engine.requests import Values
-from ruledsl.limits import Limits
+from ruledsl.limits import Limits, within_depth
 from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.solver import RollsFail, Solver, action_lines
 from ruledsl.odds.stages import Line
@@ -59,7 +59,7 @@ class OneRoll:
         slots = [lowering.graph.slot() for _ in self.means]
         lowering.known.update(zip(self.means, slots, strict=True))
         steps = action_lines(action.program, lowering)
-        asked = [Line(lowering.graph.within_depth(lowering.lower, term), term.span, name) for name, term in self._asked]
+        asked = [Line(within_depth(lowering.lower, term), term.span, name) for name, term in self._asked]
         self.solver = Solver(action.program, lowering, steps, asked, action.memory, self._present, slots)
 
     def _present(self, number: int, weights: Weights, exploding: int) -> Distribution:

@@ -10,7 +10,7 @@ from ruledsl.cli.common import json_option, limits_option, print_json, print_tex
 from ruledsl.cli.tables import print_entries, print_table
 from ruledsl.diagnostics import printable, wrapped
 from ruledsl.values.tables import as_heading
-from ruledsl.values.text import fold, listing, quoted, suggestion
+from ruledsl.values.text import counted, fold, listing, quoted, suggestion
 
 _WIDEST = 48
 
@@ -110,7 +110,7 @@ def _print_overview(rules: ruledsl.Ruleset, actions: list[ruledsl.ActionInfo], t
         _print_action(action, already)
     if tables:
         _heading("Tables")
-        print_entries((table.name, table.description, f"{len(table.rows)} rows") for table in tables)
+        print_entries((table.name, table.description, counted(len(table.rows), "row")) for table in tables)
     _heading("Rules that a house rule can change, besides the inputs and tables")
     others = [
         part for part in rules.outline if part.kind not in ("action", "table", "input", "option", "state", "flag")

@@ -37,7 +37,6 @@ from ruledsl.terms.operations import MISTAKE, Operation, ThresholdRule, always
 from ruledsl.values.numbers import bounded, simplest
 from ruledsl.values.types import Value
 
-T = TypeVar("T")
 N = TypeVar("N", bound=Node)
 
 
@@ -93,13 +92,6 @@ class Graph:
     def _keep(self, key: object, node: N) -> N:
         self._made[key] = node
         return node
-
-    def within_depth(self, work: Callable[..., T], *args: object) -> T:
-        """Python's own limit on recursion is reported as the limit on depth."""
-        try:
-            return work(*args)
-        except RecursionError:
-            raise self.limits.exceeded("depth") from None
 
     # ---- Leaves ----
 

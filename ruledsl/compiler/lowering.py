@@ -16,7 +16,7 @@ from ruledsl.compiler.words import REFUSE, filling
 from ruledsl.functions.dice import POOL_SIZE
 from ruledsl.functions.lists import FILTER, FILTER_IN_STEP, FLATTEN, ONLY
 from ruledsl.functions.operators import ITEM, ITEM_AT_PLACE, NOT
-from ruledsl.limits import Limits
+from ruledsl.limits import Limits, within_depth
 from ruledsl.terms import kinds as t
 from ruledsl.terms.bounds import ANY, either, of_domain, of_value
 from ruledsl.terms.dependencies import behind_names, reachable
@@ -80,7 +80,7 @@ class Lowering:
 
     def action(self, scope: Scope) -> tuple[list[Node], list[Node]]:
         """Its refusals and its steps."""
-        return self.graph.within_depth(self.all, scope.refusals), self.graph.within_depth(self.all, scope.steps)
+        return within_depth(self.all, scope.refusals), within_depth(self.all, scope.steps)
 
     def lower(self, term: Term) -> Node:
         self._terms += 1

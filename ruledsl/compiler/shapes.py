@@ -12,6 +12,7 @@ from ruledsl.compiler.nodes import Apply, Caught, Node, below
 from ruledsl.compiler.operations import few_lists
 from ruledsl.compiler.python import Function
 from ruledsl.compiler.rows import by_rows
+from ruledsl.limits import within_depth
 from ruledsl.recent import Recent
 from ruledsl.terms.scopes import Binding
 from ruledsl.values.tables import Table
@@ -46,7 +47,7 @@ class ByShape(dict[Shape, Function]):
         graph = self._graph
         with graph.lock:
             root = self._root if shape is None else self._fitted(shape)
-            function = graph.within_depth(compiled, graph, root, [self._slots], few_lists(self._root))
+            function = within_depth(compiled, graph, root, [self._slots], few_lists(self._root))
             return self.setdefault(shape, function)
 
     def _fitted(self, shape: int) -> Node:

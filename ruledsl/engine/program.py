@@ -11,7 +11,7 @@ from ruledsl.compiler.shapes import ByShape
 from ruledsl.engine.recording import Record, Recorder
 from ruledsl.engine.sources import DiceSource
 from ruledsl.functions.operators import COMPARISONS
-from ruledsl.limits import Limits
+from ruledsl.limits import Limits, within_depth
 from ruledsl.terms import kinds as t
 from ruledsl.terms.fitting import reference
 from ruledsl.terms.kinds import Term
@@ -23,7 +23,7 @@ def formulas_function(action: Scope, terms: Sequence[Term], limits: Limits) -> F
     """Takes a source and a request's values, and gives each of some dice-free terms' values, or else its `Failed`."""
     lowering = Lowering(action.inputs(), limits)
     graph = lowering.graph
-    results = graph.list(graph.caught(node, always=True) for node in graph.within_depth(lowering.all, terms))
+    results = graph.list(graph.caught(node, always=True) for node in within_depth(lowering.all, terms))
     return compiled(graph, results, [*lowering.slots.values()])
 
 
@@ -46,7 +46,7 @@ class Program:
         refusals, steps = lowering.action(self.action)
         wanted = {*self.outputs.values(), *self.changes.values()}
         results = [step if place in wanted or lowering.keeps_steps else graph.none for place, step in enumerate(steps)]
-        return graph.then([*refusals, *steps], graph.list([*results, *graph.within_depth(more)]))
+        return graph.then([*refusals, *steps], graph.list([*results, *within_depth(more)]))
 
     def _compiled(self, lowering: Lowering, more: Callable[[], Sequence[Node]] = tuple, *slots: Node) -> Function:
         return compiled(lowering.graph, self._root(lowering, more), [*lowering.slots.values(), *slots])

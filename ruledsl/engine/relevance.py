@@ -13,7 +13,7 @@ from ruledsl.engine.program import formulas_function
 from ruledsl.engine.recording import Entry
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import DiceSource
-from ruledsl.limits import Limits
+from ruledsl.limits import Limits, within_depth
 from ruledsl.recent import Recent
 from ruledsl.terms import kinds as t
 from ruledsl.terms.dependencies import inputs_read
@@ -67,7 +67,7 @@ class Relevance:
     @cached_property
     def _needs(self) -> tuple[Lowering, dict[Node, Node]]:
         lowering = Lowering(self._inputs, self.limits)
-        roots = lowering.graph.within_depth(lowering.all, self._lines)
+        roots = within_depth(lowering.all, self._lines)
         return lowering, needs(lowering.graph, roots, lambda node: node.is_figure, stops=False)
 
     def _test_of_reading(self, binding: Binding) -> Function:

@@ -182,7 +182,7 @@ class GivenDice(DiceSource):
 
     def face(self, group: Group) -> int:
         if self._used == len(self._faces):
-            message = f"the {len(self._faces)} dice that were given ran out at a roll of {group}"
+            message = f"the dice that were given ran out after {self._used}, at a roll of {group}"
             raise TooFewDice("too-few-dice", message, hint="give one value for each die, in the order they are rolled")
         text = self._faces[self._used]
         self._used += 1
@@ -221,5 +221,5 @@ class GivenDice(DiceSource):
         """To be called when the action has run."""
         if self._used < len(self._faces):
             rolled = ", ".join(str(group) for group, _ in (self.thrown or [])[:20]) or "nothing"
-            message = f"{len(self._faces)} dice were given, but only {self._used} were needed: this rolled {rolled}"
+            message = f"this needed only {self._used} of the {len(self._faces)} dice given: it rolled {rolled}"
             raise RuleError("too-many-dice", message, hint=f"leave out the last {len(self._faces) - self._used}")

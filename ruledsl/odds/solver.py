@@ -10,6 +10,7 @@ from ruledsl.compiler.nodes import Node
 from ruledsl.compiler.shapes import Shape
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
+from ruledsl.limits import too_deep, within_depth
 from ruledsl.odds.memory import Memory
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.stages import Figures, Inputs, Line, Root
@@ -93,7 +94,7 @@ class Solver(Generic[T]):
         self, values: Values, question: int | None, with_value: bool, budget: Budget | None
     ) -> tuple[Weights, int]:
         stages = self.starts.careful
-        root = self._graph.within_depth(stages.whole, question, with_value)
+        root = within_depth(stages.whole, question, with_value)
         figures = self.starts.metered(stages.figures[None], values, budget)
         result: tuple[Weights, int] = self._solved(root, figures, budget, None)
         return result
@@ -146,7 +147,7 @@ class Solver(Generic[T]):
             error.span = error.span or root.line.span
             raise too_hard(limits, error) from None
         except RecursionError:
-            raise limits.exceeded("depth") from None
+            raise too_deep() from None
         if root.may_fail and question is not None:
             for each in weights:
                 if type(each) is Failed:  # It is that of a limit, since no risk has failed.

@@ -11,6 +11,7 @@ from ruledsl.diagnostics import RuleError
 from ruledsl.engine.program import Program
 from ruledsl.engine.requests import Values
 from ruledsl.engine.sources import GivenDice, TooFewDice
+from ruledsl.limits import within_depth
 from ruledsl.odds.planner import Planner
 from ruledsl.odds.stages import Figures, Inputs, Line, Stages
 from ruledsl.odds.work import Budget, Meter, OutOfWork, TooHard, too_hard
@@ -64,7 +65,7 @@ class Starts:
     def _stages(self, lines: Sequence[Line], doubtful: frozenset[Node] | None) -> Stages:
         graph, steps, questions = self._planner.graph, lines[: self._steps], lines[self._steps :]
         with graph.lock:
-            return graph.within_depth(Stages, self._planner, steps, questions, self._inputs, doubtful)
+            return within_depth(Stages, self._planner, steps, questions, self._inputs, doubtful)
 
     @cached_property
     def careful(self) -> Stages:

@@ -7,6 +7,7 @@ from ruledsl.api.action import Action
 from ruledsl.api.loading import in_order
 from ruledsl.api.ruleset import Ruleset
 from ruledsl.diagnostics import Diagnostic, LimitError, warning
+from ruledsl.limits import too_deep
 from ruledsl.space.broken import broken
 from ruledsl.space.faults import faults, negative_distances
 from ruledsl.space.idle import idle_inputs, idle_rows
@@ -43,7 +44,7 @@ def findings(rules: Ruleset, *, known: Sequence[Diagnostic] = (), progress: Prog
             surveys.append(_survey(rules.find_action(name), found))
             coverage.append(surveys[-1].coverage)
         except (LimitError, RecursionError) as raised:
-            error = raised if isinstance(raised, LimitError) else rules.limits.exceeded("depth")
+            error = raised if isinstance(raised, LimitError) else too_deep()
             found.append(warning("limit", f"no request to {name} was tried: {error.message}", error.span, error.hint))
             coverage.append(Coverage(name, 0, searched=0))
     if len(surveys) == len(coverage):

@@ -79,7 +79,8 @@ def coverage_words(coverage: Sequence[Coverage]) -> list[str]:
         for each in searched
     ]
     if whole and len(searched) < len(coverage):
-        lines.append(f"Covered all {how_many(whole)} request{'s' * (whole > 1)}{' to the others' * bool(searched)}.")
+        requests = f"all {how_many(whole)} requests" if whole > 1 else "the one request"
+        lines.append(f"Covered {requests}{' to the others' * bool(searched)}.")
     if any(each.tried for each in coverage):
         lines[-1] += " Open-ended inputs were tried where the rules tell values apart."
     return lines

@@ -97,3 +97,8 @@ def test_it_is_rolled_explained_and_solved(text, value):
 def test_a_deeper_one_meets_a_named_limit(shape):
     with pytest.raises(ruledsl.RulesetError, match="the limit named depth"):
         ruledsl.loads(shape(100))
+
+
+def test_one_that_python_cannot_follow_does_not_ask_for_a_higher_limit():
+    with pytest.raises(ruledsl.RulesetError, match="a higher limit named depth will not help"):
+        ruledsl.loads(names(2000), limits=ruledsl.Limits(depth=10_000))

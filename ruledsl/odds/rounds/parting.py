@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.nodes import Apply, If, Node, Sum, Then, below
+from ruledsl.limits import within_depth
 from ruledsl.terms.bounds import YES_OR_NO
 from ruledsl.terms.operations import OddsRule
 
@@ -28,11 +29,11 @@ class Parting:
         return self._moves[node]
 
     def draw(self, node: Node) -> Node:
-        return self._graph.within_depth(self._both, node, self._anywhere, 0)[0]
+        return within_depth(self._both, node, self._anywhere, 0)[0]
 
     def given(self, node: Node, values: Node, place: int) -> Node:
         """The node as it is once its draw is at a `place` among some `values`."""
-        return self._graph.within_depth(self._both, node, values, place)[1]
+        return within_depth(self._both, node, values, place)[1]
 
     def _both(self, node: Node, values: Node, place: int) -> tuple[Node, Node]:
         if (node, values, place) not in self._known:
