@@ -184,7 +184,7 @@ def failures(lines):
         ("dice 11, 2, 2, 2\nexpect damage >= 0\nexpect damage = 2", ["expected damage = 2, but damage is 0"]),
         ("dice 12\nexpect not hit", ["expected not hit, but hit is yes"]),
         ("dice 12\nexpect damage = 5", ["the dice that were given ran out after 1, at a roll of 3d6!"]),
-        ("dice 11, 2\nexpect not hit", ["needed only 1 of the 2 dice given: it rolled d20"]),
+        ("dice 11, 2\nexpect not hit", ["this needed only 1 of the 2 dice given: it rolled d20"]),
     ],
 )
 def test_dice_that_do_not_fit_are_blamed_only_if_no_expectation_fails(lines, messages):

@@ -100,5 +100,6 @@ def test_a_deeper_one_meets_a_named_limit(shape):
 
 
 def test_one_that_python_cannot_follow_does_not_ask_for_a_higher_limit():
-    with pytest.raises(ruledsl.RulesetError, match="a higher limit named depth will not help"):
-        ruledsl.loads(names(2000), limits=ruledsl.Limits(depth=10_000))
+    with pytest.raises(ruledsl.LimitError, match="Python can follow") as caught:
+        ruledsl.loads(names(600), limits=ruledsl.Limits(depth=10_000)).attack()
+    assert "a higher limit named depth will not help" in caught.value.hint
