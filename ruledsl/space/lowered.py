@@ -28,7 +28,7 @@ from ruledsl.values.tables import Table
 from ruledsl.values.types import Value
 
 
-class Split(NamedTuple):
+class Staged(NamedTuple):
     """`build` makes the function from the values of the `figures`, which `slots` stand for, to `node`'s weights.
 
     Two with one `signature` do the same with the same figures.
@@ -110,7 +110,7 @@ class Lowered:
             self.nodes = {term: _cut_short(self.graph, node) for term, node in self.nodes.items()}
         self.readings: dict[tuple[Binding, str | None], Value] = {}
         self._planner = Planner(self.graph)
-        self._splits: dict[tuple[Node | None, bool], Split] = {}
+        self._splits: dict[tuple[Node | None, bool], Staged] = {}
 
     @cached_property
     def _tried(self) -> list[Term]:
@@ -139,7 +139,7 @@ class Lowered:
     def _slicers(self) -> tuple[Slicer, Slicer]:
         return Slicer(self.graph, self.roots, careful=False), _CarefulSlicer(self.graph, self.roots, careful=True)
 
-    def split(self, question: Node | None, careful: bool) -> Split:
+    def split(self, question: Node | None, careful: bool) -> Staged:
         """A question or, with None, whether the action fails. Unless it is `careful`, no figure may fail."""
         if (question, careful) not in self._splits:
             graph, slicer = self.graph, self._slicers[careful]
@@ -159,5 +159,5 @@ class Lowered:
                     [graph.if_(need.get(slot, graph.no), slot, graph.none) for slot in slots], slicer.figures
                 )
             same = signature([node], {slot: place for place, slot in enumerate(slots)})
-            self._splits[question, careful] = Split(node, same, slots, figures, self._planner.function(solved, slots))
+            self._splits[question, careful] = Staged(node, same, slots, figures, self._planner.function(solved, slots))
         return self._splits[question, careful]

@@ -13,7 +13,7 @@ from ruledsl.odds.work import Weights
 from ruledsl.space.candidates import domain_of, written_default
 from ruledsl.space.diagrams import Diagram
 from ruledsl.space.failures import INCOMPLETE, MAY_FAIL
-from ruledsl.space.lowered import Lowered, Split
+from ruledsl.space.lowered import Lowered, Staged
 from ruledsl.space.outputs import formulas, odds_form, terms
 from ruledsl.space.signatures import plain_domain, plain_type, plain_value, shape, signature
 from ruledsl.space.spaces import Request
@@ -136,7 +136,7 @@ def _differing(old: View, new: View, questions: Sequence[Node | None], others: I
     if shapes[0] != shapes[1]:
         return diagrams.none
 
-    def filled(view: View, split: Split, holes: list[Node]) -> Iterator[Diagram]:
+    def filled(view: View, split: Staged, holes: list[Node]) -> Iterator[Diagram]:
         figures = dict(zip(split.slots, split.figures, strict=True))
         return (view.figures.value(figures.get(hole, hole)) for hole in holes)
 

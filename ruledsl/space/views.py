@@ -14,7 +14,7 @@ from ruledsl.space.candidates import value_of
 from ruledsl.space.diagrams import Diagram, TooBig
 from ruledsl.space.failures import INCOMPLETE, MAY_FAIL, UNSURE, Failures
 from ruledsl.space.figures import Figures
-from ruledsl.space.lowered import Lowered, Split
+from ruledsl.space.lowered import Lowered, Staged
 from ruledsl.space.spaces import Space
 from ruledsl.terms.kinds import Term
 from ruledsl.terms.scopes import Binding
@@ -34,7 +34,7 @@ class Case:
 
     __slots__ = ("figures", "has_exploded", "solved", "split")
 
-    def __init__(self, split: Split, figures: tuple[Value, ...]) -> None:
+    def __init__(self, split: Staged, figures: tuple[Value, ...]) -> None:
         self.split = split
         self.figures = figures
         self.solved: Weights | None = None
