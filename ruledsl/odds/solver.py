@@ -1,6 +1,6 @@
 """Answers questions about one action, for any request. The odds are the sum of all its rolls, errors included."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Generic, NoReturn, TypeVar
 
@@ -39,6 +39,14 @@ def action_lines(program: Program, lowering: Lowering) -> list[Line]:
     return [
         Line(node, term.span, line.name if isinstance(line := t.bare(term), t.Show) else "") for term, node in lines
     ]
+
+
+def _words(figures: Figures) -> Iterator[object]:
+    for each in figures:
+        if isinstance(each, Failed):
+            yield each.error.message, each.error.hint
+        elif type(each) is tuple:
+            yield from _words(each)
 
 
 class Solver(Generic[T]):
@@ -95,27 +103,33 @@ class Solver(Generic[T]):
     ) -> tuple[Weights, int]:
         stages = self.starts.careful
         root = within_depth(stages.whole, question, with_value)
-        figures = self.starts.metered(stages.figures[None], values, budget)
-        result: tuple[Weights, int] = self._solved(root, figures, budget, None)
+        return self._in_own_words(root, self.starts.metered(stages.figures[None], values, budget), budget)
+
+    def _in_own_words(self, root: Root, figures: Figures, budget: Budget | None) -> tuple[Weights, int]:
+        """For errors that will be read. Those at one place are equal, so the memory may have another request's."""
+        result: tuple[Weights, int] = self._solved(root, figures, budget, None, (*_words(root.pick(figures)),))
         return result
 
     def _check(self, start: Start, root: Root, question: int | None, budget: Budget | None) -> None:
         weights, _ = self._solved(root, start.figures, budget, None)
         if len(weights) > 1 or 0 not in weights:
-            self._fail(start.values, question, budget, weights)
+            self._fail(start, root, question, budget)
 
-    def _fail(self, values: Values, question: int | None, budget: Budget | None, seen: Weights) -> NoReturn:
+    def _fail(self, start: Start, root: Root, question: int | None, budget: Budget | None) -> NoReturn:
         """One step can fail. An earlier step may fail first, so the chance comes from the roll as a whole."""
         try:
-            weights, _ = self._whole(values, question, False, budget)
+            weights, _ = self._whole(start.values, question, False, budget)
         except TooHard:
+            seen, _ = self._in_own_words(root, start.figures, None)
             raise RollsFail(next(each for each in seen if type(each) is Failed), None) from None
         failed = max((each for each in weights if type(each) is Failed), key=weights.__getitem__)
         raise RollsFail(failed, Fraction(weights[failed], sum(weights.values())))
 
-    def _solved(self, root: Root, figures: Figures, budget: Budget | None, question: int | None) -> Value:
+    def _solved(
+        self, root: Root, figures: Figures, budget: Budget | None, question: int | None, words: object = None
+    ) -> Value:
         """A question's result, or with None the weights and the exploding dice."""
-        key = root, root.pick(figures)
+        key = root, root.pick(figures), words
         entry = self._memory.get(key)
         if budget is None or key in budget.paid:
             return (entry or self._solve(key, self.limits.odds_steps, question))[0]
@@ -127,13 +141,16 @@ class Solver(Generic[T]):
         budget.paid.add(key)
         return entry[0]
 
-    def _solve(self, key: tuple[Root, Figures], allowance: int, question: int | None) -> tuple[Value, int]:
-        """Small questions share their parts through the memory. That overcharges a big one, which starts afresh."""
-        (root, known), memory, limits = key, self._memory, self.limits
+    def _solve(self, key: tuple[Root, Figures, object], allowance: int, question: int | None) -> tuple[Value, int]:
+        """Small questions share their parts through the memory. That overcharges a big one, which starts afresh.
+
+        So does one whose key has the `words` of its errors.
+        """
+        (root, known, words), memory, limits = key, self._memory, self.limits
         steps = limits.odds_steps // _SHARED_SHARE
         try:
             try:
-                work = Work(limits, steps, memory, True)
+                work = Work(limits, steps, memory, words is None)
                 weights = root.build()(work, *known)
                 if work.steps < 0:  # A part from the memory is paid for without a look at what is left.
                     raise OutOfWork("odds_steps")
