@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import assert_never
 
-from ruledsl.compiler.failures import ABSENT, RAISING, Missing
+from ruledsl.compiler.failures import ABSENT, RAISING, Failed, Missing
 from ruledsl.compiler.graph import Graph
 from ruledsl.compiler.handfuls import Handful, Thrown, thrown_apart
 from ruledsl.compiler.inputs import DEFAULT, MISSING_INPUT, holding
@@ -66,7 +66,7 @@ class Lowering:
         self._items: dict[Node, Node] = {}  # For the item of each loop, the list that it goes through.
         self._carried: dict[Binding, Slot] = {}
         self._runs: dict[Binding, Run] = {}
-        self._may_be_missing: set[Binding] = set()
+        self._held: dict[Binding, type[Failed]] = {}
         self._columns: dict[Binding, int] = {}
         self._terms = self._called_terms = self._calls = 0
 
@@ -285,18 +285,20 @@ class Lowering:
         test = self.lower(scope.only_if) if scope.only_if else graph.yes
         label = [self.words(scope.label)] if scope.label else []
         steps = self.all(scope.steps)
-        # Whoever reads a name that is not given meets the error, if anyone does.
+        # Whoever reads a name that is not given meets the error, if anyone does. So it is with any error in a name
+        # that only a question reads.
         shown = {term.binding for term in scope.outputs.values() if isinstance(term, t.Read)}
         wanted = scope.kept | {each for each in self._asked if each.scope is scope}
         nested = sorted(wanted.difference(scope.names.values()), key=lambda each: each.span.start)
-        kept = {
-            each: self.name(each) if each in shown else self.caught(self.name(each))
+        held = {
+            each: Missing if each in scope.kept or each in scope.carried else Failed
             for each in (*scope.names.values(), *nested)
             if each in wanted or each in scope.carried
         }
+        kept = {each: self.name(each) if each in shown else graph.caught(self.name(each), held[each]) for each in held}
         read = [each for each in kept if each in wanted]
         self._columns |= {each: position for position, each in enumerate(read)}
-        self._may_be_missing |= {each for each in read if kept[each] is not self.known[each]}
+        self._held |= {each: held[each] for each in read if kept[each] is not self.known[each]}
         stop = graph.any(self.all(scope.stops))
         body = self.watch(scope, graph.if_(test, graph.then([*label, *steps, *kept.values()], stop), graph.no))
         columns = [graph.if_(test, kept[each], graph.none) for each in read]
@@ -319,8 +321,8 @@ class Lowering:
         column = graph.column(run, self._columns[term.binding])
         if loop.inner and loop.inner.only_if:
             column = graph.apply(FILTER_IN_STEP, column, graph.column(run, len(run.columns) - 1 - self.keeps_steps))
-        if term.binding in self._may_be_missing:
-            column = graph.apply(RAISING[Missing], column, lists=(True,))
+        if kind := self._held.get(term.binding):
+            column = graph.apply(RAISING[kind], column, lists=(True,))
         if term.binding.term and term.binding.term.type.kind == "list":
             column = graph.apply(FLATTEN, column, span=term.span)
         return column if watched is run else graph.then([watched], column)

@@ -198,3 +198,34 @@ def test_a_mean_reads_as_a_decimal_and_reports_its_cut_off():
 def test_lists_are_in_the_order_of_their_numbers():
     assert list(one_formula("[roll(d3) * 6 - 9]").odds().of("x")) == [(-3,), (3,), (9,)]
     assert list(one_formula("[roll(d2) + 8]").odds().of("x")) == [(9,), (10,)]
+
+
+TOO_FAR = """
+input range: whole
+input reach: whole = 10
+cases band
+  range > reach -> refuse "{range} is too far"
+  otherwise -> 0
+end
+action attack
+  show hit = roll(d6) > 3 and band = 0
+end
+action aim
+  show hit = roll(d6) > 3
+end
+"""
+
+
+def test_an_error_has_the_words_of_its_own_request_whatever_was_asked_before():
+    ruleset = ruledsl.loads(TOO_FAR)
+    for distance in (11, 12):
+        with pytest.raises(ruledsl.Refused, match=f"{distance} is too far"):
+            ruleset.odds("aim", range=distance, of="band")["band"]
+        lost = ruleset.odds("attack", range=distance, repeat=2).lost
+        assert [each.refusal for each in lost] == [f"{distance} is too far"]
+
+
+def test_a_name_of_a_pass_that_only_a_question_reads_fails_only_where_it_is_read():
+    ruleset = ruledsl.loads("action attack\neach shot in 1 to 1\nface = roll(d3)\nshare = 6 / (face - 1)\nend\nend")
+    formula = "if shot.face[1] = 1 then 0 else sum(shot.share)"
+    assert dict(ruleset.odds(of=formula)[formula]) == dict.fromkeys([0, 6, 3], Fraction(1, 3))
