@@ -30,16 +30,23 @@ _UNDEALT = Operation("undealt", undealt, is_safe=always)
 def folded(graph: Graph, root: Node, pool_loops: dict[int, Loop], figures: Mapping[Node, Node]) -> Node:
     """The same value, with no pool, loop or list function left that depends on dice. Its slots are for `figures`."""
     pools = Pools(pool_loops, lambda *both: are_equally_long(*graph.replaced(both, figures)))
+    root, provisos = unnested(graph, root), list[Node]()
+    result = _folded(graph, root, pools, provisos)
+    holds = graph.all(provisos)
+    return result if holds is graph.yes else graph.if_(holds, result, _folded(graph, root, pools, None))
+
+
+def _folded(graph: Graph, root: Node, pools: Pools, provisos: list[Node] | None) -> Node:
+    """Passes are `dealt` only if there is a list for the figures that must then hold."""
     whole: set[object] = set()
-    root = unnested(graph, root)
 
     def streamed(node: Node) -> Node:
-        return _Folder(graph, node, whole, pools).folded()
+        return _Folder(graph, node, whole, pools).folded(provisos)
 
     while True:
         folder = _Folder(graph, root, whole, pools)
         try:
-            return folder.folded()
+            return folder.folded(provisos)
         except Entangled as tangle:
             if not whole and (found := guessed(graph, root, streamed)):
                 return found
@@ -55,10 +62,13 @@ class _Folder(Streams):
         self._root = root
         self._read_again: dict[Loop, None] = {}  # The loops whose passes are read in each pass of some other loop.
 
-    def folded(self) -> Node:
+    def folded(self, provisos: list[Node] | None) -> Node:
         root = self.value(self._root)
         for loop in self._read_again:
-            root = dealt(self.graph, root, loop)
+            if provisos is None:
+                raise Entangled(loop)
+            root, proviso = dealt(self.graph, root, loop)
+            provisos.append(proviso)
         return joined(self.graph, root)
 
     # ---- Single values, and whole lists ----

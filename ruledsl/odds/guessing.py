@@ -80,6 +80,9 @@ def _most_items(graph: Graph, items: Node) -> Node | None:
         return graph.apply(LENGTH, items)
     if is_pool(items):
         return items.args[0] if items.bounds.most - items.bounds.least >= _FEW_FACES else None
+    if isinstance(items, If):
+        yes, no = (_most_items(graph, side) for side in items.args[1:])
+        return yes if yes is no else None
     if isinstance(items, Column):
         return _most_items(graph, items.args[0].args[0])
     if isinstance(items, Apply) and (items.lists or items.operation.odds is OddsRule.FILTER):

@@ -10,8 +10,8 @@ import pytest
 import ruledsl
 
 
-def odds_of(lines, **request):
-    return dict(ruledsl.loads(f"input n: whole = 3\naction attack\n{lines}\nend\n").odds("attack", request)["x"])
+def odds_of(lines, above="", **request):
+    return dict(ruledsl.loads(f"{above}input n: whole = 3\naction attack\n{lines}\nend\n").odds("attack", request)["x"])
 
 
 def chances(counts):
@@ -339,6 +339,13 @@ def test_lists_that_have_far_too_many_orders_to_try(lines, mean):
     assert sum(value * chance for value, chance in odds_of(lines).items()) == mean
 
 
+def test_a_pool_that_the_request_may_reroll_and_whose_sixes_say_how_many_are_kept():
+    die = {1: Fraction(1, 36)} | dict.fromkeys(range(2, 7), Fraction(7, 36))
+    lines = "first = rolls(9, d6)\npool = if n > 0 then reroll(first, 1) else first"
+    expected = of_pool(die, 9, lambda faces: sum(faces[: 1 + faces.count(6)]))
+    assert odds_of(f"{lines}\nshow x = sum(lowest(pool, 1 + count(pool = 6)))") == expected
+
+
 @pytest.mark.parametrize(
     ("formula", "score"),
     [
@@ -351,16 +358,18 @@ def test_a_sorted_pool_that_is_read_twice(formula, score):
     assert odds_of(f"pool = rolls(12, d6)\nshow x = {formula}") == of_pool(die, 12, score)
 
 
-def test_places_that_pick_their_shots_out_of_an_earlier_each():
+@pytest.mark.parametrize(("place", "places"), [("roll(d3)", "1 to 3"), ("body[roll(d3)]", "body[[3, 1, n - 1]]")])
+def test_places_that_pick_their_shots_out_of_an_earlier_each(place, places):
     def harm_of(shots):
         return Counter(max(0, sum(faces) - 3) for faces in throws(*[3] * shots))
 
     counts = Counter()
     for shots in filter(lambda shots: sum(shots) == 8, product(range(9), repeat=3)):
         orders = factorial(8) // prod(map(factorial, shots))
-        for places in product(*(harm_of(each).items() for each in shots)):
-            harms, ways = zip(*places, strict=True)
+        for taken in product(*(harm_of(each).items() for each in shots)):
+            harms, ways = zip(*taken, strict=True)
             counts[max(harms)] += orders * prod(ways)
-    shots = "each shot in 1 to 8\nplace = roll(d3)\nharm = roll(d3)\nend"
-    spots = "each spot in 1 to 3\ntaken = max(0, sum(filter(shot.harm, shot.place = spot)) - n)\nend"
-    assert odds_of(f"{shots}\n{spots}\nshow x = max(spot.taken)") == chances(counts)
+    body = "table body\n| face: span | armor |\n| 1 | 0 |\n| 2 | 0 |\n| 3 | 0 |\nend\n"
+    shots = f"each shot in 1 to 8\nplace = {place}\nharm = roll(d3)\nend"
+    spots = f"each spot in {places}\ntaken = max(0, sum(filter(shot.harm, shot.place = spot)) - n)\nend"
+    assert odds_of(f"{shots}\n{spots}\nshow x = max(spot.taken)", body) == chances(counts)

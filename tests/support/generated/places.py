@@ -9,6 +9,11 @@ HEAD = """table body
 | 1          | leg        | 1     |
 | 2-3        | chest      |       |
 end
+table areas
+| name        | soak |
+| leg, shin   | 1    |
+| chest       | 2    |
+end
 input n: whole = 2
 input soak: whole = 1
 input extra: whole
@@ -32,12 +37,12 @@ def _shots(pick, sometimes):
     lines = [
         f"each shot in {shots}{sometimes(' if shot < n + a - 1', 0.15)}",
         f"face = roll(d3)\nhit = {pick(['face > 1', 'face > shot', 'roll(d2) = 1', 'a = 1'])}",
-        f"place = {place}\narea = body[face].area",
+        f"place = {place}\narea = body[face].area\nrow = areas[area]",
         f"harm = {harm}{sometimes(pick([' + body[face].armor', ' + previous(harm, 0)', ' + 2 / (n - 1)']), 0.15)}",
         sometimes("stop if face = 1", 0.1),
         "end",
     ]
-    return lines, pick(["shot.place"] * 3 + ["shot.area"]), "shot.harm", "shot.hit"
+    return lines, pick(["shot.place"] * 3 + ["shot.area", "shot.row"]), "shot.harm", "shot.hit"
 
 
 def _text(chooser):
@@ -47,9 +52,11 @@ def _text(chooser):
         return text * (chooser.random() < chance)
 
     lines, places, harms, hits = _shots(pick, sometimes)
-    by_name = places == "shot.area"
+    by_name = places in ("shot.area", "shot.row")
     spots = ['["leg", "chest"]', '["chest"]', '["leg", "leg"]'] if by_name else ["1 to 3", "1 to n", "[3, 1]", "[1, 1]"]
+    spots += [] if by_name else ["[1, n]", "[n, 2, extra]"]
     spots = pick([*spots, spots[0], spots[0] if by_name else "a to 3"])
+    spots = pick([f"areas[{spots}]"] * 3 + ['areas[["leg", "shin"]]']) if places == "shot.row" else spots
 
     def reading():
         here = pick([f"{places} = spot"] * 5 + [f"spot = {places}", f"{places} != spot"])
