@@ -110,7 +110,9 @@ def row(table: Table, keys: list[Term], span: Span, report: Report) -> Term:
     if len(keys) != len(table.keys):
         usage = ", ".join(column.name for column in table.columns[: len(table.keys)])
         message = f"{table.name} has {'one key' if len(table.keys) == 1 else 'two keys'}"
-        raise RuleError("wrong-call", message, hint=f"write {table.name}[{usage}]")
+        second = table.columns[1 : len(table.keys)]
+        why = [f"{each.name} is a key, since its heading says `: span` or `: key`" for each in second]
+        raise RuleError("wrong-call", message, hint=f"write {table.name}[{usage}]", notes=why)
     if any(key.type.kind == "list" for key in keys):
         for key, kind in zip(keys, table.lookup_types, strict=True):
             if not item_type(key.type).matches(kind):

@@ -95,6 +95,7 @@ def unknown_name(model: Model, node: n.Name, scope: Scope) -> RuleError:
     counted_dice = re.fullmatch(r"(\w+?)(d[0-9]+)", name)
     if name in model.tables:
         hint = f'{name} is a table: pick a row and a column, like {name}["..."].column'
+        hint += f', or list rows to go through, like {name}[["...", "..."]]'
     elif loops and scope.kind == "each" and scope.name == loops[0].name:
         hint = "it is worked out in a pass, after the `each` line: move it above, or put the `if` on lines inside"
     elif loops:

@@ -9,6 +9,7 @@ from ruledsl.terms.kinds import Apply, Cell, Constant, ListOf, Read, Term
 from ruledsl.terms.operations import Operation, always
 from ruledsl.terms.scopes import INPUT_KINDS, Binding
 from ruledsl.values.dice import Dice
+from ruledsl.values.tables import Table
 from ruledsl.values.text import quoted
 from ruledsl.values.types import ANYTHING, DICE, TEXT, DistanceType, ListType, NamedType, TextType, Type, item_type
 
@@ -63,6 +64,8 @@ def _cure(term: Term, wanted: Type) -> str:
         return f"ask whether something lies within it, with `in`: ... in {text}"
     if have == "row":
         return f"pick one of its columns: {text}.column"
+    if isinstance(wanted, Table) and [have] == [key.kind for key in wanted.lookup_types]:
+        return f"look its row up: {wanted.name}[{text}]"
     if have == "number" and isinstance(wanted, DistanceType):
         return _cure_with_unit(term, text, wanted)
     if isinstance(term.type, DistanceType) and wanted.kind == "number":
