@@ -106,7 +106,9 @@ class Arrangement:
         elif lead.is_lookup:
             result = _both(before, f"{outcome} ({lead.finding.text.removeprefix('on the ')})")
         elif f" {before}".endswith(f" {lead.value}"):
-            result = _both(f"{before} {lead.finding.text}", outcome)
+            show = self._trace.shows.get(last)
+            is_clause = show and show_of(show).words and before != lead.value and lead.finding.text.startswith("is ")
+            result = _both(f"{before}{', which' if is_clause else ''} {lead.finding.text}", outcome)
         else:
             return False
         lines[-1] = lines[-1]._replace(result=result)

@@ -176,7 +176,7 @@ class Figures(Wording):
                 name, each = spaced(passes.binding.name), self.trace.passes(parts[0])
                 picked = each[int(parts[1].value) - 1 :][:1] if len(each) == len(parts[0].value) else each
                 return Figure(name, entry, None, tuple(Mention(one, name, True) for one in picked))
-            case t.Apply() if is_written(term):
+            case t.Apply() | t.ListOf() if is_written(term):
                 return Figure("", entry)
             case t.Apply() if term.operation is DIVIDE and (unit := unit_name(term.args[1])) and is_plain(parts[0]):
                 if (length := self.figure(settle(parts[0]).entry)) and length.name:

@@ -187,7 +187,8 @@ class Workings:
             return [dice if is_one_die(roll) and not sign else filled("{0} {1}", dice, _signed(entry, sign or 1))]
         if (subject := subject_of(entry)) and (opened := self._opened(entry, subject, sign)) is not None:
             return opened
-        if is_nothing(source(entry)) or is_of_no_items(source(entry)):
+        is_a_miss = not sign and subject and term_of(entry).random  # The sum starts from a name that dice made 0.
+        if (is_nothing(source(entry)) and not is_a_miss) or is_of_no_items(source(entry)):
             return []
         figure = figures.figure(entry) or Figure("", entry, figures.of(entry))
         return [_amount(figure, sign)]

@@ -83,6 +83,8 @@ def applied(term: t.Apply, say: Say) -> Phrase:
         items = say(term.args[0]).held(Grip.WORDS)
         return filled("those of {0} that {1}", items, _several(predicate(test, True, say)), grip=Grip.WORDS)
     args = [*map(say, term.args)]
+    if operation is lists.FILTER and (claim := args[1].text.removeprefix("whether ")) != args[1].text:
+        return filled(words, args[0].held(Grip.WORDS), args[1]._replace(text=claim), grip=Grip.CLAUSES)
     if operation.name in _ARITHMETIC:
         whole, left, right = _ARITHMETIC[operation.name]
         return filled(words, args[0].held(left), args[1].held(right), grip=whole)

@@ -25,6 +25,11 @@ def said(ruleset, **request):
         ("roll(d20) > skill", "11", "X d20 [11] 11 against skill 10, yes"),
         ("round_up(roll(d6) / 2) * skill", "3", "X (d6 [3] ÷ 2, rounded up) × skill 10 20"),
         ("count(rolls(3, d6) >= 5)", "5 1 6", "X how many of 3d6 [5 1 6] are at least 5 2"),
+        (
+            "filter([1, 2], rolls(2, d6) > 3)",
+            "5 1",
+            "X 1, 2 where 2d6 [5 1] is more than 3 1",
+        ),
         ("sum(rolls(2, d6)) + 1", "5 1", "X 2d6 [5 1] +6, +1 7"),
         ("reroll(roll(2d6), 1)", "1 4 6", "X 2d6 [1 4] with each 1 thrown again as d6 [6] 10"),
         ("if roll(d6) >= 4 then roll(d8) else 0", "5 3", "X d6 [5] is at least 4, so d8 [3] 3"),
@@ -279,9 +284,21 @@ end
 @pytest.mark.parametrize(
     ("dice", "line"),
     [
-        ("6 5 4", "Throw 3d6 [6 5 4] 15 is more than 10, hits 0"),
+        ("6 5 4", "Hits 3d6 [6 5 4] 15 is more than 10, 0"),
         ("1 2 3 6 6 6", "Dodge 3d6 [6 6 6] 18 is more than 9, dodged 0"),
     ],
 )
 def test_a_failed_roll_has_its_comparison_though_it_only_adds_nothing(dice, line):
     assert line in said(rules(BURST), dice=dice)
+
+
+def test_a_miss_has_its_reason_though_its_die_is_shown_for_another():
+    shot = "nat = roll(d20)\nraw = if nat + 3 >= 13 then roll(d6) else 0\nshow harm = max(0, raw - 1)"
+    lines = said(rules(f"action attack\n{shot}\nshow high = nat > 3\nend"), dice="5")
+    assert "Raw Nat 5, +3 8 against 13, 0" in lines
+
+
+def test_a_comparison_after_the_authors_words_is_a_clause_of_its_own():
+    shot = 'show who = roll(d6) as "goes to {who}"\nshow harm = if who <= 3 then roll(d8) else 0'
+    lines = said(rules(f"action attack\neach shot in 1 to 1\n{shot}\nend\nend"), dice="5")
+    assert lines == ["Shot 1 d6 [5] goes to 5, which is more than 3, harm 0"]
