@@ -51,7 +51,7 @@ def test_a_missing_damaged_or_stale_cache_does_not_matter(tmp_path):
     attack(tmp_path / "cache", 1)
     attack(tmp_path / "cache", 2)
     entries = list((tmp_path / "cache/ruledsl").iterdir())
-    assert len(entries) == 4  # The parser, and the tree of each of the three files.
+    assert len(entries) == 3  # The parser, the tree of the bundled file, and the checked ruleset.
     for entry in entries:
         entry.write_bytes(entry.read_bytes()[:-100])
     attack(tmp_path / "cache", 2)
