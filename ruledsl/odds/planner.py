@@ -242,7 +242,9 @@ class Planner:
         graph, need, dice = self.graph, self._needs(node, hidden), reduce(or_, [each.dice for each in group])
         tests = [each for each in group if each.bounds == YES_OR_NO and not each.fails]
         if tests and group[1:] and not dice & dice - 1:
-            need = need | needs(graph, [node], lambda each: each in tests or not (each.dice or each.loops & hidden))
+            closer = needs(graph, [node], lambda each: each in tests or not (each.dice or each.loops & hidden))
+            # The known tests stay outermost, where later plans see them: what they rule out may have no figures.
+            need = {each: graph.all([need[each], closer.get(each, graph.yes)]) for each in group}
         held = [graph.caught(graph.if_(need[each], each, graph.none)) for each in group]
         return graph.list(held) if held[1:] else held[0]
 

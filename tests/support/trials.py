@@ -221,8 +221,12 @@ class Trial:
         formulas = case.totals[:1] if rounds > 1 else case.formulas if case.seed % 3 == 1 else ("total",)
         compare = partial(self.require_totals, rounds=rounds) if rounds > 1 else self.require_odds
         fixed = {key: text for key, text in case.request.items() if key not in case.by}
-        requests = [fixed | dict(zip(case.by, texts, strict=True)) for texts in product(*case.by.values())]
-        sweep = attempt(ruledsl.sweep, self.rules, case.action, fixed, by=case.by, of=formulas, repeat=rounds)
+        # In a sweep, a bare number has the unit of the first value.
+        by = {
+            key: [text + " m" * (key == "range" and text.isdigit()) for text in texts] for key, texts in case.by.items()
+        }
+        requests = [fixed | dict(zip(by, texts, strict=True)) for texts in product(*by.values())]
+        sweep = attempt(ruledsl.sweep, self.rules, case.action, fixed, by=by, of=formulas, repeat=rounds)
         if is_error(sweep):  # It gives up if every point that is not refused has an error, and raises one of them.
             points = [
                 attempt(lambda r=r: read_all(self.rules.odds(case.action, r, of=formulas, repeat=rounds)))
