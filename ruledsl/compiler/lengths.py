@@ -16,7 +16,7 @@ def counts_from_one(items: Node) -> bool:
 def _length(items: Node) -> tuple[str, Node]:
     """What decides how long a list is: a "count", the tests that items are "kept" by, or the first "list" of all."""
     if isinstance(items, Column) and isinstance(run := items.args[0], Run):
-        return _length(run.items) if isinstance(run.stop, Constant) and not run.stop.value else ("list", run)
+        return _length(run.items) if run.never_stops else ("list", run)
     if isinstance(items, Apply) and items.lists:
         return _length(items.args[items.lists.index(True)])
     if isinstance(items, Apply) and items.operation.odds is OddsRule.FILTER:

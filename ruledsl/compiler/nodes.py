@@ -131,6 +131,10 @@ class Run(BaseNode):
         return self.args[2]
 
     @property
+    def never_stops(self) -> bool:
+        return isinstance(self.stop, Constant) and not self.stop.value
+
+    @property
     def next_values(self) -> tuple["Node", ...]:
         return self.args[3 : 3 + len(self.carried)]
 

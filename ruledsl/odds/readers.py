@@ -78,9 +78,7 @@ def _pool_under(items: Node) -> Node | None:
     if isinstance(items, Apply) and items.lists:
         return _pool_under(_lists_of(items)[0])
     if isinstance(items, Column) and isinstance(run := items.args[0], Run):
-        return (
-            _pool_under(run.items) if isinstance(run.stop, Constant) and not (run.stop.value or run.carried) else None
-        )
+        return _pool_under(run.items) if run.never_stops and not run.carried else None
     return items if is_pool(items) else None
 
 
@@ -92,7 +90,7 @@ def in_any_order(readers: Readers, pool: Node) -> bool:
 
     def is_blind(reader: Node, node: Node) -> bool:
         if isinstance(reader, Run):
-            is_plain = reader.items is node and not reader.carried and isinstance(reader.stop, Constant)
+            is_plain = reader.items is node and not reader.carried and reader.never_stops
             return is_plain and all(map(is_free, readers[reader]))
         if not isinstance(reader, Apply):
             return isinstance(reader, If) and is_free(reader)

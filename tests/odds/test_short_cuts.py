@@ -373,3 +373,8 @@ def test_places_that_pick_their_shots_out_of_an_earlier_each(place, places):
     shots = f"each shot in 1 to 8\nplace = {place}\nharm = roll(d3)\nend"
     spots = f"each spot in {places}\ntaken = max(0, sum(filter(shot.harm, shot.place = spot)) - n)\nend"
     assert odds_of(f"{shots}\n{spots}\nshow x = max(spot.taken)", body) == chances(counts)
+
+
+def test_an_each_that_always_stops_takes_the_first_die_of_a_pool_and_not_the_best():
+    lines = "each face in (if roll(d2) = 1 then [n] else rolls(2, d2))\nstop if yes\nend\nshow x = sum(face.face)"
+    assert odds_of(lines) == {1: Fraction(1, 4), 2: Fraction(1, 4), 3: Fraction(1, 2)}
