@@ -180,11 +180,13 @@ class Lowering:
 
     # ---- Names ----
 
-    def name(self, binding: Binding) -> Node:
+    def name(self, binding: Binding, holds_missing: bool = False) -> Node:
         if binding not in self.known:
             outer = self.loop, self._calls
             self.loop, self._calls = self._loops.get(binding.scope), 0
-            self.known[binding] = self._define(binding)
+            self.known[binding] = node = self._define(binding)
+            if holds_missing and (held := self.caught(node)) is not node:
+                self.known[binding] = self.graph.raised(held, Missing)
             self.loop, self._calls = outer
         return self.known[binding]
 
@@ -314,9 +316,8 @@ class Lowering:
 
     def _passes(self, term: t.Passes) -> Node:
         graph, loop = self.graph, term.loop.binding
-        if loop not in self.known and (held := self.caught(self.name(loop))) is not self.known[loop]:
-            # It is read before its turn, perhaps under `otherwise`. If it fails, its dice must not be thrown again.
-            self.known[loop] = graph.raised(held, Missing)
+        # It may be read before its turn, perhaps under `otherwise`. If it fails, its dice must not be thrown again.
+        self.name(loop, holds_missing=True)
         watched, run = self.lower(term.loop), self._runs[loop]
         column = graph.column(run, self._columns[term.binding])
         if loop.inner and loop.inner.only_if:

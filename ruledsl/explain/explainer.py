@@ -92,7 +92,7 @@ def _decided_by(roll: Entry) -> Mention | None:
     """The nearest name whose `if` or `cases` tested a roll."""
     around = [roll, *ancestors(roll)]
     for each in around:
-        if isinstance(each.what, Binding) and each.time:
+        if isinstance(each.what, Binding) and each.what.kind == "value" and each.time:
             tests = (test for choice in settle(body(each)).choices for test in tests_of(choice))
             if any(test in around for test in tests):
                 return Mention(each, spaced(each.what.name), True)

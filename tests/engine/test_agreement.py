@@ -19,29 +19,9 @@ from generated.retries import retry_case
 from generated.tangles import tangled_case
 from trials import CHECKS, MOST_THROWS, Trial
 
-# The last few have rare forms.
-SEEDS = [
-    *range(200),
-    907,
-    1261,
-    1420,
-    2680,
-    3040,
-    3397,
-    3467,
-    3769,
-    4090,
-    4407,
-    4472,
-    4961,
-    6157,
-    8166,
-    8971,
-    9008,
-    10076,
-    10338,
-    14323,
-]
+RARE_FORMS = [907, 1261, 1420, 2680, 3040, 3397, 3467, 3769, 4090, 4407, 4472, 4626, 4961, 6157, 8166, 8971, 9008]
+RARE_FORMS += [10076, 10338, 14323, 32559, 34358, 38952]
+SEEDS = [*range(200), *RARE_FORMS]
 
 
 @cache
