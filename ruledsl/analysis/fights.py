@@ -10,7 +10,6 @@ from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import LEFT_OUT, Duel, goals_of, names_of
 from ruledsl.api.fight import Fight, about_goals
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
-from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import Refused, RuleError
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -73,7 +72,7 @@ class FightQuestion(Question):
                 hint = "leave it out of the side that it should change"
                 raise RuleError("bad-sweep", f"both sides have their own {axis.name}", hint=hint)
 
-    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape) -> Point:
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
         values = [read({key: value for key, value in side.items() if self.target(key)}) for side in self.sides]
         if len(values) == 1:
             return point_of(Fight(self._routine, values[0], self.goals[0], self.budget), inputs)

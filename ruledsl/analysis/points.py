@@ -13,8 +13,8 @@ from ruledsl.analysis.breakpoints import Moving, find_edges
 from ruledsl.api.distribution import Distribution
 from ruledsl.api.duel import for_side
 from ruledsl.api.lost import Lost, advice
+from ruledsl.api.odds import Odds
 from ruledsl.api.ruleset import Otherwise, Request, Ruleset
-from ruledsl.compiler.shapes import Shape
 from ruledsl.diagnostics import LimitError, Refused, RuleError, printable
 from ruledsl.engine.requests import Values
 from ruledsl.odds.work import Budget
@@ -89,6 +89,10 @@ def point_at(inputs: dict[str, str], odds: Mapping[str, Distribution], error: Ru
     point = Point(odds)
     point.inputs, point.error = inputs, error
     return point
+
+
+def failed_at(inputs: dict[str, str], error: RuleError) -> Point:
+    return point_at(inputs, {}, error.with_traceback(None))
 
 
 def lost_figures(lost: Iterable[Lost]) -> dict[str, Fraction]:
@@ -166,9 +170,12 @@ class Question:
         """With no `names`, it has all that `odds` gives."""
         return self._solve(inputs, partial(self._read, inputs))
 
-    def point_of_values(self, inputs: dict[str, str], values: Values, shape: Shape) -> Point:
-        """For a request that has been read already."""
-        return self._solve(inputs, lambda _: values, shape)
+    def point_of_odds(self, inputs: dict[str, str], odds: Odds) -> Point:
+        solved, too_hard = odds._solve(self.names or odds)
+        point = point_at(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
+        if too_hard or self.repeat > 1:
+            point.too_hard, point.lost, point.figures = too_hard, odds.lost, lost_figures(odds.lost)
+        return point
 
     def point_within_limits(self, inputs: dict[str, str]) -> Point:
         """For work that only helps, and is given up if it passes a limit."""
@@ -182,20 +189,15 @@ class Question:
         own = {**self.request_at(self.rules, inputs), **inputs} if self.request_at else inputs
         return self.action.reader.read(for_side(self.request | {k: v for k, v in own.items() if self.target(k)}, side))
 
-    def _solve(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape = None) -> Point:
+    def _solve(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
         """`read` gives the values of the request, with the inputs of one side of a duel if there is one."""
         try:
-            return self._solved(inputs, read, shape)
+            return self._solved(inputs, read)
         except RuleError as error:
-            return point_at(inputs, {}, error.with_traceback(None))
+            return failed_at(inputs, error)
 
-    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values], shape: Shape) -> Point:
-        odds = self.action.odds(self.formulas, read({}), shape, self.repeat, self.budget)
-        solved, too_hard = odds._solve(self.names or odds)
-        point = point_at(inputs, solved, None if odds.refusal is None else Refused("refused", odds.refusal))
-        if too_hard or self.repeat > 1:
-            point.too_hard, point.lost, point.figures = too_hard, odds.lost, lost_figures(odds.lost)
-        return point
+    def _solved(self, inputs: dict[str, str], read: Callable[[Request], Values]) -> Point:
+        return self.point_of_odds(inputs, self.action.odds(self.formulas, read({}), None, self.repeat, self.budget))
 
     def steps(self, axis: Swept, others: dict[str, str]) -> list[Step] | None:
         """The steps from the least of an axis to its greatest. None if they are curved, or too many to work out."""

@@ -16,7 +16,7 @@ from ruledsl.engine.requests import Values
 from ruledsl.limits import Limits, within_depth
 from ruledsl.odds.dice import CUT_OFF
 from ruledsl.odds.solver import RollsFail, Solver, action_lines
-from ruledsl.odds.stages import Line
+from ruledsl.odds.stages import Figures, Line
 from ruledsl.odds.starts import Start
 from ruledsl.odds.witness import throws
 from ruledsl.odds.work import Budget, Weights
@@ -66,9 +66,10 @@ class OneRoll:
         name, term = self._asked[number]
         return distribution(self.action.limits, name, term.type, weights, exploding)
 
-    def ask(self, values: Values, budget: Budget | None = None, shape: Shape = None) -> Odds:
+    def ask(self, values: Values, budget: Budget | None = None, shape: Shape = None, figures: Figures = ()) -> Odds:
+        """With the request's `figures`, if stage one has been run for it already."""
         try:
-            start = self.solver.begin(values + self._blank_means if self.means else values, budget, shape)
+            start = self.solver.begin(values + self._blank_means if self.means else values, budget, shape, figures)
         except RollsFail as failure:
             raise self._explained(failure, values) from None
         return Odds(self, self.numbers, values, start, budget)

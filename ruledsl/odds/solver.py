@@ -72,9 +72,9 @@ class Solver(Generic[T]):
         self._graph = lowering.graph
         self.starts = Starts(program, Planner(self._graph), steps, questions, Inputs(lowering.slots, more_inputs))
 
-    def begin(self, values: Values, budget: Budget | None, shape: Shape = None) -> Start:
+    def begin(self, values: Values, budget: Budget | None, shape: Shape = None, figures: Figures = ()) -> Start:
         """Raises the error that every roll meets before its first die, or else `RollsFail` if any roll meets one."""
-        start = self.starts.of(values, budget, shape)
+        start = self.starts.of(values, budget, shape, figures)
         for root in start.stages.risks:
             try:
                 self._check(start, root, None, budget)

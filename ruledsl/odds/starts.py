@@ -71,12 +71,12 @@ class Starts:
     def careful(self) -> Stages:
         return self._stages(self._lines, None)
 
-    def of(self, values: Values, budget: Budget | None, shape: Shape) -> Start:
+    def of(self, values: Values, budget: Budget | None, shape: Shape, figures: Figures) -> Start:
         """Raises the error that every roll meets before its first die, if there is one."""
         given = sum([1 << at for at in self._is_left_out if values[at] is not None]) if shape is None else shape
         stages = self._usual[given & self._optional]
         try:
-            return Start(values, stages, self.metered(stages.figures[shape], values, budget))
+            return Start(values, stages, figures or self.metered(stages.figures[shape], values, budget))
         except RuleError:
             with suppress(TooFewDice):
                 self._program.roll(GivenDice(self._program.limits, ()), *values[: len(self._inputs.own)])
