@@ -110,11 +110,11 @@ class Emitter:
             py.define(name, [], [py.shares(sorted(shared[name]))] * bool(shared[name]) + helpers[name])
             for name in shared
         ]
-        names = []
+        names, unread = [], self.module.variable("t")  # Every variable adds to the cost of a call.
         for each in (self.graph.source, *parameters):
             names.append(self.module.variable("t") if isinstance(each, list) else self.variables[each])
             if isinstance(each, list):
-                start.append(py.unpack([self.variables[slot] for slot in each], py.load(names[-1])))
+                start.append(py.unpack([self.variables.get(slot, unread) for slot in each], py.load(names[-1])))
         return self.module.finish(names, start + body)
 
     def _returning(self, node: Node) -> Block:

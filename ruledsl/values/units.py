@@ -7,6 +7,7 @@ not, an `int`, which is far quicker than a `Fraction`. The unit that it is shown
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from ruledsl.diagnostics import RuleError
@@ -42,6 +43,7 @@ class Distance(NamedTuple):
         )
 
 
+@lru_cache(64)
 def _plural(unit: str) -> str:
     """Only a word takes an ending: 3 hexes, but 3 km. `find_unit` reads it back."""
     if not re.fullmatch("(?=.*[aeiou])[a-z]{3,}", unit) or unit.endswith(("s", "feet", "foot")):
