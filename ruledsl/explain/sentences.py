@@ -81,7 +81,9 @@ def ladder_sentence(figures: Figures, subject: Entry) -> Phrase | None:
         start, each = term.type.say(ladder.value - count * amount), "+" * (amount >= 0) + shown(arm)
         result += f" ({start}, then {each}{' each time' * (count > 1)})"
     words = filled("{0} {1}, so {2} is {3}.", capital(named.text), position, about(binding), result)
-    return words._replace(mentions=(*needing_lines(named.mentions), *needing_lines(words.mentions), *results))
+    mentions = (*named.mentions, *words.mentions)
+    rolls = [each for each in mentions if isinstance(each, Entry)]
+    return words._replace(mentions=(*needing_lines(mentions), *rolls, *results))
 
 
 def _step(figures: Figures, ladder: t.Ladder, parts: dict[object, Entry]) -> tuple[Number, Phrase | None, int]:

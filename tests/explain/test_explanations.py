@@ -302,3 +302,18 @@ def test_a_comparison_after_the_authors_words_is_a_clause_of_its_own():
     shot = 'show who = roll(d6) as "goes to {who}"\nshow harm = if who <= 3 then roll(d8) else 0'
     lines = said(rules(f"action attack\neach shot in 1 to 1\n{shot}\nend\nend"), dice="5")
     assert lines == ["Shot 1 d6 [5] goes to 5, which is more than 3, harm 0"]
+
+
+def test_a_die_in_a_ladders_limit_is_shown_once():
+    text = """
+steady = roll(d6) + 1 < 5
+ladder band on 1
+  up to 1 + (if steady then 2 else 1) -> 1
+  otherwise -> 0
+end
+action attack
+  show band
+  show kick = if steady then 1 else 2
+end
+"""
+    assert " ".join(said(rules(text), dice="2")).count("d6 [2]") == 1
