@@ -114,8 +114,9 @@ class Facts:
         if isinstance(what, t.Apply) and what.operation is NOT:
             return self._of(entry.children[0])
         if applies(entry, ANY) and entry.value and isinstance(entry.children[0].what, t.Passes):
-            subject = next(each for each in self._trace.passes(entry.children[0]) if each.value)
-            return [] if self._trace.said(subject) else self._of(body(subject))
+            held = [each for each in self._trace.passes(entry.children[0]) if each.value]
+            if held:  # The item of a pass has no definition.
+                return [] if self._trace.said(held[0]) else self._of(body(held[0]))
         if subject and not self._trace.said(subject) and not has_sentence(subject):
             show = self._trace.shows.get(subject)
             is_quiet = show is not None and not entry.value and not is_hidden(show)

@@ -317,3 +317,10 @@ action attack
 end
 """
     assert " ".join(said(rules(text), dice="2")).count("d6 [2]") == 1
+
+
+def test_any_of_a_loops_own_items_is_explained():
+    text = "action attack\neach shot in rolls(2, d6) >= 5\nend\nshow bonus = if any(shot.shot) then 3 else 0\nend"
+    *_, last = lines = said(rules(text), dice="2 6")
+    assert "2d6 [2 6] is at least 5" in lines[0]
+    assert last.startswith("Bonus") and last.endswith(" 3")
